@@ -1,0 +1,18 @@
+import type { Reply } from '../../src-shared/errors.ts';
+import type { Notification } from '../../src-shared/protocol.ts';
+
+/** Who is asking. */
+export interface Caller {
+  door: 'window' | 'socket' | 'deferred';
+}
+
+/** The core as its doors see it. Validation happens behind `call`, so a door passes on what it was given. */
+export interface Api {
+  /**
+   * Never rejects. Changes are applied in the order of their calls, and those made in one turn of the event loop
+   * share a commit. A read sees only what is already committed.
+   */
+  call(method: string, params: unknown, caller: Caller): Promise<Reply<object>>;
+  /** Returns a function that stops listening. */
+  listen(listener: (notification: Notification) => void): () => void;
+}

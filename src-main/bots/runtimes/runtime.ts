@@ -1,0 +1,33 @@
+import type { Bot, RuntimeConfig, RuntimeKind } from '../../../src-shared/bot.ts';
+import type { Message } from '../../../src-shared/message.ts';
+import type { FailReason } from '../../../src-shared/run.ts';
+import type { ProcessRoot } from '../processes/process-root.ts';
+
+/** One message being worked on. It is already recorded as started, and will never be handed over again. */
+export interface Turn<Kind extends RuntimeKind = RuntimeKind> {
+  bot: Bot;
+  config: Extract<RuntimeConfig, { kind: Kind }>;
+  message: Message;
+  /** Let the processes that the turn started live on after it ends by itself. */
+  leaveRunning: boolean;
+  /** Fires on cancel, timeout and quit. The runtime ends all that it started, then resolves; the courier knows why. */
+  signal: AbortSignal;
+  /** Adds to the reply. The courier bounds and announces it. */
+  write(text: string): void;
+  /** Has the turn's process stored, so that the next start can end it if the app dies. */
+  track(root: ProcessRoot): void;
+}
+
+export type TurnResult =
+  | { status: 'done'; exitCode?: number }
+  | { status: 'failed'; reason: FailReason; detail: string; exitCode?: number }
+  /** Nothing was done, so delivery can safely be tried again. */
+  | { status: 'not_started'; detail: string };
+
+export interface Runtime<Kind extends RuntimeKind = RuntimeKind> {
+  /** How many turns one bot takes at once. */
+  capacity: number;
+  run(turn: Turn<Kind>): Promise<TurnResult>;
+}
+
+export type Runtimes = { [Kind in RuntimeKind]: Runtime<Kind> };

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import { id, instant, localInstant, timeZone } from './fields.ts';
+import { scheduleSchema } from './schedule.ts';
+
+const params = z.record(z.string(), z.unknown());
+
+export const deferredDraft = z.strictObject({
+  at: z.string().max(100).describe('ISO 8601; with no offset it is read in `timeZone`'),
+  action: z.string().max(100).describe('Any method that changes something, or `noop`'),
+  params: params.optional(),
+  one_shot: z.boolean().optional().describe('Default true; false repeats it until it is deleted'),
+  schedule: scheduleSchema
+    .optional()
+    .describe('How it repeats after `at`; default daily at the same local time'),
+  timeZone: timeZone.optional(),
+});
+
+/** What `schedule.event` carries. */
+export const deferredEventSchema = z.object({
+  id,
+  at: instant,
+  action: z.string(),
+  params,
+  one_shot: z.boolean(),
+});
+
+export const deferredActionSchema = deferredEventSchema.extend({
+  atLocal: localInstant,
+  timeZone,
+  schedule: scheduleSchema.optional(),
+  createdBy: id.optional().describe('The bot that made it; absent when the owner did'),
+  words: z.string().describe('What it will do, in plain words'),
+  repeats: z.string().optional().describe('How it repeats, in plain words'),
+});
+
+const firing = z.object({
+  id,
+  eventId: id,
+  at: instant.describe('The time it was set for'),
+  atLocal: localInstant,
+  action: z.string(),
+  params,
+  words: z.string(),
+  createdBy: id.optional(),
+  firedAt: instant,
+  detail: z.string().optional(),
+  messageId: id.optional().describe('For `messages.send`: the message, whose turn decides how this ends'),
+});
+
+/** One time that a deferred action came due. */
+export const firingSchema = z.discriminatedUnion('status', [
+  firing.extend({ status: z.literal('running') }),
+  firing.extend({ status: z.enum(['done', 'failed', 'skipped', 'cancelled']), endedAt: instant }),
+]);
+
+export type DeferredDraft = z.output<typeof deferredDraft>;
+export type DeferredAction = z.output<typeof deferredActionSchema>;
+export type Firing = z.output<typeof firingSchema>;

@@ -1,0 +1,34 @@
+/** Every bound that a person or a program can meet. Past one, the request is refused by name. */
+export const LIMITS = {
+  routines: 20_000,
+  deferredActions: 20_000,
+  bots: 200,
+  /** Messages stored for one bot and not yet begun, sent by its owner. */
+  waitingMessagesPerBot: 1000,
+  /** A commit rewrites the whole state, so its size is what keeps commits quick. */
+  stateBytes: 64 * 1024 * 1024,
+  nameChars: 200,
+  promptChars: 32_000,
+  phraseChars: 1000,
+  pathChars: 4096,
+  envVariables: 200,
+  timesPerDay: 288,
+  cronChars: 500,
+  intervalMinutes: 366 * 24 * 60,
+  timeoutSeconds: 7 * 24 * 3600,
+  previewCount: 1000,
+  runsPerPage: 1000,
+  messagesPerPage: 200,
+  /** Of longer output, this much of the start and of the end is kept. */
+  outputHeadChars: 32_000,
+  outputTailChars: 64_000,
+  /** Missed times are counted up to here; beyond it the record says "more than". */
+  missedCount: 1000,
+  lineBytes: 1024 * 1024,
+  nestingDepth: 16,
+} as const;
+
+export const DEFAULT_TIMEOUT_SECONDS = 3600;
+
+/** A time up to this late is on time. */
+export const ON_TIME_MS = 2 * 60_000;

@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import { id, instant, localInstant } from './fields.ts';
+import { failReason } from './run.ts';
+
+/** Comes with every message that nobody is there to watch. */
+export const envelopeSchema = z.object({
+  name: z.string().describe("The routine's name when the message was posted"),
+  scheduledFor: localInstant,
+  timeZone: z.string(),
+  author: z.string().optional().describe('The name of the bot that scheduled it, when the owner did not'),
+});
+
+const common = z.object({
+  id,
+  botId: id,
+  kind: z.enum(['owner', 'routine', 'deferred']),
+  text: z.string(),
+  createdAt: instant,
+  routineId: id.optional(),
+  runId: id.optional(),
+  eventId: id.optional().describe('The deferred action that sent it'),
+  envelope: envelopeSchema.optional(),
+  tries: z.int().describe('How often delivery was tried'),
+  startedAt: instant.optional(),
+  detail: z.string().optional().describe('In plain words: what it waits for, or why it ended as it did'),
+  output: z.string().describe("The bot's reply so far; of a huge one, the start and the end"),
+  outputChars: z.int().describe('The length of all that the bot wrote, including any middle left out'),
+  exitCode: z.int().optional(),
+});
+
+/** A message and the turn that it starts. */
+export const messageSchema = z.discriminatedUnion('status', [
+  common.extend({ status: z.enum(['pending', 'running']) }),
+  common.extend({ status: z.enum(['done', 'cancelled', 'dead']), endedAt: instant }),
+  common.extend({ status: z.literal('failed'), reason: failReason, endedAt: instant }),
+]);
+
+export type Envelope = z.output<typeof envelopeSchema>;
+export type Message = z.output<typeof messageSchema>;
+export type EndedMessage = Extract<Message, { endedAt: string }>;
+export type OpenMessage = Exclude<Message, EndedMessage>;

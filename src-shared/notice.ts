@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import { id, instant } from './fields.ts';
+
+/** Somewhere in the window that a notification, a notice or the tray can lead to. */
+export const placeSchema = z.discriminatedUnion('view', [
+  z.object({ view: z.literal('home') }),
+  z.object({ view: z.literal('routine'), routineId: id, runId: id.optional() }),
+  z.object({ view: z.literal('bot'), botId: id }),
+  z.object({ view: z.literal('deferred') }),
+]);
+
+/** Something the owner must hear about that is no run's result. It stays until it is dismissed. */
+export const noticeSchema = z.object({
+  id,
+  at: instant,
+  summary: z.string(),
+  body: z.string(),
+  place: placeSchema.optional(),
+});
+
+export type Place = z.output<typeof placeSchema>;
+export type Notice = z.output<typeof noticeSchema>;

@@ -1,0 +1,218 @@
+import { z } from 'zod';
+import { botFields, botSchema } from './bot.ts';
+import { deferredActionSchema, deferredDraft, deferredEventSchema, firingSchema } from './deferred.ts';
+import type { Reply } from './errors.ts';
+import { id, instant, localInstant, prompt, text, timeZone, wholeNumber } from './fields.ts';
+import { LIMITS } from './limits.ts';
+import { messageSchema } from './message.ts';
+import { noticeSchema } from './notice.ts';
+import { routineDraft, routineFields, routineSchema } from './routine.ts';
+import { runSchema } from './run.ts';
+import { scheduleSchema } from './schedule.ts';
+import { settingsSchema } from './settings.ts';
+import { statusSchema } from './status.ts';
+
+type Shape = z.ZodRawShape;
+
+interface Method<Kind, Params extends Shape, Result extends Shape> {
+  kind: Kind;
+  summary: string;
+  params: z.ZodObject<Params, z.core.$strict>;
+  result: z.ZodObject<Result>;
+}
+
+const method =
+  <Kind extends string>(kind: Kind) =>
+  <Params extends Shape, Result extends Shape>(
+    summary: string,
+    params: Params,
+    result: Result,
+  ): Method<Kind, Params, Result> => ({
+    kind,
+    summary,
+    params: z.strictObject(params),
+    result: z.object(result),
+  });
+
+/** Changes nothing. */
+const read = method('read');
+/** Is committed before it is answered, and can be the action of a deferred action. */
+const change = method('change');
+
+const routine = routineSchema;
+const run = runSchema;
+const bot = botSchema;
+const message = messageSchema;
+const archived = z.boolean().optional().describe('True lists the archive instead');
+
+function page(max: number): { before: z.ZodOptional<z.ZodString>; limit: z.ZodOptional<z.ZodInt> } {
+  return {
+    before: id.optional().describe('The id of the last one already seen, or an RFC 3339 instant'),
+    limit: wholeNumber('The limit', 1, max).optional().describe('Default 50'),
+  };
+}
+
+export const METHODS = {
+  'routines.list': read(
+    'Lists routines.',
+    { botId: id.optional(), archived },
+    { routines: z.array(routine) },
+  ),
+  'routines.get': read('Gives one routine, archived or not.', { id }, { routine }),
+  'routines.create': change('Creates a routine.', routineDraft.shape, { routine }),
+  'routines.update': change(
+    'Changes a routine. A new schedule or zone counts from now.',
+    { id, ...routineFields.partial().shape },
+    { routine },
+  ),
+  'routines.setEnabled': change('Turns a routine on or off.', { id, enabled: z.boolean() }, { routine }),
+  'routines.runNow': change('Runs a routine outside its schedule.', { id }, { run }),
+  'routines.archive': change('Archives a routine and keeps its history.', { id }, { routine }),
+  'routines.restore': change('Brings a routine back from the archive.', { id }, { routine }),
+  'routines.runs': read(
+    'Lists the runs of one routine or of all, newest first.',
+    { id: id.optional(), ...page(LIMITS.runsPerPage) },
+    { runs: z.array(run) },
+  ),
+  'routines.getRun': read('Gives one run.', { runId: id }, { run }),
+  'routines.cancelRun': change(
+    'Ends an open run, and every process that it started.',
+    { runId: id },
+    { run },
+  ),
+  'routines.preview': read(
+    'Gives the coming times of a schedule, strictly after `after`.',
+    {
+      schedule: scheduleSchema,
+      timeZone: timeZone.optional(),
+      after: z.string().max(100).optional().describe('Default now'),
+      count: wholeNumber('The count', 1, LIMITS.previewCount).optional().describe('Default 5'),
+    },
+    {
+      words: z.string(),
+      times: z.array(instant),
+      localTimes: z.array(localInstant).describe("The same times with the zone's offset"),
+      notes: z
+        .array(z.object({ text: z.string(), time: instant.optional(), instead: scheduleSchema.optional() }))
+        .describe('What clock changes do to this schedule; `instead` is a schedule that avoids it'),
+      cron: z.string().nullable().describe('The same schedule as cron, where cron can say it'),
+      form: scheduleSchema
+        .nullable()
+        .describe('The same schedule without cron, where another kind can say it'),
+    },
+  ),
+  'routines.parse': read(
+    'Turns a phrase or a cron expression into a schedule.',
+    { text: text('phrase', LIMITS.phraseChars), timeZone: timeZone.optional() },
+    { schedule: scheduleSchema, timeZone, words: z.string() },
+  ),
+
+  'bots.list': read('Lists bots.', { archived }, { bots: z.array(bot) }),
+  'bots.create': change('Creates a bot.', botFields.shape, { bot }),
+  'bots.update': change('Changes a bot.', { id, ...botFields.partial().shape }, { bot }),
+  'bots.setPaused': change('Pauses or resumes a bot.', { id, paused: z.boolean() }, { bot }),
+  'bots.archive': change('Archives a bot and its routines.', { id }, { bot }),
+  'bots.restore': change('Brings back a bot, and the routines that were archived with it.', { id }, { bot }),
+
+  'messages.send': change('Sends a bot a message.', { botId: id, text: prompt }, { message }),
+  'messages.list': read(
+    "Lists a bot's conversation, newest first.",
+    { botId: id, ...page(LIMITS.messagesPerPage) },
+    { messages: z.array(message) },
+  ),
+  'messages.get': read('Gives one message with its output so far.', { id }, { message }),
+  'messages.cancel': change('Withdraws a waiting message, or stops its turn.', { id }, { message }),
+
+  'schedule.create': change('Asks for one action at a later time.', deferredDraft.shape, { id }),
+  'schedule.list': read(
+    'Lists pending actions, soonest first.',
+    {},
+    { events: z.array(deferredActionSchema) },
+  ),
+  'schedule.delete': change('Deletes a pending action. An unknown id is no error.', { id }, {}),
+  'schedule.history': read(
+    'Lists what fired and how it ended, newest first.',
+    { id: id.optional(), ...page(LIMITS.messagesPerPage) },
+    { firings: z.array(firingSchema) },
+  ),
+
+  'notifications.send': change(
+    'Shows a desktop notification.',
+    {
+      summary: text('summary', LIMITS.nameChars).trim().min(1, 'Give a summary.'),
+      body: text('body', LIMITS.promptChars).optional(),
+    },
+    {},
+  ),
+  'notices.list': read('Lists what the owner has yet to dismiss.', {}, { notices: z.array(noticeSchema) }),
+  'notices.dismiss': change('Dismisses a notice.', { id }, {}),
+
+  'zones.list': read(
+    'Lists the time zones to choose from, each with its offset now.',
+    {},
+    { zones: z.array(z.object({ name: z.string(), offsetMinutes: z.number() })) },
+  ),
+  'zones.offsets': read(
+    "Gives a zone's offsets for ten years either side of now, oldest first.",
+    { timeZone: timeZone.optional() },
+    { timeZone, offsets: z.array(z.object({ from: instant, offsetMinutes: z.number() })) },
+  ),
+
+  'settings.get': read('Gives the settings.', {}, { settings: settingsSchema }),
+  'settings.update': change('Changes settings.', settingsSchema.partial().shape, {
+    settings: settingsSchema,
+  }),
+
+  'app.status': read('Says who is running and how it is doing.', {}, statusSchema.shape),
+  'app.getStartAtLogin': read(
+    'Says whether the app starts at login. Only the app can tell; the daemon answers `available: false`.',
+    {},
+    { available: z.boolean(), enabled: z.boolean() },
+  ),
+  'app.setStartAtLogin': change('Makes the app start, hidden, at login.', { enabled: z.boolean() }, {}),
+};
+
+function notification<Payload extends Shape>(
+  summary: string,
+  payload: Payload,
+): { summary: string; payload: z.ZodObject<Payload> } {
+  return { summary, payload: z.object(payload) };
+}
+
+export const NOTIFICATIONS = {
+  'routine.changed': notification('A routine, its next time or its last run changed.', { routine }),
+  'routine.run': notification('A run was recorded or moved on.', { run }),
+  'bot.changed': notification('A bot changed.', { bot }),
+  'message.changed': notification('A message moved on, or its output grew.', { message }),
+  'schedule.event': notification('A deferred action fired. Every client gets it.', deferredEventSchema.shape),
+  'schedule.changed': notification('A pending action changed; `event` is null when it is gone.', {
+    id,
+    event: deferredActionSchema.nullable(),
+  }),
+  'schedule.firing': notification('A fired action was recorded or ended.', { firing: firingSchema }),
+  'notice.changed': notification('A notice was raised; `notice` is null when it is dismissed.', {
+    id,
+    notice: noticeSchema.nullable(),
+  }),
+  'settings.changed': notification('The settings changed.', { settings: settingsSchema }),
+  'app.storage': notification('Saving stopped working, or works again.', { fault: z.string().nullable() }),
+};
+
+export type MethodName = keyof typeof METHODS;
+/** What a caller writes. */
+export type Params<Name extends MethodName> = z.input<(typeof METHODS)[Name]['params']>;
+/** What a handler is given. */
+export type ParsedParams<Name extends MethodName> = z.output<(typeof METHODS)[Name]['params']>;
+export type Result<Name extends MethodName> = z.output<(typeof METHODS)[Name]['result']>;
+export type Call = <Name extends MethodName>(
+  name: Name,
+  params: Params<Name>,
+) => Promise<Reply<Result<Name>>>;
+
+export type NotificationName = keyof typeof NOTIFICATIONS;
+export type Payload<Name extends NotificationName> = z.output<(typeof NOTIFICATIONS)[Name]['payload']>;
+export type Notification = { [Name in NotificationName]: { type: Name } & Payload<Name> }[NotificationName];
+
+export function isMethodName(name: string): name is MethodName {
+  return Object.hasOwn(METHODS, name);
+}

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { id, instant, localInstant } from './fields.ts';
+
+export const failReason = z.enum([
+  'error',
+  'dead_message',
+  'process_ended',
+  'app_stopped',
+  'timeout',
+  'denied',
+]);
+export const skipReason = z.enum(['overlap', 'paused', 'missed', 'budget', 'gate']);
+export type FailReason = z.output<typeof failReason>;
+export type SkipReason = z.output<typeof skipReason>;
+
+const common = z.object({
+  id,
+  routineId: id,
+  scheduledFor: instant,
+  scheduledForLocal: localInstant.describe("`scheduledFor` with the offset of the routine's zone"),
+  trigger: z.enum(['schedule', 'catch_up', 'manual']),
+  detail: z.string().optional().describe('In plain words: what it waits for, or why it ended as it did'),
+  messageId: id.optional().describe('The message that holds its output'),
+  startedAt: instant.optional(),
+});
+
+export const runSchema = z.discriminatedUnion('status', [
+  common.extend({ status: z.enum(['queued', 'waiting', 'running']) }),
+  common.extend({ status: z.enum(['done', 'cancelled']), endedAt: instant }),
+  common.extend({ status: z.literal('failed'), reason: failReason, endedAt: instant }),
+  common.extend({
+    status: z.literal('skipped'),
+    reason: skipReason,
+    endedAt: instant,
+    missedCount: z.int().optional().describe('How many missed times this record stands for'),
+    missedMore: z.boolean().optional().describe('True when even more were missed than `missedCount`'),
+  }),
+]);
+
+export type Run = z.output<typeof runSchema>;
+export type EndedRun = Extract<Run, { endedAt: string }>;
+export type OpenRun = Exclude<Run, EndedRun>;
