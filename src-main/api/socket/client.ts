@@ -1,0 +1,97 @@
+import { once } from 'node:events';
+import { connect, type Socket } from 'node:net';
+import { type ProtocolError, type Reply, unwrap } from '../../../src-shared/errors.ts';
+import type { MethodName, Notification, Params, Result } from '../../../src-shared/protocol.ts';
+import { recordedAddress, systemCode } from './address.ts';
+import { LineSplitter, OVERLONG } from './lines.ts';
+import { SOCKET_LIMITS } from './socket-limits.ts';
+
+/** Nobody owns the data folder, or its owner went away before it answered. */
+export class Unreachable extends Error {}
+
+const WENT_AWAY = 'Routines closed the connection.';
+
+/** Connects to whoever owns the data folder `home`. Rejects with `Unreachable` when nobody does. */
+export async function connectClient(home: string): Promise<Client> {
+  const notRunning = new Unreachable(`Routines is not running (data folder: ${home}).`);
+  const address = recordedAddress(home);
+  if (!address) throw notRunning;
+  const socket = connect(address.path);
+  try {
+    await once(socket, 'connect');
+  } catch (error) {
+    throw systemCode(error) === 'ENOENT' || systemCode(error) === 'ECONNREFUSED' ? notRunning : error;
+  }
+  const client = new Client(socket);
+  if (address.token) unwrap(await client.send('auth', { token: address.token }));
+  return client;
+}
+
+/** The protocol over the socket. It imports the table's types only, so that a command starts quickly. */
+export class Client {
+  /** Resolves when the connection is gone, whichever side ended it. */
+  readonly closed: Promise<void>;
+  readonly #socket: Socket;
+  readonly #listeners = new Set<(notification: Notification) => void>();
+  /** Replies come in the order of their requests. */
+  readonly #waiting: PromiseWithResolvers<Reply<object>>[] = [];
+  #failure = WENT_AWAY;
+
+  constructor(socket: Socket) {
+    this.#socket = socket;
+    const splitter = new LineSplitter(SOCKET_LIMITS.totalBacklogBytes);
+    socket.on('data', (chunk: Buffer) => {
+      for (const line of splitter.push(chunk)) {
+        if (line === OVERLONG) socket.destroy();
+        else this.#receive(line);
+      }
+    });
+    socket.on('error', (error) => (this.#failure = `The connection to Routines broke (${error.message}).`));
+    this.closed = new Promise((resolve) => {
+      socket.on('close', () => {
+        for (const { reject } of this.#waiting.splice(0)) reject(new Unreachable(this.#failure));
+        resolve();
+      });
+    });
+  }
+
+  /** Gives the result, or throws the error as a `Refusal`. */
+  async call<Name extends MethodName>(name: Name, params: Params<Name>): Promise<Result<Name>> {
+    return unwrap(await this.send(name, params)) as Result<Name>;
+  }
+
+  /** Sends anything, and gives an error as a value. Rejects only with `Unreachable`. */
+  send(type: string, params: object): Promise<Reply<object>> {
+    if (!this.#socket.writable) return Promise.reject(new Unreachable(this.#failure));
+    const reply = Promise.withResolvers<Reply<object>>();
+    this.#socket.write(`${JSON.stringify({ ...params, type })}\n`);
+    this.#waiting.push(reply);
+    return reply.promise;
+  }
+
+  /** Asks for more than `schedule.event`: each by name, as `namespace.*`, or all as `*`. */
+  async subscribe(events: string[]): Promise<void> {
+    unwrap(await this.send('subscribe', { events }));
+  }
+
+  /** Returns a function that stops listening. */
+  listen(listener: (notification: Notification) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  close(): void {
+    this.#socket.destroy();
+  }
+
+  #receive(line: Buffer): void {
+    let value: Notification | { error?: ProtocolError };
+    try {
+      value = JSON.parse(line.toString());
+      if (!('type' in value)) return this.#waiting.shift()?.resolve(value);
+    } catch {
+      return void this.#socket.destroy(new Error('what answered does not speak its protocol'));
+    }
+    for (const listener of this.#listeners) listener(value);
+  }
+}
