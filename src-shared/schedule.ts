@@ -1,33 +1,148 @@
 import { z } from 'zod';
+import { clockText, dateTimeText, quote, readDateTime, readTimeOfDay, readWeekday } from './calendar-text.ts';
+import type { Problem } from './calendar-text.ts';
 import { wholeNumber } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
 export const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 export type Weekday = (typeof WEEKDAYS)[number];
 
-const weekday = z.enum(WEEKDAYS);
-const days = z.array(weekday).min(1, 'Choose at least one day.');
-const time = z.string().regex(/^([01]\d|2[0-3]):[0-5]\d$/);
-const times = z.array(time).min(1, 'Add at least one time.').max(LIMITS.timesPerDay);
+export const MAX_EVERY_WEEKS = 52;
+const VALUE_CHARS = 100;
 
-export const scheduleSchema = z.discriminatedUnion('kind', [
-  z.strictObject({ kind: z.literal('weekly'), days, times }),
-  z.strictObject({
-    kind: z.literal('interval'),
-    minutes: wholeNumber('The interval in minutes', 1, LIMITS.intervalMinutes),
-    window: z.strictObject({ days, from: time, to: time }).optional(),
-  }),
-  z.strictObject({
-    kind: z.literal('monthly'),
-    day: z.union([
-      wholeNumber('The day', 1, 31),
-      z.literal('last'),
-      z.strictObject({ nth: z.union([wholeNumber('nth', 1, 5), z.literal('last')]), weekday }),
-    ]),
-    times,
-  }),
-  z.strictObject({ kind: z.literal('once'), at: z.string() }),
-  z.strictObject({ kind: z.literal('cron'), expression: z.string().max(LIMITS.cronChars) }),
-]);
+/** A short text that is stored in its one proper spelling. The last step keeps the output expressible as JSON Schema. */
+function spelled<Value extends string>(
+  missing: string,
+  spell: (text: string) => Value | Problem,
+  output: z.ZodType<Value, Value>,
+): z.ZodType<Value, string> {
+  return z
+    .string(missing)
+    .max(VALUE_CHARS, missing)
+    .transform((text, context) => {
+      const value = spell(text);
+      if (typeof value === 'string') return value;
+      context.addIssue({ code: 'custom', message: value.problem });
+      return z.NEVER;
+    })
+    .pipe(output);
+}
+
+const weekday = spelled<Weekday>(
+  'Name a day of the week, such as "mon".',
+  (text) =>
+    WEEKDAYS[readWeekday(text) ?? -1] ?? {
+      problem: `${quote(text)} is not a day of the week. Use ${WEEKDAYS.join(', ')}, one to an entry.`,
+    },
+  z.enum(WEEKDAYS),
+).describe('`mon` to `sun`');
+
+const days = z
+  .array(weekday, 'List the days, such as ["mon", "fri"].')
+  .min(1, 'Choose at least one day.')
+  .overwrite((chosen) => WEEKDAYS.filter((day) => chosen.includes(day)));
+
+const time = spelled(
+  'Give a time of day as text, such as "09:00".',
+  (text) => {
+    const minutes = readTimeOfDay(text);
+    return typeof minutes === 'number' ? clockText(minutes) : minutes;
+  },
+  z.string(),
+).describe('A time of day, such as `09:00`');
+
+const times = z
+  .array(time, 'List the times, such as ["09:00"].')
+  .min(1, 'Add at least one time.')
+  .overwrite((chosen) => (Array.isArray(chosen) ? [...new Set(chosen)].sort() : chosen))
+  .max(LIMITS.timesPerDay, `A day can have at most ${LIMITS.timesPerDay} times. Use an interval instead.`);
+
+const date = spelled(
+  'Give a date, such as "2027-01-05".',
+  (text) => {
+    const read = readDateTime(text);
+    if ('problem' in read) return read;
+    if (read.hasTime)
+      return { problem: `${quote(text)} has a time. Give only the date, such as 2027-01-05.` };
+    return dateTimeText(read.wall).slice(0, 10);
+  },
+  z.string(),
+);
+
+const dateAndTime = spelled(
+  'Give a date and time, such as "2027-01-05T09:00".',
+  (text) => {
+    const read = readDateTime(text);
+    if ('problem' in read) return read;
+    if (!read.hasTime)
+      return { problem: `${quote(text)} has no time of day. Add one, as in 2027-01-05T09:00.` };
+    return dateTimeText(read.wall, read.offset);
+  },
+  z.string(),
+);
+
+/** One flat check, since a failed union would hide which of its parts was wrong. */
+function numberOrLast(max: number, problem: string): z.ZodType<number | 'last', number | string> {
+  return z
+    .union([z.number(), z.string()], problem)
+    .transform((value) => (typeof value === 'string' ? readNumberOrLast(value) : value))
+    .pipe(z.union([z.int(problem).min(1, problem).max(max, problem), z.literal('last')], problem));
+}
+
+function readNumberOrLast(text: string): number | 'last' {
+  const plain = text.trim().toLowerCase();
+  return plain === 'last' ? plain : Number(/^(\d+)(?:st|nd|rd|th)?$/.exec(plain)?.[1]);
+}
+
+const DAY_PROBLEM = 'The day must be 1 to 31, "last", or a weekday such as {"nth": 2, "weekday": "tue"}.';
+const dayNumber = numberOrLast(31, DAY_PROBLEM);
+const nthWeekday = z.strictObject({
+  nth: numberOrLast(5, 'nth must be 1 to 5 or "last": a month has at most five of a weekday.'),
+  weekday,
+});
+const monthDay = z.union([dayNumber, nthWeekday], {
+  error: ({ input }) =>
+    (typeof input === 'object' && input !== null && !Array.isArray(input)
+      ? nthWeekday.safeParse(input).error?.issues[0]?.message
+      : undefined) ?? DAY_PROBLEM,
+});
+
+export const scheduleSchema = z.discriminatedUnion(
+  'kind',
+  [
+    z.strictObject({
+      kind: z.literal('weekly'),
+      days,
+      times,
+      everyWeeks: wholeNumber('The number of weeks', 1, MAX_EVERY_WEEKS).optional().describe('Default 1'),
+      startsOn: date
+        .optional()
+        .describe('Nothing runs before this date, and its week (Monday to Sunday) is the first active one'),
+    }),
+    z.strictObject({
+      kind: z.literal('interval'),
+      minutes: wholeNumber('The interval in minutes', 1, LIMITS.intervalMinutes),
+      window: z
+        .strictObject({ days, from: time, to: time })
+        .optional()
+        .describe('A `to` before `from` ends on the next day'),
+    }),
+    z.strictObject({ kind: z.literal('monthly'), day: monthDay, times }),
+    z.strictObject({ kind: z.literal('once'), at: dateAndTime.describe('ISO 8601; the offset is optional') }),
+    z.strictObject({
+      kind: z.literal('cron'),
+      expression: z
+        .string('Give a cron expression, such as "0 9 * * 1-5".')
+        .overwrite((text) => text.trim().replaceAll(/\s+/g, ' '))
+        .min(1, 'Write a cron expression, such as 0 9 * * 1-5.')
+        .max(
+          LIMITS.cronChars,
+          `The cron expression is longer than ${LIMITS.cronChars} characters. Shorten it.`,
+        ),
+    }),
+  ],
+  'A schedule is an object whose "kind" is "weekly", "interval", "monthly", "once" or "cron". For every day, use "weekly" with all seven days.',
+);
 
 export type Schedule = z.output<typeof scheduleSchema>;
+export type ScheduleOf<Kind extends Schedule['kind']> = Extract<Schedule, { kind: Kind }>;

@@ -1,0 +1,103 @@
+/** Between cron and the other kinds, only where both give exactly the same times. */
+import { clockText } from '../../src-shared/calendar-text.ts';
+import { LIMITS } from '../../src-shared/limits.ts';
+import { WEEKDAYS } from '../../src-shared/schedule.ts';
+import type { Schedule, ScheduleOf, Weekday } from '../../src-shared/schedule.ts';
+import { DAY_MINUTES, minutesOf, range, sortedSet, weekdayNames } from './calendar.ts';
+import { isAllDay, rhythmOf, simplified, timesOfDay } from './cron/cron-shape.ts';
+import type { DayShape } from './cron/cron-shape.ts';
+import { parseCron } from './cron/parse-cron.ts';
+import type { Cron } from './cron/parse-cron.ts';
+import { runsOf } from './english.ts';
+import { windowMinutes } from './wall-times.ts';
+
+/** The last date that every month has. Past it, cron passes over a short month and `monthly` does not. */
+const SAFE_DATE = 28;
+
+function fieldText(values: number[], size: number): string {
+  if (values.length === size) return '*';
+  const [first = 0, second = 0] = values;
+  const step = second - first;
+  if (values.length > 2 && step > 1 && values.every((value, index) => value === first + index * step)) {
+    const last = Math.max(...values);
+    if (first === 0 && last + step >= size) return `*/${step}`;
+    if (values.length > 3) return `${first}-${last}/${step}`;
+  }
+  return runsOf(values, String).join(',').replaceAll(' to ', '-');
+}
+
+function cronWeekday(day: Weekday): number {
+  return (WEEKDAYS.indexOf(day) + 1) % 7;
+}
+
+function weekdayFields(days: Weekday[]): string {
+  const numbers = sortedSet(days.map(cronWeekday));
+  return `* * ${numbers.length === 7 ? '*' : runsOf(numbers, String).join(',').replaceAll(' to ', '-')}`;
+}
+
+function monthlyFields(day: ScheduleOf<'monthly'>['day']): string | null {
+  if (typeof day === 'object')
+    return `* * ${cronWeekday(day.weekday)}${day.nth === 'last' ? 'L' : `#${day.nth}`}`;
+  if (day === 'last' || day === 31) return 'L * *';
+  return day <= SAFE_DATE ? `${day} * *` : null;
+}
+
+/** Cron runs at every pairing of its hours and minutes, so the times must be such a grid. */
+function expressionOf(times: number[], dayFields: string | null): string | null {
+  const hours = sortedSet(times.map((time) => Math.floor(time / 60)));
+  const minutes = sortedSet(times.map((time) => time % 60));
+  if (dayFields === null || hours.length * minutes.length !== new Set(times).size) return null;
+  return `${fieldText(minutes, 60)} ${fieldText(hours, 24)} ${dayFields}`;
+}
+
+export function cronOf(schedule: Schedule): string | null {
+  switch (schedule.kind) {
+    case 'cron':
+      return schedule.expression;
+    case 'once':
+      return null;
+    case 'weekly':
+      if ((schedule.everyWeeks ?? 1) > 1 || schedule.startsOn !== undefined) return null;
+      return expressionOf(schedule.times.map(minutesOf), weekdayFields(schedule.days));
+    case 'monthly':
+      return expressionOf(schedule.times.map(minutesOf), monthlyFields(schedule.day));
+    case 'interval': {
+      const { window } = schedule;
+      if (!window) return null;
+      const from = minutesOf(window.from);
+      const times = range(from, from + windowMinutes(window), schedule.minutes);
+      if (window.days.length < 7 && times.some((time) => time >= DAY_MINUTES)) return null;
+      const wrapped = times.map((time) => time % DAY_MINUTES);
+      return expressionOf(wrapped, weekdayFields(window.days));
+    }
+  }
+}
+
+function monthlyDayOf(cron: Cron & DayShape): ScheduleOf<'monthly'>['day'] | undefined {
+  const [date, ...otherDates] = cron.monthDays;
+  if (cron.anyWeekday) {
+    if (cron.lastDay) return date === undefined || date === 31 ? 'last' : undefined;
+    return date !== undefined && date <= SAFE_DATE && otherDates.length === 0 ? date : undefined;
+  }
+  const [only, ...others] = cron.nthWeekdays;
+  const weekday = only && WEEKDAYS[only.weekday];
+  const alone = cron.anyDate && cron.weekdays.length === 0 && others.length === 0;
+  return only && weekday && alone ? { nth: only.nth, weekday } : undefined;
+}
+
+export function formOf(schedule: Schedule): Schedule | null {
+  if (schedule.kind !== 'cron') return schedule;
+  const cron = simplified(parseCron(schedule.expression));
+  if (cron.months.length < 12) return null;
+  const minutes = timesOfDay(cron);
+  const times = minutes.length <= LIMITS.timesPerDay ? minutes.map(clockText) : undefined;
+  if (!cron.anyDate || cron.nthWeekdays.length > 0) {
+    const day = monthlyDayOf(cron);
+    return day !== undefined && times ? { kind: 'monthly', day, times } : null;
+  }
+  const days = weekdayNames(cron.weekdays);
+  const rhythm = rhythmOf(minutes);
+  if (!rhythm) return times ? { kind: 'weekly', days, times } : null;
+  const to = clockText(isAllDay(rhythm) ? DAY_MINUTES - 1 : rhythm.to);
+  return { kind: 'interval', minutes: rhythm.step, window: { days, from: clockText(rhythm.from), to } };
+}

@@ -1,0 +1,85 @@
+import { twoDigits } from '../../../src-shared/calendar-text.ts';
+import { range } from '../calendar.ts';
+import { atTimes, capitalised, eachWeekday, everyMinutes, listOf, monthName } from '../english.ts';
+import { nthWeekdayInWords, ordinal, pluralWeekdays, runsOf, timeInWords, weekdayName } from '../english.ts';
+import { isAllDay, rhythmOf, simplified, timesOfDay } from './cron-shape.ts';
+import type { DayShape } from './cron-shape.ts';
+import type { Cron } from './parse-cron.ts';
+
+type Days = Cron & DayShape;
+
+const MAX_LISTED_TIMES = 8;
+
+/** Undefined where the times are best just listed. */
+function cadence(cron: Cron): string | undefined {
+  const { minutes, hours } = cron;
+  const times = timesOfDay(cron);
+  const rhythm = rhythmOf(times);
+  if (rhythm && isAllDay(rhythm) && rhythm.from === 0) return everyMinutes(rhythm.step);
+  const past = listOf(runsOf(minutes, (minute) => `:${twoDigits(minute)}`));
+  if (hours.length === 24) return `every hour at ${past}`;
+  if (rhythm)
+    return `${everyMinutes(rhythm.step)} from ${timeInWords(rhythm.from)} to ${timeInWords(rhythm.to)}`;
+  if (times.length <= MAX_LISTED_TIMES || minutes.length === 1) return undefined;
+  const during = `the ${listOf(runsOf(hours, (hour) => `${hour}:00`))} ${hours.length > 1 ? 'hours' : 'hour'}`;
+  const step = 60 / minutes.length;
+  const even = minutes.every((minute, index) => minute === index * step);
+  return even ? `${everyMinutes(step)} during ${during}` : `at ${past} during ${during}`;
+}
+
+function monthsInWords(months: number[]): string {
+  return months.length === 12 ? 'each month' : listOf(runsOf(months, monthName));
+}
+
+function datesInWords({ monthDays, lastDay }: Days): string {
+  if (!lastDay && monthDays.join() === range(1, 31, 2).join()) return 'odd-numbered days';
+  if (!lastDay && monthDays.join() === range(2, 30, 2).join()) return 'even-numbered days';
+  return `the ${listOf([...runsOf(monthDays, ordinal), ...(lastDay ? ['last day'] : [])])}`;
+}
+
+/** Such as "29 February", where the rule is one date a year. */
+function yearlyDate({ months, monthDays, lastDay, anyWeekday }: Days): string | undefined {
+  const single = anyWeekday && !lastDay && months.length === 1 && monthDays.length === 1;
+  return single ? `${monthDays.join()} ${monthsInWords(months)}` : undefined;
+}
+
+function inMonths({ months }: Days): string {
+  return months.length === 12 ? '' : ` in ${monthsInWords(months)}`;
+}
+
+/** Such as "on Mondays in March". Empty for every day of the year. */
+function onDays(days: Days): string {
+  const { weekdays, nthWeekdays, anyDate, anyWeekday } = days;
+  if (anyDate && anyWeekday) return inMonths(days).trim();
+  const ofMonths = `of ${monthsInWords(days.months)}`;
+  const dates = `on ${yearlyDate(days) ?? `${datesInWords(days)} ${ofMonths}`}`;
+  if (anyWeekday) return dates;
+  const nths = nthWeekdays.map((day) => `the ${nthWeekdayInWords(day)}`);
+  if (!anyDate && !days.either) {
+    const plain = weekdays.join('') === '01234' ? ['weekday'] : weekdays.map(weekdayName);
+    const named = plain.map((name, index) => (index === 0 ? `a ${name}` : name));
+    return `${dates} (only if it is ${listOf([...named, ...nths], 'or')})`;
+  }
+  const parts = anyDate ? [] : [dates];
+  if (weekdays.length > 0) parts.push(`on ${pluralWeekdays(weekdays)}${inMonths(days)}`);
+  if (nths.length > 0) parts.push(`on ${listOf(nths)} ${ofMonths}`);
+  return parts.join(' and also ');
+}
+
+/** The days as the start of a sentence that goes on with "at". */
+function leadingDays(days: Days): string {
+  if (days.anyDate && days.nthWeekdays.length === 0)
+    return `every ${eachWeekday(days.weekdays)}${inMonths(days)}`;
+  const date = yearlyDate(days);
+  if (date !== undefined) return `every ${date}`;
+  if (days.anyWeekday && days.months.length === 12) return `monthly on ${datesInWords(days)}`;
+  const words = onDays(days);
+  return words.includes(' also ') ? `${words},` : words.replace(/^on (?=the)/, '');
+}
+
+export function cronInWords(cron: Cron): string {
+  const days = simplified(cron);
+  const often = cadence(cron);
+  const words = often ? `${often} ${onDays(days)}` : `${leadingDays(days)} ${atTimes(timesOfDay(cron))}`;
+  return capitalised(words.trim());
+}

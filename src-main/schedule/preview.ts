@@ -1,0 +1,35 @@
+import type { Result } from '../../src-shared/protocol.ts';
+import type { Schedule } from '../../src-shared/schedule.ts';
+import { clockChangeNotes } from './clock-change-notes.ts';
+import { cronOf, formOf } from './conversions.ts';
+import { formatInstant, formatLocal } from './instants.ts';
+import { compileSchedule, settleSchedule } from './timetable.ts';
+import { describeSchedule } from './words.ts';
+import type { Zone } from './zone.ts';
+
+/** The next `count` times strictly after `after`, which is also where a plain interval counts from. */
+export function previewSchedule(
+  given: Schedule,
+  zone: Zone,
+  after: number,
+  count: number,
+): Result<'routines.preview'> {
+  const schedule = settleSchedule(given, zone, after);
+  const timetable = compileSchedule(schedule, zone, after);
+  const times = [];
+  for (
+    let time = timetable.next(after);
+    time !== undefined && times.length < count;
+    time = timetable.next(time)
+  ) {
+    times.push(time);
+  }
+  return {
+    words: describeSchedule(schedule),
+    times: times.map(formatInstant),
+    localTimes: times.map((time) => formatLocal(time, zone)),
+    notes: clockChangeNotes(schedule, zone, after, times.at(-1) ?? after),
+    cron: cronOf(schedule),
+    form: formOf(schedule),
+  };
+}

@@ -1,0 +1,79 @@
+import { offsetText, readDateTime } from '../../src-shared/calendar-text.ts';
+import { Refusal } from '../../src-shared/errors.ts';
+import { WEEKDAYS } from '../../src-shared/schedule.ts';
+import type { Schedule, ScheduleOf } from '../../src-shared/schedule.ts';
+import { dayOfDate, minutesOf, sortedSet, weekdayNumbers } from './calendar.ts';
+import { cronInWords } from './cron/cron-words.ts';
+import { parseCron } from './cron/parse-cron.ts';
+import {
+  atTimes,
+  capitalised,
+  dateInWords,
+  eachWeekday,
+  everyMinutes,
+  nthWeekdayInWords,
+} from './english.ts';
+import { ordinal, pluralWeekdays, timeInWords, wallInWords } from './english.ts';
+import { weeklyDays } from './wall-times.ts';
+
+function at(times: string[]): string {
+  return atTimes(sortedSet(times.map(minutesOf)));
+}
+
+function weeklyDaysInWords({ days, everyWeeks = 1 }: ScheduleOf<'weekly'>): string {
+  const weekdays = sortedSet(weekdayNumbers(days));
+  const each = eachWeekday(weekdays);
+  if (everyWeeks === 1) return `Every ${each}`;
+  if (everyWeeks === 2 && weekdays.length === 1) return `Every other ${each}`;
+  const named = each === 'day' ? 'Monday to Sunday' : each === 'weekday' ? 'weekdays' : each;
+  return `Every ${everyWeeks} weeks on ${named}`;
+}
+
+function weekly(schedule: ScheduleOf<'weekly'>): string {
+  const words = `${weeklyDaysInWords(schedule)} ${at(schedule.times)}`;
+  if (schedule.startsOn === undefined) return words;
+  return `${words}, starting ${dateInWords(weeklyDays(schedule)(dayOfDate(schedule.startsOn)))}`;
+}
+
+function interval({ minutes, window }: ScheduleOf<'interval'>): string {
+  const every = capitalised(everyMinutes(minutes));
+  if (!window) return every;
+  const weekdays = sortedSet(weekdayNumbers(window.days));
+  const onDays = weekdays.length === 7 ? '' : ` on ${pluralWeekdays(weekdays)}`;
+  if (onDays && window.from === '00:00' && window.to === '23:59') return every + onDays;
+  const [from, to] = [minutesOf(window.from), minutesOf(window.to)];
+  const overnight = to < from && to > 0 ? ' the next day' : '';
+  return `${every} from ${timeInWords(from)} to ${timeInWords(to)}${overnight}${overnight && onDays && ','}${onDays}`;
+}
+
+function monthly({ day, times }: ScheduleOf<'monthly'>): string {
+  if (day === 'last') return `Monthly on the last day ${at(times)}`;
+  if (typeof day === 'number') {
+    return `Monthly on the ${ordinal(day)}${day > 28 ? " (or the month's last day)" : ''} ${at(times)}`;
+  }
+  const named = nthWeekdayInWords({ nth: day.nth, weekday: WEEKDAYS.indexOf(day.weekday) });
+  return `The ${named} of each month${day.nth === 5 ? ' that has one' : ''} ${at(times)}`;
+}
+
+function once(schedule: ScheduleOf<'once'>): string {
+  const read = readDateTime(schedule.at);
+  if ('problem' in read) throw new Refusal('invalid_params', read.problem, 'schedule.at');
+  const offset = read.offset === undefined ? '' : ` UTC${read.offset === 0 ? '' : offsetText(read.offset)}`;
+  return `Once, on ${wallInWords(read.wall)}${offset}`;
+}
+
+/** A schedule in plain words. One that `compileSchedule` refuses is refused here too. */
+export function describeSchedule(schedule: Schedule): string {
+  switch (schedule.kind) {
+    case 'weekly':
+      return weekly(schedule);
+    case 'interval':
+      return interval(schedule);
+    case 'monthly':
+      return monthly(schedule);
+    case 'once':
+      return once(schedule);
+    case 'cron':
+      return cronInWords(parseCron(schedule.expression));
+  }
+}
