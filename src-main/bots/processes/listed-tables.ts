@@ -1,0 +1,70 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import {
+  MARK_VARIABLE,
+  PID_CYCLE_MS,
+  signalEach,
+  type ProcessInfo,
+  type ProcessTable,
+} from './process-table.ts';
+
+/** The systems that have no /proc, where a program lists the processes. */
+
+const run = promisify(execFile);
+const BOUNDS = { timeout: 10_000, maxBuffer: 64 * 1024 * 1024, windowsHide: true };
+
+/** Births are by the wall clock here, so that starting a process needs no listing. `ps` rounds them to seconds. */
+const wallClock = { epoch: () => 'unix', bornAt: () => Date.now(), toleranceMs: 2000 };
+
+/** Reads lines of pid, parent, group, state and start time in UTC, then the command and its environment. */
+export function parsePs(listing: string, mark: string): ProcessInfo[] {
+  const rows = listing.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z\s]\S* +\w+ (\w+ +\d+ [\d:]+ \d+)(.*)$/gm);
+  return Array.from(rows, ([, pid, parent, group, started, rest]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    leaders: [Number(group)],
+    bornAt: Date.parse(`${started} UTC`),
+    marked: `${rest} `.includes(` ${MARK_VARIABLE}=${mark} `),
+  }));
+}
+
+export const macTable: ProcessTable = {
+  ...wallClock,
+  pidReuseMs: PID_CYCLE_MS,
+  async list(mark) {
+    const { stdout } = await run('/bin/ps', ['-axEww', '-o', 'pid=,ppid=,pgid=,stat=,lstart=,command='], {
+      ...BOUNDS,
+      env: { LC_ALL: 'C', TZ: 'UTC' },
+    });
+    return parsePs(stdout, mark);
+  },
+  stop: signalEach,
+};
+
+const WINDOWS_LISTING = `Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object {
+  '{0} {1} {2}' -f $_.ProcessId, $_.ParentProcessId, ([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds() }`;
+
+/** Windows shows no other process's environment, but an orphan keeps its parent's pid, which serves as a group. */
+export function parseWindowsListing(listing: string): ProcessInfo[] {
+  return Array.from(listing.matchAll(/^(\d+) (\d+) (\d+)/gm), ([, pid, parent, bornAt]) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    leaders: [Number(parent)],
+    bornAt: Number(bornAt),
+    marked: false,
+  }));
+}
+
+export const windowsTable: ProcessTable = {
+  ...wallClock,
+  pidReuseMs: 0,
+  async list() {
+    const args = ['-NoProfile', '-NonInteractive', '-Command', WINDOWS_LISTING];
+    return parseWindowsListing((await run('powershell.exe', args, BOUNDS)).stdout);
+  },
+  async stop(pids) {
+    // A console program cannot be asked politely. taskkill fails if any of them has already gone.
+    const args = ['/T', '/F', ...pids.flatMap((pid) => ['/PID', String(pid)])];
+    await run('taskkill.exe', args, BOUNDS).catch(() => {});
+  },
+};

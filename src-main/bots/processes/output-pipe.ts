@@ -1,0 +1,85 @@
+import { execFile, type ChildProcess } from 'node:child_process';
+import { closeSync, constants, openSync, readSync, unlinkSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { join } from 'node:path';
+import { StringDecoder } from 'node:string_decoder';
+import { promisify } from 'node:util';
+
+/** The most that a pipe can be made to hold. */
+const PIPE_BYTES = 1024 * 1024;
+const READ_BYTES = 64 * 1024;
+const MKFIFO_MS = 10_000;
+
+/** Carries a process's stdout and stderr, together, as text. */
+export interface OutputPipe {
+  /** What the process is given to write to. */
+  target: number | 'pipe';
+  /** Called once the process has started, or has failed to. Resolves when no process can write any more. */
+  connect(child: ChildProcess | undefined): Promise<unknown>;
+  /** Passes on what is still in the pipe. Later output is read and dropped, so its writer never meets SIGPIPE. */
+  finish(): void;
+}
+
+function closed(socket: Socket): Promise<unknown> {
+  // A read error closes the socket too, and is the end of the output like any other.
+  return new Promise((resolve) => socket.on('error', () => {}).once('close', resolve));
+}
+
+/**
+ * Node's own "pipes" are a socket for each stream: the order between the two is lost, and on Linux
+ * `> /dev/stderr` cannot open one. One real pipe has neither fault.
+ */
+async function openFifo(folder: string, write: (text: string) => void): Promise<OutputPipe> {
+  const path = join(folder, 'output');
+  const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
+  await promisify(execFile)('mkfifo', [path], { env, timeout: MKFIFO_MS });
+  const reader = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const target = openSync(path, constants.O_WRONLY);
+  unlinkSync(path);
+
+  const decoder = new StringDecoder();
+  const pass = (bytes: Buffer): void => write(decoder.write(bytes));
+  const socket = new Socket({ fd: reader, readable: true, writable: false }).on('data', pass);
+  const drain = (): void => {
+    const buffer = Buffer.allocUnsafe(READ_BYTES);
+    try {
+      for (let total = 0, size = 1; size > 0 && total < PIPE_BYTES; total += size) {
+        size = readSync(reader, buffer);
+        pass(buffer.subarray(0, size));
+      }
+    } catch {
+      // EAGAIN: it is empty, and something still holds it open.
+    }
+  };
+  return {
+    target,
+    connect() {
+      closeSync(target);
+      return closed(socket);
+    },
+    finish() {
+      if (!socket.destroyed) drain();
+      write(decoder.end());
+      socket.off('data', pass).resume().unref();
+    },
+  };
+}
+
+function twoPipes(write: (text: string) => void): OutputPipe {
+  let sockets: Socket[] = [];
+  return {
+    target: 'pipe',
+    connect(child) {
+      sockets = [child?.stdout, child?.stderr].filter((stream) => stream instanceof Socket);
+      return Promise.all(sockets.map((socket) => closed(socket.setEncoding('utf8').on('data', write))));
+    },
+    finish() {
+      for (const socket of sockets) socket.off('data', write).resume().unref();
+    },
+  };
+}
+
+/** `folder` is private, and has only to last until this resolves. */
+export async function openOutputPipe(folder: string, write: (text: string) => void): Promise<OutputPipe> {
+  return process.platform === 'win32' ? twoPipes(write) : openFifo(folder, write);
+}

@@ -1,0 +1,40 @@
+/** The variable that carries a tree's mark to every process in it. */
+export const MARK_VARIABLE = 'ROUTINES_MARK';
+
+export interface ProcessInfo {
+  pid: number;
+  parent: number;
+  /** The pids of the processes that founded its group and session. They stay after a founder is gone. */
+  leaders: number[];
+  /** In milliseconds, on the table's own clock. */
+  bornAt: number;
+  marked: boolean;
+}
+
+/** How one operating system lists and stops processes. */
+export interface ProcessTable {
+  /** Names the zero of `bornAt`. Births counted from another zero cannot be compared. */
+  epoch(): string;
+  /** For a child that was started in this turn of the event loop, and so cannot have been reaped. */
+  bornAt(pid: number): number;
+  /** How far `bornAt` can be from what `list` says of the same process. */
+  toleranceMs: number;
+  /** A pid is not handed out twice in less time than this. */
+  pidReuseMs: number;
+  /** The live processes. Those born before `since` cannot be of the tree, and need not be searched for the mark. */
+  list(mark: string, since: number): Promise<ProcessInfo[]>;
+  stop(pids: number[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
+}
+
+/** Linux and macOS hand out pids in a cycle of 32,768 or more. */
+export const PID_CYCLE_MS = 10_000;
+
+export async function signalEach(pids: number[], signal: NodeJS.Signals): Promise<void> {
+  for (const pid of pids) {
+    try {
+      process.kill(pid, signal);
+    } catch {
+      // It has just ended, or it became another user's through sudo.
+    }
+  }
+}
