@@ -36,6 +36,7 @@ export class Client {
   /** Replies come in the order of their requests. */
   readonly #waiting: PromiseWithResolvers<Reply<object>>[] = [];
   #failure = WENT_AWAY;
+  #patience: NodeJS.Timeout | undefined;
 
   constructor(socket: Socket) {
     this.#socket = socket;
@@ -45,11 +46,14 @@ export class Client {
         if (line === OVERLONG) socket.destroy();
         else this.#receive(line);
       }
+      this.#patience?.refresh();
+      if (this.#waiting.length === 0) this.#stopWaiting();
     });
     socket.on('error', (error) => (this.#failure = `The connection to Routines broke (${error.message}).`));
     this.closed = new Promise((resolve) => {
       socket.on('close', () => {
         for (const { reject } of this.#waiting.splice(0)) reject(new Unreachable(this.#failure));
+        this.#stopWaiting();
         resolve();
       });
     });
@@ -66,6 +70,10 @@ export class Client {
     const reply = Promise.withResolvers<Reply<object>>();
     this.#socket.write(`${JSON.stringify({ ...params, type })}\n`);
     this.#waiting.push(reply);
+    this.#patience ??= setTimeout(
+      () => this.#socket.destroy(new Error(`no answer for ${SOCKET_LIMITS.replyWaitMs / 1000} seconds`)),
+      SOCKET_LIMITS.replyWaitMs,
+    );
     return reply.promise;
   }
 
@@ -82,6 +90,11 @@ export class Client {
 
   close(): void {
     this.#socket.destroy();
+  }
+
+  #stopWaiting(): void {
+    clearTimeout(this.#patience);
+    this.#patience = undefined;
   }
 
   #receive(line: Buffer): void {

@@ -15,5 +15,7 @@ export const SOCKET_LIMITS = {
   /** For all clients together. It holds the largest possible reply, which is a list of the whole state. */
   totalBacklogBytes: 128 * MIB,
   tokenWaitMs: 5000,
+  /** How long a client that awaits a reply bears silence. */
+  replyWaitMs: 30_000,
   closeWaitMs: 3000,
 } as const;

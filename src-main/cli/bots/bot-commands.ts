@@ -1,0 +1,124 @@
+import type { Command } from 'commander';
+import type { Bot } from '../../../src-shared/bot.ts';
+import { Refusal } from '../../../src-shared/errors.ts';
+import type { Client } from '../../api/socket/client.ts';
+import { examples } from '../help.ts';
+import { findBot } from '../names.ts';
+import { type Answer, ask } from '../session.ts';
+import { asLine } from '../terminal/safe-text.ts';
+import { table } from '../terminal/table.ts';
+import { addConversationCommands } from './conversation-commands.ts';
+import { runtimeFrom, type RuntimeOptions, withRuntimeOptions } from './runtime-options.ts';
+
+export function addBotCommands(program: Command): void {
+  const bots = program
+    .command('bots')
+    .description('list, make, change and talk to bots')
+    .addHelpText(
+      'after',
+      examples(
+        'routines bots',
+        'routines bots add Site --cwd ~/site --env STAGE=live',
+        'routines bots pause site',
+      ),
+    );
+
+  bots
+    .command('list', { isDefault: true })
+    .description('list bots (the default)')
+    .option('--archived', 'list the archive instead')
+    .action((options: { archived?: boolean }, command: Command) =>
+      ask(command, (client) => list(client, options.archived)),
+    );
+
+  withRuntimeOptions(bots.command('add'))
+    .description('create a bot, by default a shell')
+    .argument('<name>', 'what to call it')
+    .addHelpText('after', examples('routines bots add Site --cwd ~/site --env STAGE=live'))
+    .action((name: string, options: RuntimeOptions, command: Command) =>
+      ask(command, async (client) => {
+        const runtime = runtimeFrom(options, { kind: 'shell' });
+        return confirm('Added', await client.call('bots.create', { name, runtime }));
+      }),
+    );
+
+  withRuntimeOptions(bots.command('edit'))
+    .description('change a bot')
+    .argument('<bot>', 'its name or id')
+    .option('-n, --name <name>', 'a new name')
+    .option('--unset <NAME>', 'remove a variable; may be repeated', (name, all: string[] = []) => [
+      ...all,
+      name,
+    ])
+    .addHelpText('after', examples('routines bots edit site --env STAGE=test --unset TOKEN'))
+    .action((typed: string, options: RuntimeOptions & { name?: string }, command: Command) =>
+      ask(command, async (client) => {
+        if (Object.keys(options).length === 0) {
+          throw new Refusal('invalid_params', 'Say what to change. See: routines bots edit --help');
+        }
+        const { id, runtime } = await findBot(client, typed);
+        const changes = { name: options.name, runtime: runtimeFrom(options, runtime) };
+        return confirm('Changed', await client.call('bots.update', { id, ...changes }));
+      }),
+    );
+
+  for (const [name, { summary, verb, change }] of Object.entries(SWITCHES)) {
+    bots
+      .command(name)
+      .description(summary)
+      .argument('<bot>', 'its name or id')
+      .action((typed: string, _options, command: Command) =>
+        ask(command, async (client) => {
+          const { id } = await findBot(client, typed, name === 'restore' ? 'archive' : 'live');
+          return confirm(verb, await change(client, id));
+        }),
+      );
+  }
+  addConversationCommands(bots);
+}
+
+interface Switch {
+  summary: string;
+  verb: string;
+  change(client: Client, id: string): Promise<{ bot: Bot }>;
+}
+
+const SWITCHES: Record<string, Switch> = {
+  pause: {
+    summary: 'pause a bot, so that its times are skipped',
+    verb: 'Paused',
+    change: (client, id) => client.call('bots.setPaused', { id, paused: true }),
+  },
+  resume: {
+    summary: 'let a paused bot work again',
+    verb: 'Resumed',
+    change: (client, id) => client.call('bots.setPaused', { id, paused: false }),
+  },
+  archive: {
+    summary: 'put a bot and its routines away',
+    verb: 'Archived',
+    change: (client, id) => client.call('bots.archive', { id }),
+  },
+  restore: {
+    summary: 'bring back a bot, and the routines archived with it',
+    verb: 'Restored',
+    change: (client, id) => client.call('bots.restore', { id }),
+  },
+};
+
+function confirm(verb: string, result: { bot: Bot }): Answer {
+  return { result, words: () => asLine(`${verb} the bot "${result.bot.name}" (${result.bot.id}).`) };
+}
+
+async function list(client: Client, archived: boolean | undefined): Promise<Answer> {
+  const result = await client.call('bots.list', { archived });
+  const rows = result.bots.map((bot) => [
+    bot.name,
+    bot.runtime.kind,
+    bot.archived ? 'archived' : bot.paused ? 'paused' : 'ready',
+    'cwd' in bot.runtime ? (bot.runtime.cwd ?? '') : '',
+    bot.id,
+  ]);
+  const headings = ['NAME', 'KIND', 'STATE', 'FOLDER', 'ID'];
+  return { result, words: () => (rows.length > 0 ? table(headings, rows, { elastic: [0, 3] }) : 'No bots.') };
+}

@@ -1,0 +1,70 @@
+import type { Command } from 'commander';
+import { Refusal } from '../../../src-shared/errors.ts';
+import type { Message } from '../../../src-shared/message.ts';
+import { EXIT_FOR_ENDING } from '../exit-codes.ts';
+import { followMessage, outputPrinter } from '../follow.ts';
+import { examples } from '../help.ts';
+import { findBot } from '../names.ts';
+import { outcomeInFull } from '../routines/wording.ts';
+import { ask, wantsJson } from '../session.ts';
+import { remark } from '../terminal/print.ts';
+import { asLine, asText } from '../terminal/safe-text.ts';
+import { fromNow } from '../terminal/times.ts';
+import { textFrom } from '../text-input.ts';
+import { parseCount } from '../typed-values.ts';
+
+export function addConversationCommands(bots: Command): void {
+  bots
+    .command('send')
+    .description('send a bot a message')
+    .argument('<bot>', 'its name or id')
+    .argument('[text...]', 'the message')
+    .option('-f, --file <path>', 'read the text from a file, or - for standard input')
+    .option('-w, --wait', 'stream the reply; exit 0 if done, 1 if failed, 8 if cancelled')
+    .addHelpText('after', examples("routines bots send shell --wait -- 'echo $PATH'"))
+    .action((typed: string, words: string[], options: { file?: string; wait?: boolean }, command: Command) =>
+      ask(command, async (client) => {
+        const text = await textFrom(words, options.file);
+        if (text === undefined)
+          throw new Refusal('invalid_params', 'Write the message after --, or give --file.');
+        const bot = await findBot(client, typed);
+        const result = await client.call('messages.send', { botId: bot.id, text });
+        if (bot.paused) remark(`"${bot.name}" is paused, so the message waits until it is resumed.`);
+        if (!options.wait)
+          return { result, words: () => asLine(`Sent to "${bot.name}" (${result.message.id}).`) };
+
+        const view = wantsJson(command) ? undefined : outputPrinter();
+        const message = await followMessage(client, result.message.id, view);
+        process.exitCode = EXIT_FOR_ENDING[message.status];
+        if (view && message.status !== 'done') remark(asLine(`"${bot.name}" ${outcomeInFull(message)}`));
+        return { result: { message }, words: () => '' };
+      }),
+    );
+
+  bots
+    .command('messages')
+    .description("print the end of a bot's conversation")
+    .argument('<bot>', 'its name or id')
+    .option('-n, --limit <count>', 'how many messages, up to 200', parseCount, 10)
+    .action((typed: string, { limit }: { limit: number }, command: Command) =>
+      ask(command, async (client) => {
+        const result = await client.call('messages.list', {
+          botId: (await findBot(client, typed)).id,
+          limit,
+        });
+        return {
+          result,
+          words: () => result.messages.toReversed().map(exchange).join('\n\n') || 'No messages.',
+        };
+      }),
+    );
+}
+
+/** Text and reply are indented, so that neither can pass for a heading. */
+function exchange(message: Message): string {
+  const sender = message.envelope?.name ?? 'You';
+  const heading = asLine(`${sender}, ${fromNow(message.createdAt, Date.now())}, ${outcomeInFull(message)}`);
+  const indented = (text: string, margin: string): string =>
+    text.trim() && asText(text).trimEnd().replaceAll(/^/gm, margin);
+  return [heading, indented(message.text, '  > '), indented(message.output, '  ')].filter(Boolean).join('\n');
+}

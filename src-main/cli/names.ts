@@ -1,0 +1,85 @@
+import type { Bot } from '../../src-shared/bot.ts';
+import { Refusal } from '../../src-shared/errors.ts';
+import type { Routine } from '../../src-shared/routine.ts';
+import type { Client } from '../api/socket/client.ts';
+
+const MAX_CANDIDATES = 10;
+
+interface Named {
+  id: string;
+  name: string;
+}
+
+/** Where a name is looked for first. The other place is searched only when that finds nothing. */
+type Shelf = 'live' | 'archive';
+
+export function findRoutine(client: Client, typed: string, first: Shelf = 'live'): Promise<Routine> {
+  const list = async (archived: boolean): Promise<Routine[]> =>
+    (await client.call('routines.list', { archived })).routines;
+  return find({ what: 'routine', typed, first, list, about: (routine) => routine.words });
+}
+
+export function findBot(client: Client, typed: string, first: Shelf = 'live'): Promise<Bot> {
+  const list = async (archived: boolean): Promise<Bot[]> =>
+    (await client.call('bots.list', { archived })).bots;
+  return find({ what: 'bot', typed, first, list, about: (bot) => bot.runtime.kind });
+}
+
+/** Finds every one before any is acted on, so that a mistyped name changes nothing. */
+export async function findRoutines(client: Client, typed: string[], first?: Shelf): Promise<Routine[]> {
+  const routines: Routine[] = [];
+  for (const each of typed) routines.push(await findRoutine(client, each, first));
+  return routines;
+}
+
+/** Every bot's name by its id, the archived too. */
+export async function botNames(client: Client): Promise<Map<string, string>> {
+  const lists = await Promise.all([false, true].map((archived) => client.call('bots.list', { archived })));
+  return new Map(lists.flatMap(({ bots }) => bots).map((bot) => [bot.id, bot.name]));
+}
+
+/** Every routine by its id, the archived too. */
+export async function routinesById(client: Client): Promise<Map<string, Routine>> {
+  const lists = await Promise.all(
+    [false, true].map((archived) => client.call('routines.list', { archived })),
+  );
+  return new Map(lists.flatMap(({ routines }) => routines).map((routine) => [routine.id, routine]));
+}
+
+interface Search<Item> {
+  what: 'routine' | 'bot';
+  typed: string;
+  first: Shelf;
+  list(archived: boolean): Promise<Item[]>;
+  about(item: Item): string;
+}
+
+async function find<Item extends Named>({ what, typed, first, list, about }: Search<Item>): Promise<Item> {
+  const candidates = (items: Item[]): string =>
+    [
+      ...items.slice(0, MAX_CANDIDATES).map((item) => `  ${item.id}  ${item.name} (${about(item)})`),
+      ...(items.length > MAX_CANDIDATES ? [`  and ${items.length - MAX_CANDIDATES} more`] : []),
+    ].join('\n');
+
+  const wanted = fold(typed);
+  let similar: Item[] = [];
+  for (const archived of [first === 'archive', first !== 'archive']) {
+    const items = await list(archived);
+    const matches = items.filter((item) => fold(item.id) === wanted || fold(item.name) === wanted);
+    if (matches.length > 1) {
+      const message = `${matches.length} ${what}s are named "${typed}". Give one of these ids:`;
+      throw new Refusal('invalid_params', `${message}\n${candidates(matches)}`);
+    }
+    if (matches[0]) return matches[0];
+    similar = similar.concat(items.filter((item) => wanted !== '' && fold(item.name).includes(wanted)));
+  }
+  const hint =
+    similar.length > 0
+      ? `Did you mean:\n${candidates(similar)}`
+      : `See them all with: routines ${what === 'bot' ? 'bots' : 'list'}`;
+  throw new Refusal('not_found', `No ${what} is named "${typed}". ${hint}`);
+}
+
+function fold(name: string): string {
+  return name.normalize().replaceAll(/\s+/g, ' ').trim().toLowerCase();
+}

@@ -1,0 +1,83 @@
+import { Command, CommanderError } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import { messageOf, Refusal } from '../../src-shared/errors.ts';
+import { Unreachable } from '../api/socket/client.ts';
+import { addBotCommands } from './bots/bot-commands.ts';
+import { addCallCommand } from './call.ts';
+import { addDaemonCommand } from './daemon/daemon-command.ts';
+import { EXIT, EXIT_FOR_ERROR, EXIT_MEANINGS } from './exit-codes.ts';
+import { examples } from './help.ts';
+import { addChangeCommands } from './routines/change-commands.ts';
+import { addListCommands } from './routines/list-commands.ts';
+import { addNextCommand } from './routines/next-command.ts';
+import { addRunCommands } from './routines/run-commands.ts';
+import { addStatusCommand } from './status.ts';
+import { printJson, remark } from './terminal/print.ts';
+import { addWatchCommand } from './watch.ts';
+
+const HOW_TO_START = 'Open the Routines app, or start it with no window: routines daemon';
+
+/** Each adds its commands under a heading of the help. What is slow to load, they import only when run. */
+const GROUPS: Record<string, ((program: Command) => void)[]> = {
+  'Routines:': [addListCommands, addChangeCommands, addNextCommand],
+  'Runs:': [addRunCommands],
+  'Bots:': [addBotCommands],
+  'The scheduler:': [addStatusCommand, addWatchCommand, addDaemonCommand, addCallCommand],
+};
+
+export async function runCommand(args: string[]): Promise<void> {
+  const program = buildProgram();
+  try {
+    await program.parseAsync(withCallSpelledOut(args), { from: 'user' });
+  } catch (error) {
+    process.exitCode = report(error, program.opts().json === true);
+  }
+}
+
+function buildProgram(): Command {
+  const codes = Object.entries(EXIT_MEANINGS).map(
+    ([name, meaning]) => `  ${String(EXIT[name as keyof typeof EXIT]).padEnd(5)}${meaning}`,
+  );
+  const program = new Command('routines')
+    .description('Makes bots work on their own at set times.')
+    .version(manifest.version, '-V, --version', 'print the version')
+    .option('--json', "print the protocol's result as JSON")
+    .helpOption('-h, --help', 'explain the command')
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .configureOutput({ outputError: (text) => remark(text.trimEnd().replace(/^error:/, 'routines:')) })
+    .showHelpAfterError('Add --help to see the usage and examples.')
+    .exitOverride()
+    .addHelpText(
+      'after',
+      examples(
+        'routines add "every weekday at 9" --bot Shell --name Backup -- \'restic backup ~\'',
+        'routines run backup --wait',
+        'routines next "last day of the month at 18:00"',
+        'routines schedule.list {}',
+      ),
+    )
+    .addHelpText('after', `\nExit codes:\n${codes.join('\n')}`);
+  for (const [heading, adders] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const add of adders) add(program);
+  }
+  return program.helpCommand('help [command]', 'explain a command');
+}
+
+/** Only a method has a dot in its name, so `routines schedule.list` means `routines call schedule.list`. */
+function withCallSpelledOut(args: string[]): string[] {
+  const first = args.findIndex((arg) => !arg.startsWith('-'));
+  return args[first]?.includes('.') ? args.toSpliced(first, 0, 'call') : args;
+}
+
+function report(error: unknown, json: boolean): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  if (error instanceof Unreachable) {
+    remark(`routines: ${error.message}\n${HOW_TO_START}`);
+    return EXIT.notRunning;
+  }
+  const refusal = error instanceof Refusal ? error : new Refusal('internal', messageOf(error));
+  if (json) printJson({ error: refusal });
+  remark(`routines: ${refusal.message}`);
+  return EXIT_FOR_ERROR[refusal.code];
+}

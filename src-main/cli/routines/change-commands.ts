@@ -1,0 +1,138 @@
+import { type Command, Option } from 'commander';
+import { Refusal } from '../../../src-shared/errors.ts';
+import type { Routine } from '../../../src-shared/routine.ts';
+import type { Client } from '../../api/socket/client.ts';
+import { examples } from '../help.ts';
+import { findRoutine, findRoutines } from '../names.ts';
+import { type Answer, ask } from '../session.ts';
+import { asLine } from '../terminal/safe-text.ts';
+import { fieldsFrom, type RoutineOptions, withRoutineOptions } from './routine-options.ts';
+import { confirmation, nextRun } from './wording.ts';
+
+const DEFAULT_NAME_CHARS = 40;
+
+export function addChangeCommands(program: Command): void {
+  withRoutineOptions(program.command('add'))
+    .summary('create a routine')
+    .description(
+      'Creates a routine. By default it is named after its text, uses the zone of this computer, skips a time ' +
+        'while its last run is open, runs once after missed times, and may run for an hour.',
+    )
+    .usage('<when> --bot <bot> [options] -- <text>')
+    .argument('<when>', 'a phrase, a cron expression, or a schedule as JSON')
+    .argument('[text...]', 'the script, reminder or request')
+    .option('--off', 'create it turned off')
+    .addHelpText(
+      'after',
+      examples(
+        'routines add "every weekday at 9" --bot Shell --name Backup -- \'restic backup ~\'',
+        'routines add "in 40 minutes" --bot Reminders -- Take the bread out',
+        'routines add "*/15 * * * *" --bot Shell --timeout 5m --file sync.sh',
+      ),
+    )
+    .action((when: string, words: string[], options: RoutineOptions, command: Command) =>
+      ask(command, (client) => add(client, { ...options, when }, words)),
+    );
+
+  withRoutineOptions(program.command('edit'))
+    .summary('change a routine')
+    .description('Changes what is given and keeps the rest. A new schedule or zone counts from now.')
+    .usage('<routine> [options] [-- <text>]')
+    .argument('<routine>', 'its name or id')
+    .argument('[text...]', 'a new script, reminder or request')
+    .option('-w, --when <when>', 'a new phrase, cron expression, or schedule as JSON')
+    .option('--on', 'turn it on')
+    .addOption(new Option('--off', 'turn it off').conflicts('on'))
+    .addHelpText(
+      'after',
+      examples(
+        'routines edit backup --when "daily at 2am"',
+        "routines edit backup -- 'restic backup ~/work'",
+      ),
+    )
+    .action((typed: string, words: string[], options: RoutineOptions, command: Command) =>
+      ask(command, (client) => edit(client, typed, options, words)),
+    );
+
+  for (const [name, { summary, change, said }] of Object.entries(SWITCHES)) {
+    program
+      .command(name)
+      .description(summary)
+      .argument('<routine...>', 'names or ids')
+      .addHelpText('after', examples(`routines ${name} backup "Morning brief"`))
+      .action((typed: string[], _options, command: Command) =>
+        ask(command, async (client) => {
+          const found = await findRoutines(client, typed, name === 'restore' ? 'archive' : 'live');
+          const results = await Promise.all(found.map(({ id }) => change(client, id)));
+          const routines = results.map(({ routine }) => routine);
+          return { result: { routines }, words: () => routines.map(said).map(asLine).join('\n') };
+        }),
+      );
+  }
+}
+
+interface Switch {
+  summary: string;
+  change(client: Client, id: string): Promise<{ routine: Routine }>;
+  said(routine: Routine): string;
+}
+
+const SWITCHES: Record<string, Switch> = {
+  on: {
+    summary: 'turn routines on, counting from now',
+    change: (client, id) => client.call('routines.setEnabled', { id, enabled: true }),
+    said: (routine) => `"${routine.name}" is on. Next run: ${nextRun(routine)}`,
+  },
+  off: {
+    summary: 'turn routines off',
+    change: (client, id) => client.call('routines.setEnabled', { id, enabled: false }),
+    said: (routine) => `"${routine.name}" is off.`,
+  },
+  archive: {
+    summary: 'put routines away, and keep their history',
+    change: (client, id) => client.call('routines.archive', { id }),
+    said: (routine) => `Archived "${routine.name}". To undo: routines restore ${routine.id}`,
+  },
+  restore: {
+    summary: 'bring routines back from the archive',
+    change: (client, id) => client.call('routines.restore', { id }),
+    said: (routine) => `Restored "${routine.name}". Next run: ${nextRun(routine)}`,
+  },
+};
+
+async function add(client: Client, options: RoutineOptions, words: string[]): Promise<Answer> {
+  const { botId, prompt, schedule, ...fields } = await fieldsFrom(client, options, words);
+  // No bot is assumed: a reminder's words must never be run as a script.
+  if (botId === undefined) {
+    const names = (await client.call('bots.list', {})).bots.map((bot) => bot.name);
+    throw new Refusal('invalid_params', `Say who does it with --bot. The bots are: ${names.join(', ')}.`);
+  }
+  if (prompt === undefined || schedule === undefined) {
+    throw new Refusal('invalid_params', 'Say what the bot should do: write it after --, or give --file.');
+  }
+  const name = fields.name ?? nameFor(prompt);
+  const result = await client.call('routines.create', { ...fields, botId, name, prompt, schedule });
+  return { result, words: () => confirmation('Added', result.routine) };
+}
+
+async function edit(
+  client: Client,
+  typed: string,
+  options: RoutineOptions,
+  words: string[],
+): Promise<Answer> {
+  const { id, timeZone } = await findRoutine(client, typed);
+  const fields = await fieldsFrom(client, options, words, timeZone);
+  if (Object.values(fields).every((value) => value === undefined)) {
+    throw new Refusal('invalid_params', 'Say what to change. See the options with: routines edit --help');
+  }
+  const result = await client.call('routines.update', { id, ...fields });
+  return { result, words: () => confirmation('Changed', result.routine) };
+}
+
+function nameFor(prompt: string): string {
+  const line = prompt.split('\n').find((each) => each.trim() !== '' && !each.startsWith('#!'));
+  return Array.from((line ?? 'Routine').replace(/^[#\s]+(?=\S)/, ''))
+    .slice(0, DEFAULT_NAME_CHARS)
+    .join('');
+}

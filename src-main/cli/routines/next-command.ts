@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { examples } from '../help.ts';
+import { printAnswer } from '../session.ts';
+import { asLine } from '../terminal/safe-text.ts';
+import { table } from '../terminal/table.ts';
+import { fromNow, wallTime } from '../terminal/times.ts';
+import { parseCount, parseObject } from '../typed-values.ts';
+import type { Preview, PreviewOptions } from './offline-preview.ts';
+import { isScheduleJson } from './routine-options.ts';
+
+export function addNextCommand(program: Command): void {
+  program
+    .command('next')
+    .description('preview a phrase or cron; nothing needs to be running')
+    .argument('<when...>', 'a phrase, a cron expression in quotes, or a schedule as JSON')
+    .option('--tz <zone>', 'the time zone, such as Europe/Berlin, unless the phrase names one')
+    .option('-n, --count <count>', 'how many times, up to 1000', parseCount, 5)
+    .option('--after <time>', 'count from this ISO 8601 time instead of now')
+    .addHelpText(
+      'after',
+      examples(
+        'routines next first Monday of every month',
+        'routines next "30 2 * * *" --tz America/New_York --after 2027-03-12T00:00',
+      ),
+    )
+    .action(async (words: string[], options: PreviewOptions, command: Command) => {
+      const typed = words.join(' ');
+      const when = isScheduleJson(typed) ? await parseObject(typed, 'the schedule') : typed;
+      const { previewOffline } = await import('./offline-preview.ts');
+      const result = previewOffline(when, options, Date.now());
+      await printAnswer(command, { result, words: () => inWords(result) });
+    });
+}
+
+async function inWords({ words, timeZone, localTimes, notes }: Preview): Promise<string> {
+  const rows = localTimes.map((time) => ['', wallTime(time), time.slice(-6), fromNow(time, Date.now())]);
+  return [
+    asLine(`${words}, ${timeZone} time:`),
+    rows.length > 0 ? await table([], rows) : '  It has no times to come.',
+    ...notes.map((note) => asLine(note.text)),
+  ].join('\n');
+}

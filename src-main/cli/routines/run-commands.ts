@@ -1,0 +1,132 @@
+import type { Command } from 'commander';
+import { hasEnded } from '../../../src-shared/ended.ts';
+import { Refusal } from '../../../src-shared/errors.ts';
+import type { Routine } from '../../../src-shared/routine.ts';
+import type { Run } from '../../../src-shared/run.ts';
+import type { Client } from '../../api/socket/client.ts';
+import { EXIT_FOR_ENDING } from '../exit-codes.ts';
+import { followRun, outputPrinter } from '../follow.ts';
+import { examples } from '../help.ts';
+import { findRoutine, routinesById } from '../names.ts';
+import { type Answer, ask, wantsJson } from '../session.ts';
+import { remark } from '../terminal/print.ts';
+import { asLine, asOutput } from '../terminal/safe-text.ts';
+import { table } from '../terminal/table.ts';
+import { zonedTime } from '../terminal/times.ts';
+import { parseCount } from '../typed-values.ts';
+import { outcome, outcomeInFull, took } from './wording.ts';
+
+/** How far back `output` looks for a run that was not skipped. */
+const RUNS_SEARCHED = 1000;
+
+interface RunsOptions {
+  limit: number;
+  before?: string;
+  ids?: boolean;
+}
+
+export function addRunCommands(program: Command): void {
+  program
+    .command('run')
+    .description('run a routine now, outside its schedule')
+    .argument('<routine>', 'its name or id')
+    .option('-w, --wait', 'stream the output; exit 0 if done, 1 if failed, 7 if skipped, 8 if cancelled')
+    .addHelpText('after', examples('routines run backup', 'routines run backup --wait && echo saved'))
+    .action((typed: string, options: { wait?: boolean }, command: Command) =>
+      ask(command, async (client) => {
+        const routine = await findRoutine(client, typed);
+        const { run } = await client.call('routines.runNow', { id: routine.id });
+        if (options.wait) return waitFor(client, routine, run, wantsJson(command));
+        const state = hasEnded(run) || run.status === 'queued' ? outcomeInFull(run) : 'started';
+        return { result: { run }, words: () => asLine(`"${routine.name}" ${state} (${run.id})`) };
+      }),
+    );
+
+  program
+    .command('runs')
+    .description('list runs, newest first')
+    .argument('[routine]', "a name or id; by default every routine's")
+    .option('-n, --limit <count>', 'how many, up to 1000', parseCount, 20)
+    .option('--before <run>', "only those before this run's id, or this instant")
+    .option('--ids', 'show their ids too')
+    .addHelpText('after', examples('routines runs', 'routines runs backup --limit 100 --ids'))
+    .action((typed: string | undefined, options: RunsOptions, command: Command) =>
+      ask(command, (client) => listRuns(client, typed, options)),
+    );
+
+  program
+    .command('output')
+    .description('print what a run wrote')
+    .argument('<run>', "a run's id, or a routine for its latest run that began")
+    .addHelpText('after', examples('routines output backup'))
+    .action((typed: string, _options, command: Command) =>
+      ask(command, async (client) => {
+        const run = await findRun(client, typed, 'has not run yet', async ({ id }) => {
+          const { runs } = await client.call('routines.runs', { id, limit: RUNS_SEARCHED });
+          return runs.find((each) => each.startedAt);
+        });
+        if (!run.messageId) throw new Refusal('not_found', `That run has no output: ${outcomeInFull(run)}`);
+        const { message } = await client.call('messages.get', { id: run.messageId });
+        return { result: { run, message }, words: () => asOutput(message.output).replace(/\n$/, '') };
+      }),
+    );
+
+  program
+    .command('cancel')
+    .description('end an open run, and every process that it started')
+    .argument('<run>', "a run's id, or a routine for its open run")
+    .addHelpText('after', examples('routines cancel backup'))
+    .action((typed: string, _options, command: Command) =>
+      ask(command, async (client) => {
+        const { id } = await findRun(client, typed, 'has no open run', async ({ openRun }) => openRun);
+        const result = await client.call('routines.cancelRun', { runId: id });
+        const state = hasEnded(result.run) ? result.run.status : 'stopping';
+        return { result, words: () => `The run is ${state} (${id}).` };
+      }),
+    );
+}
+
+async function waitFor(client: Client, routine: Routine, run: Run, json: boolean): Promise<Answer> {
+  if (run.status === 'queued') remark('Queued behind the run that is open now.');
+  const result = await followRun(client, run.id, json ? undefined : outputPrinter());
+  process.exitCode = EXIT_FOR_ENDING[result.run.status];
+  if (!json) remark(asLine(`"${routine.name}" ${outcomeInFull(result.run)}`));
+  return { result, words: () => '' };
+}
+
+async function listRuns(client: Client, typed: string | undefined, options: RunsOptions): Promise<Answer> {
+  const only = typed === undefined ? undefined : await findRoutine(client, typed);
+  const [result, routines, status] = await Promise.all([
+    client.call('routines.runs', { id: only?.id, limit: options.limit, before: options.before }),
+    only ? new Map([[only.id, only]]) : routinesById(client),
+    client.call('app.status', {}),
+  ]);
+  const headings = ['TIME', 'ROUTINE', 'TRIGGER', 'RESULT', 'TOOK', 'DETAIL', ...(options.ids ? ['ID'] : [])];
+  const rows = result.runs.map((run) => {
+    const routine = routines.get(run.routineId);
+    return [
+      zonedTime(run.scheduledForLocal, routine?.timeZone ?? status.timeZone, status.timeZone),
+      routine?.name ?? run.routineId,
+      run.trigger,
+      outcome(run),
+      took(run),
+      run.detail ?? '',
+      ...(options.ids ? [run.id] : []),
+    ];
+  });
+  return { result, words: () => (rows.length > 0 ? table(headings, rows, { elastic: [1, 5] }) : 'No runs.') };
+}
+
+/** The run with this id, or else the one that `pick` takes from the routine of this name or id. */
+async function findRun(
+  client: Client,
+  typed: string,
+  lack: string,
+  pick: (routine: Routine) => Promise<Run | null | undefined>,
+): Promise<Run> {
+  if (/^run_\w{20,}$/.test(typed.trim())) return (await client.call('routines.getRun', { runId: typed })).run;
+  const routine = await findRoutine(client, typed);
+  const run = await pick(routine);
+  if (!run) throw new Refusal('not_found', `"${routine.name}" ${lack}.`);
+  return run;
+}

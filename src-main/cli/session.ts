@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { type Client, connectClient } from '../api/socket/client.ts';
+import { dataFolder } from '../store/data-folder.ts';
+import { print, printJson } from './terminal/print.ts';
+
+/** What a command has to say: `result` under `--json`, else `words`, which are already safe for a terminal. */
+export interface Answer {
+  result: object;
+  words(): string | Promise<string>;
+}
+
+export function wantsJson(command: Command): boolean {
+  return command.optsWithGlobals().json === true;
+}
+
+export async function printAnswer(command: Command, answer: Answer): Promise<void> {
+  if (wantsJson(command)) return printJson(answer.result);
+  const words = await answer.words();
+  if (words !== '') print(`${words}\n`);
+}
+
+/** Does `work` with the running app or daemon. */
+export async function withClient<Outcome>(work: (client: Client) => Promise<Outcome>): Promise<Outcome> {
+  const client = await connectClient(dataFolder());
+  try {
+    return await work(client);
+  } finally {
+    client.close();
+  }
+}
+
+/** The usual command: asks the running app or daemon, and prints the answer. */
+export async function ask(command: Command, work: (client: Client) => Promise<Answer>): Promise<void> {
+  await printAnswer(command, await withClient(work));
+}

@@ -1,0 +1,74 @@
+import { styleText } from 'node:util';
+import { asLine } from './safe-text.ts';
+
+const GAP = '  ';
+/** To fit a terminal, a column is cut no narrower than this, which keeps a date and time whole. */
+const NARROWEST = 20;
+
+export type Tone = 'green' | 'red' | 'yellow' | 'dim' | 'bold';
+export type Cell = string | { text: string; tone: Tone };
+
+export interface Layout {
+  /** The columns that may be cut to fit. */
+  elastic?: number[];
+  /** Default: the terminal's width. Output for a pipe is never cut. */
+  width?: number;
+}
+
+type Measure = (text: string) => number;
+
+/** Aligned rows under `headings`, where there are any. Every cell is made safe for a terminal. */
+export async function table(headings: string[], body: Cell[][], layout: Layout = {}): Promise<string> {
+  const heading = headings.map((text): Cell => ({ text, tone: 'bold' }));
+  const rows = (headings.length > 0 ? [heading, ...body] : body).map((row) =>
+    row.map((cell) =>
+      typeof cell === 'string' ? { text: asLine(cell) } : { ...cell, text: asLine(cell.text) },
+    ),
+  );
+  // Unicode's width tables take longer to load than all the rest of a command.
+  const isAscii = rows.every((row) => row.every(({ text }) => /^[ -~]*$/.test(text)));
+  const measure: Measure = isAscii ? (text) => text.length : (await import('string-width')).default;
+
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, { text }] of row.entries())
+      widths[column] = Math.max(widths[column] ?? 0, measure(text));
+  }
+  narrow(widths, layout.elastic ?? [], layout.width ?? (process.stdout.columns || Infinity));
+
+  const lines = rows.map((row) =>
+    row.map((cell, column) => {
+      const width = widths[column] ?? 0;
+      const text = cut(cell.text, width, measure);
+      const padding = ' '.repeat(width - measure(text));
+      return ('tone' in cell && process.stdout.isTTY ? styleText(cell.tone, text) : text) + padding;
+    }),
+  );
+  return lines.map((cells) => cells.join(GAP).trimEnd()).join('\n');
+}
+
+/** Takes from the widest elastic column, one place at a time, until the table fits or none can give. */
+function narrow(widths: number[], elastic: number[], available: number): void {
+  const widthOf = (column: number): number => widths[column] ?? 0;
+  let excess = widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length) - available;
+  for (; excess > 0; excess -= 1) {
+    const [widest] = elastic.toSorted((a, b) => widthOf(b) - widthOf(a));
+    if (widest === undefined || widthOf(widest) <= NARROWEST) return;
+    widths[widest] = widthOf(widest) - 1;
+  }
+}
+
+let graphemes: Intl.Segmenter | undefined;
+
+function cut(text: string, width: number, measure: Measure): string {
+  if (measure(text) <= width) return text;
+  graphemes ??= new Intl.Segmenter();
+  let kept = '';
+  let used = 0;
+  for (const { segment } of graphemes.segment(text)) {
+    used += measure(segment);
+    if (used >= width) break;
+    kept += segment;
+  }
+  return `${kept}…`;
+}

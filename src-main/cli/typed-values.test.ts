@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { parseSeconds } from './typed-values.ts';
+
+test.each([
+  ['90', 90],
+  [' 90S ', 90],
+  ['10 min', 600],
+  ['1h30m', 5400],
+  ['1.5 Hours', 5400],
+  ['2 days 1 second', 172_801],
+])('%j is %i seconds', (typed, seconds) => {
+  expect(parseSeconds(typed)).toBe(seconds);
+});
+
+test.each(['', '1h30', '500ms', '-5', '1 month', 'soon'])('%j is refused, not guessed at', (typed) => {
+  expect(() => parseSeconds(typed)).toThrow('such as 90s');
+});
