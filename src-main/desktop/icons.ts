@@ -1,0 +1,12 @@
+import { join } from 'node:path';
+import { app } from 'electron';
+import type { TrayState } from './tray/summary.ts';
+
+const RESOURCES = join(app.getAppPath(), 'resources');
+
+export const APP_ICON = join(RESOURCES, 'icon.png');
+
+/** By its name macOS knows a template image, and tints it to suit the menu bar. Electron finds the @2x file itself. */
+export function trayIcon(state: TrayState): string {
+  return join(RESOURCES, 'tray', `${state}${process.platform === 'darwin' ? 'Template' : ''}.png`);
+}

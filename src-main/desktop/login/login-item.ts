@@ -1,0 +1,39 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { app } from 'electron';
+import type { LoginItem } from '../../ports.ts';
+import { dataFolder } from '../../store/data-folder.ts';
+import { APP_ID, launchArguments } from '../launch-options.ts';
+import { autostartEntry, fileLoginItem, launchAgent } from './login-file.ts';
+
+function windowsLoginItem(path: string, args: string[]): LoginItem {
+  // Electron joins the arguments with spaces and quotes none of them.
+  const command = { path, args: args.map((arg) => `"${arg.replace(/\\$/, '\\\\')}"`) };
+  return {
+    async isEnabled() {
+      const { openAtLogin, executableWillLaunchAtLogin } = app.getLoginItemSettings(command);
+      return openAtLogin && executableWillLaunchAtLogin;
+    },
+    setEnabled: async (openAtLogin) => app.setLoginItemSettings({ ...command, openAtLogin }),
+  };
+}
+
+/** Starts this same copy of the app, hidden, on this same data folder. */
+export function createLoginItem(): LoginItem {
+  // An AppImage's own files are mounted somewhere new at each start.
+  const program = (app.isPackaged && process.env.APPIMAGE) || process.execPath;
+  const args = [
+    ...(app.isPackaged ? [] : [app.getAppPath()]),
+    ...launchArguments({ hidden: true, home: process.env.ROUTINES_HOME && dataFolder() }),
+    // Chromium refuses to start as root with its sandbox.
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+  ];
+  if (process.platform === 'win32') return windowsLoginItem(program, args);
+  if (process.platform === 'darwin') {
+    // Electron's login item takes no arguments here, so it could neither start a checkout nor name a data folder.
+    const path = join(homedir(), 'Library', 'LaunchAgents', `${APP_ID}.plist`);
+    return fileLoginItem(path, launchAgent(APP_ID, [program, ...args]));
+  }
+  const config = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
+  return fileLoginItem(join(config, 'autostart', 'routines.desktop'), autostartEntry([program, ...args]));
+}

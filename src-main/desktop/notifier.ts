@@ -1,0 +1,45 @@
+import { Notification } from 'electron';
+import type { Place } from '../../src-shared/notice.ts';
+import { within } from '../bots/processes/within.ts';
+import type { Notifier } from '../ports.ts';
+import { APP_ICON } from './icons.ts';
+import { escapeMarkup } from './markup.ts';
+import { shorten } from './shorten.ts';
+
+/** A notification that has been garbage collected no longer reports a click. */
+const CLICKABLE_NOTIFICATIONS = 100;
+/** No desktop shows more, and Windows refuses a notification of over 5 KB. */
+const BODY_CHARS = 1000;
+const HANDOVER_MS = 10_000;
+
+const FIX =
+  process.platform === 'linux'
+    ? 'Check that a notification service is running.'
+    : 'Allow notifications from Routines in the system settings.';
+
+export function createNotifier(open: (place: Place | undefined) => void): Notifier {
+  const recent: Notification[] = [];
+  return {
+    async show({ summary, body = '', place }) {
+      if (!Notification.isSupported()) throw new Error(`This desktop cannot show notifications. ${FIX}`);
+      const text = shorten(body, BODY_CHARS);
+      const notification = new Notification({
+        title: summary,
+        // Linux servers read markup in the body, though never in the title.
+        body: process.platform === 'linux' ? escapeMarkup(text) : text,
+        // macOS shows the app's icon by itself.
+        ...(process.platform === 'darwin' ? {} : { icon: APP_ICON }),
+      });
+      notification.on('click', () => open(place));
+      if (recent.push(notification) > CLICKABLE_NOTIFICATIONS) recent.shift();
+
+      const handedOver = new Promise<boolean>((resolve) => {
+        notification.once('show', () => resolve(true)).once('failed', () => resolve(false));
+      });
+      notification.show();
+      if (!(await within(HANDOVER_MS, handedOver))) {
+        throw new Error(`The desktop did not take the notification. ${FIX}`);
+      }
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import { app, dialog } from 'electron';
+import type { Api } from '../api/api.ts';
+import type { Service } from '../service.ts';
+import { ask } from './protocol-call.ts';
+
+/** However the app is told to quit, the service stops first. Nothing is asked: at logout nobody could answer. */
+export function stopOnQuit(starting: Promise<Service>, closeWindow: () => void): void {
+  let stopping = false;
+  app.on('before-quit', (event) => {
+    event.preventDefault();
+    if (stopping) return;
+    stopping = true;
+    closeWindow();
+    starting
+      .then((service) => service.stop())
+      .then(
+        () => app.exit(0),
+        (error: unknown) => {
+          console.error('Routines did not stop cleanly.', error);
+          app.exit(1);
+        },
+      );
+  });
+  // These replace Chromium's handlers, which are set before `ready` and let a repeated signal kill at once.
+  void app.whenReady().then(() => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit());
+  });
+}
+
+async function mayQuit(api: Api): Promise<boolean> {
+  const { openRuns } = await ask(api, 'app.status', {});
+  if (openRuns === 0) return true;
+  const { response } = await dialog.showMessageBox({
+    type: 'warning',
+    title: 'Quit Routines',
+    message: openRuns === 1 ? 'A run has not finished' : `${openRuns} runs have not finished`,
+    detail: 'Quitting stops what is running, and nothing runs until you open Routines again.',
+    buttons: ['Keep running', 'Quit anyway'],
+    defaultId: 0,
+    cancelId: 0,
+    noLink: true,
+  });
+  return response === 1;
+}
+
+/** The Quit command of the tray and the menu. It warns when runs are open. */
+export function askThenQuit(api: Api): () => void {
+  let asking = false;
+  return async () => {
+    if (asking) return;
+    asking = true;
+    // A core that cannot answer is no reason to be unable to quit.
+    if (await mayQuit(api).catch(() => true)) app.quit();
+    asking = false;
+  };
+}

@@ -1,0 +1,7 @@
+const characters = new Intl.Segmenter();
+
+/** Cuts between characters as people see them, never inside an emoji. */
+export function shorten(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  return `${text.slice(0, characters.segment(text).containing(maxChars - 1)?.index).trimEnd()}…`;
+}

@@ -1,0 +1,21 @@
+import { ipcMain, type IpcMainInvokeEvent } from 'electron';
+import { CALL_CHANNEL } from '../../../src-shared/bridge.ts';
+import { Refusal } from '../../../src-shared/errors.ts';
+import type { Api } from '../../api/api.ts';
+import { isSameSite } from './addresses.ts';
+import type { MainWindow } from './main-window.ts';
+import { PAGE } from './page.ts';
+
+function isOurPage({ sender, senderFrame }: IpcMainInvokeEvent, window: MainWindow): boolean {
+  return sender === window.contents && senderFrame === sender.mainFrame && isSameSite(senderFrame.url, PAGE);
+}
+
+/** The window's door to the core. */
+export function serveWindow(api: Api, window: MainWindow): void {
+  ipcMain.handle(CALL_CHANNEL, (event, method: unknown, params: unknown) =>
+    isOurPage(event, window)
+      ? api.call(String(method), params, { door: 'window' })
+      : { error: new Refusal('forbidden', "Only the app's own window may call.").toJSON() },
+  );
+  api.listen(({ type, ...payload }) => window.send(type, payload));
+}

@@ -1,0 +1,115 @@
+import { writeFileSync } from 'node:fs';
+import { app, BrowserWindow, nativeTheme, screen, type WebContents } from 'electron';
+import { EVENT_CHANNEL, PLACE_PARAMETER } from '../../../src-shared/bridge.ts';
+import type { Place } from '../../../src-shared/notice.ts';
+import type { Log } from '../../ports.ts';
+import { PRIVATE_FILE } from '../../store/data-folder.ts';
+import { APP_ICON } from '../icons.ts';
+import { confine, offerEditMenu, PAGE, PRELOAD, prepareSession } from './page.ts';
+import { fitOnto, MINIMUM_SIZE, readPlacement } from './placement.ts';
+
+/** A page that crashes again this soon is closed, not reloaded for ever. */
+const CRASH_LOOP_MS = 10_000;
+
+/** The one window. It exists only while it is open, so the app in the tray holds no renderer. */
+export class MainWindow {
+  readonly #placementFile: string;
+  #window: BrowserWindow | undefined;
+  /** Set while there is a service behind the window. */
+  #log: Log | undefined;
+  #crashedAt = -Infinity;
+
+  constructor(placementFile: string) {
+    this.#placementFile = placementFile;
+  }
+
+  get contents(): WebContents | undefined {
+    return this.#window?.isDestroyed() === false ? this.#window.webContents : undefined;
+  }
+
+  /** From here until `destroy`, the window can be shown. */
+  allow(log: Log): void {
+    this.#log = log;
+  }
+
+  show(place?: Place): void {
+    const log = this.#log;
+    if (!log) return;
+    const window = this.#window;
+    if (!window) return this.#load(this.#create(log), place);
+    // A page that is still loading is not yet listening.
+    if (place && window.webContents.isLoading()) this.#load(window, place);
+    else if (place) this.send('window.navigate', { place });
+    if (window.isMinimized()) window.restore();
+    window.show();
+    app.focus({ steal: true });
+  }
+
+  send(name: string, payload: object): void {
+    const { contents } = this;
+    if (contents && !contents.isCrashed()) contents.send(EVENT_CHANNEL, name, payload);
+  }
+
+  destroy(): void {
+    if (this.#window) this.#remember(this.#window);
+    this.#log = undefined;
+    this.#window?.destroy();
+  }
+
+  #create(log: Log): BrowserWindow {
+    prepareSession();
+    const saved = readPlacement(this.#placementFile);
+    const display = saved ? screen.getDisplayMatching(saved.bounds) : screen.getPrimaryDisplay();
+    const window = new BrowserWindow({
+      ...fitOnto(display.workArea, saved?.bounds),
+      ...MINIMUM_SIZE,
+      title: app.name,
+      icon: APP_ICON,
+      autoHideMenuBar: true,
+      // Shown at once, in about the page's colour, so that a click is answered before the page has loaded.
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#1b1c20' : '#ffffff',
+      webPreferences: { preload: PRELOAD, sandbox: true, contextIsolation: true, spellcheck: false },
+    });
+    this.#window = window;
+    if (saved?.maximized) window.maximize();
+    void app.dock?.show();
+    confine(window.webContents, log);
+    offerEditMenu(window.webContents);
+    window.webContents.on('render-process-gone', (_event, { reason }) => {
+      log.error(`The window's process ended: ${reason}.`);
+      // Navigating from inside this event can crash the main process.
+      setImmediate(() => this.#recover(window));
+    });
+    window.on('close', () => this.#remember(window));
+    window.on('closed', () => {
+      this.#window = undefined;
+      app.dock?.hide();
+    });
+    return window;
+  }
+
+  #load(window: BrowserWindow, place?: Place): void {
+    const url = new URL(PAGE);
+    if (place) url.searchParams.set(PLACE_PARAMETER, JSON.stringify(place));
+    // This also rejects when the window is closed, or sent elsewhere, before it has loaded.
+    window
+      .loadURL(url.href)
+      .catch((error: unknown) => this.#log?.info(`The page did not load: ${String(error)}`));
+  }
+
+  #recover(window: BrowserWindow): void {
+    if (window.isDestroyed()) return;
+    if (performance.now() - this.#crashedAt < CRASH_LOOP_MS) window.destroy();
+    else this.#load(window);
+    this.#crashedAt = performance.now();
+  }
+
+  #remember(window: BrowserWindow): void {
+    const placement = { bounds: window.getNormalBounds(), maximized: window.isMaximized() };
+    try {
+      writeFileSync(this.#placementFile, JSON.stringify(placement), { mode: PRIVATE_FILE });
+    } catch (error) {
+      this.#log?.error("The window's position could not be saved.", error);
+    }
+  }
+}

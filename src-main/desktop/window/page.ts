@@ -1,0 +1,85 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { app, Menu, net, protocol, session, shell, type WebContents } from 'electron';
+import type { Log } from '../../ports.ts';
+import { fileFor, isForBrowser, isSameSite, PAGE_SCHEME, PAGE_URL } from './addresses.ts';
+
+const BUILD = join(app.getAppPath(), 'out');
+export const PRELOAD = join(BUILD, 'preload', 'index.cjs');
+
+/** Under `npm run dev` the page comes from Vite. */
+export const PAGE = (!app.isPackaged && process.env.ELECTRON_RENDERER_URL) || PAGE_URL;
+
+const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "img-src 'self'",
+  "font-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+/** For the Copy buttons. Nothing can be read with it. */
+const ONLY_PERMISSION = 'clipboard-sanitized-write';
+
+/** Must come before `ready`. A scheme of our own has an origin and headers, which `file:` lacks. */
+export function registerPageScheme(): void {
+  protocol.registerSchemesAsPrivileged([
+    { scheme: PAGE_SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
+  ]);
+}
+
+async function serveFile(request: Request): Promise<Response> {
+  const file = fileFor(request.url, join(BUILD, 'renderer'));
+  const found = file && (await net.fetch(pathToFileURL(file).href).catch(() => undefined));
+  if (!found) return new Response(null, { status: 404 });
+  const headers = new Headers(found.headers);
+  headers.set('Content-Security-Policy', CONTENT_SECURITY_POLICY);
+  return new Response(found.body, { headers });
+}
+
+/** Put off until a window opens, since a session costs memory that a start in the tray does not need. */
+export function prepareSession(): void {
+  if (protocol.isProtocolHandled(PAGE_SCHEME)) return;
+  protocol.handle(PAGE_SCHEME, serveFile);
+  const { defaultSession } = session;
+  defaultSession.setPermissionCheckHandler((_page, permission) => permission === ONLY_PERMISSION);
+  defaultSession.setPermissionRequestHandler((_page, permission, answer) =>
+    answer(permission === ONLY_PERMISSION),
+  );
+  // With a language set, Chromium downloads its dictionary.
+  defaultSession.setSpellCheckerLanguages([]);
+}
+
+/** Keeps a window on the app's page. Links go to the browser. */
+export function confine(contents: WebContents, log: Log): void {
+  const openOutside = (url: string): void => {
+    if (!isForBrowser(url)) return;
+    shell.openExternal(url).catch((error: unknown) => log.error('A link could not be opened.', error));
+  };
+  contents.setWindowOpenHandler(({ url }) => {
+    openOutside(url);
+    return { action: 'deny' };
+  });
+  contents.on('will-frame-navigate', (event) => {
+    const isReload = event.url === contents.getURL();
+    if (isReload) return;
+    event.preventDefault();
+    if (!isSameSite(event.url, PAGE)) openOutside(event.url);
+  });
+}
+
+/** Electron has no menu on a right click unless it is given one. */
+export function offerEditMenu(contents: WebContents): void {
+  contents.on('context-menu', (_event, { isEditable, selectionText, editFlags }) => {
+    if (!isEditable && !selectionText) return;
+    Menu.buildFromTemplate([
+      { role: 'cut', visible: isEditable, enabled: editFlags.canCut },
+      { role: 'copy', enabled: editFlags.canCopy },
+      { role: 'paste', visible: isEditable, enabled: editFlags.canPaste },
+      { role: 'selectAll', visible: isEditable },
+    ]).popup();
+  });
+}

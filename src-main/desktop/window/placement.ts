@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { z } from 'zod';
+
+export const MINIMUM_SIZE = { minWidth: 720, minHeight: 480 };
+const DEFAULT_SIZE = { width: 1080, height: 720 };
+
+const rectangle = z.object({ x: z.int(), y: z.int(), width: z.int().positive(), height: z.int().positive() });
+const placementSchema = z.object({ bounds: rectangle, maximized: z.boolean() });
+
+type Rectangle = z.output<typeof rectangle>;
+export type Placement = z.output<typeof placementSchema>;
+
+/** Nothing of value is lost with this file, so a missing or damaged one only means the default. */
+export function readPlacement(path: string): Placement | undefined {
+  try {
+    return placementSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Where the window was, moved wholly onto `area`: its screen may since have shrunk or gone. At first, the middle. */
+export function fitOnto(area: Rectangle, saved: Rectangle | undefined): Rectangle {
+  const width = Math.min((saved ?? DEFAULT_SIZE).width, area.width);
+  const height = Math.min((saved ?? DEFAULT_SIZE).height, area.height);
+  const along = (was: number | undefined, start: number, room: number): number =>
+    was === undefined ? start + Math.round(room / 2) : Math.max(start, Math.min(was, start + room));
+  return {
+    x: along(saved?.x, area.x, area.width - width),
+    y: along(saved?.y, area.y, area.height - height),
+    width,
+    height,
+  };
+}

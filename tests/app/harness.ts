@@ -1,0 +1,146 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { _electron, test as base, expect, type ElectronApplication, type Page } from '@playwright/test';
+import { PROJECT, SANDBOX_ARGS } from '../../scripts/electron.ts';
+import { unwrap } from '../../src-shared/errors.ts';
+import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
+import type { RoutineDraft } from '../../src-shared/routine.ts';
+
+export { expect };
+
+const ELECTRON = process.env.ROUTINES_TEST_ELECTRON!;
+/** All that the app is given of the tests' own environment. */
+const INHERITED = /^(PATH|DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|SystemRoot|PATHEXT|ComSpec)$/i;
+
+export interface LaunchOptions {
+  args?: string[];
+  env?: Record<string, string>;
+}
+
+const hasExited = (child: ChildProcess) => child.exitCode !== null || child.signalCode !== null;
+
+/** Resolves with the exit code, or with the signal that ended it. */
+export async function exitOf(child: ChildProcess) {
+  await expect.poll(() => hasExited(child)).toBe(true);
+  return child.exitCode ?? child.signalCode;
+}
+
+/** One run of the real, built app. */
+export class App {
+  readonly electron: ElectronApplication;
+  readonly process: ChildProcess;
+
+  constructor(electron: ElectronApplication) {
+    this.electron = electron;
+    this.process = electron.process();
+  }
+
+  /** The open window, once it has loaded. */
+  async window(): Promise<Page> {
+    await expect.poll(() => this.electron.windows().length).toBe(1);
+    const page = this.electron.windows()[0]!;
+    await page.locator('#root > *').first().waitFor({ state: 'attached' });
+    return page;
+  }
+
+  windowCount(): Promise<number> {
+    return this.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length);
+  }
+
+  async closeWindow(): Promise<void> {
+    const closed = (await this.window()).waitForEvent('close');
+    await this.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.close());
+    await closed;
+    await expect.poll(() => this.windowCount()).toBe(0);
+  }
+
+  /** Calls the protocol through the open window's bridge, and throws a refusal. */
+  async call<Name extends MethodName>(name: Name, params: Params<Name>): Promise<Result<Name>> {
+    const page = await this.window();
+    return unwrap(
+      await page.evaluate(
+        ([method, given]) => (globalThis as any).routines.call(method, given),
+        [name, params as unknown],
+      ),
+    );
+  }
+
+  /** Adds a routine for the Shell or Reminders bot. By default it is not due for years. */
+  async addRoutine(draft: Partial<RoutineDraft> & { prompt: string }, kind: 'shell' | 'reminder' = 'shell') {
+    const { bots } = await this.call('bots.list', {});
+    const botId = bots.find(({ runtime }) => runtime.kind === kind)!.id;
+    const schedule = { kind: 'once', at: `${new Date().getFullYear() + 2}-01-05T09:00` } as const;
+    return (await this.call('routines.create', { botId, name: 'Test', schedule, ...draft })).routine;
+  }
+
+  async quit(): Promise<void> {
+    if (!hasExited(this.process)) await this.electron.close();
+  }
+}
+
+/** A user of their own for one test: a temporary home and data folder, on which the app can be launched many times. */
+export class Computer {
+  readonly home = realpathSync(mkdtempSync(join(tmpdir(), 'routines-app-')));
+  readonly dataFolder = join(this.home, 'data');
+  readonly env: Record<string, string>;
+  readonly #apps: App[] = [];
+  readonly #children: ChildProcess[] = [];
+
+  constructor() {
+    const temp = join(this.home, 'tmp');
+    mkdirSync(temp);
+    this.env = {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+      HOME: this.home,
+      USERPROFILE: this.home,
+      TMPDIR: temp,
+      TEMP: temp,
+      ROUTINES_HOME: this.dataFolder,
+      SHELL: '/bin/sh',
+      LANG: 'en_US.UTF-8',
+      TZ: 'UTC',
+      NO_AT_BRIDGE: '1',
+    };
+  }
+
+  async launch({ args = [], env }: LaunchOptions = {}): Promise<App> {
+    const electron = await _electron.launch({
+      executablePath: ELECTRON,
+      args: [PROJECT, ...args],
+      chromiumSandbox: SANDBOX_ARGS.length === 0,
+      env: { ...this.env, ...env },
+    });
+    const app = new App(electron);
+    this.#apps.push(app);
+    return app;
+  }
+
+  /** Launches the app as a person would, with no debugger attached. */
+  launchPlain({ args = [], env }: LaunchOptions = {}): ChildProcess {
+    const child = spawn(ELECTRON, [PROJECT, ...SANDBOX_ARGS, ...args], {
+      env: { ...this.env, ...env },
+      stdio: 'ignore',
+    });
+    this.#children.push(child);
+    return child;
+  }
+
+  async dispose(): Promise<void> {
+    for (const child of this.#children) child.kill();
+    await Promise.all([...this.#apps.map((app) => app.quit()), ...this.#children.map(exitOf)]);
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** `app` is launched on `computer`, and `page` is its window. Ask only for `computer` to launch it yourself. */
+export const test = base.extend<{ computer: Computer; app: App; page: Page }>({
+  async computer({}, use) {
+    const computer = new Computer();
+    await use(computer);
+    await computer.dispose();
+  },
+  app: async ({ computer }, use) => use(await computer.launch()),
+  page: async ({ app }, use) => use(await app.window()),
+});
