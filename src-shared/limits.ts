@@ -24,6 +24,7 @@ export const LIMITS = {
   outputTailChars: 64_000,
   /** Missed times are counted up to here; beyond it the record says "more than". */
   missedCount: 1000,
+  actionParamsChars: 200_000,
   lineBytes: 1024 * 1024,
   nestingDepth: 16,
 } as const;

@@ -1,0 +1,86 @@
+import type { Clock } from './clock.ts';
+
+/** Timers miss sleep and clock changes, and wake events can be lost, so the wall clock is asked at least this often. */
+export const LONGEST_WAIT_MS = 30_000;
+
+/** A timer that rings this much later than it was set for has slept. */
+const OVERSLEPT_MS = 5000;
+
+interface Deadline {
+  awake: number;
+  ring: () => void;
+}
+
+/** The core's one timer. It serves the next due time, by the wall clock, and every deadline, by time awake. */
+export class Alarm {
+  readonly #clock: Clock;
+  readonly #onRing: () => void;
+  readonly #deadlines = new Set<Deadline>();
+  #dueAt = Infinity;
+  #awake = 0;
+  #lastRead: number;
+  #timer: { ringsAt: number; cancel: () => void } | undefined;
+  #stopped = false;
+
+  constructor(clock: Clock, onRing: () => void) {
+    this.#clock = clock;
+    this.#onRing = onRing;
+    this.#lastRead = clock.monotonic();
+  }
+
+  /** Milliseconds that the computer has been awake since this alarm was made. */
+  awake(): number {
+    const now = this.#clock.monotonic();
+    // Windows and macOS count sleep in the monotonic clock. There it shows as a timer that is long overdue.
+    const slept = this.#timer !== undefined && now > this.#timer.ringsAt + OVERSLEPT_MS;
+    if (!slept) this.#awake += now - this.#lastRead;
+    this.#lastRead = now;
+    return this.#awake;
+  }
+
+  /** Rings when the wall clock reaches `instant`, which replaces the one set before. */
+  setFor(instant: number): void {
+    this.#dueAt = instant;
+    this.#ringWithin(instant - this.#clock.now());
+  }
+
+  /** Calls `ring` after this much time awake. Returns a function that cancels it. */
+  after(ms: number, ring: () => void): () => void {
+    const deadline = { awake: this.awake() + ms, ring };
+    this.#deadlines.add(deadline);
+    this.#ringWithin(ms);
+    return () => void this.#deadlines.delete(deadline);
+  }
+
+  ring(): void {
+    if (this.#stopped) return;
+    const awake = this.awake();
+    this.#timer?.cancel();
+    this.#timer = undefined;
+    // A due time rings once. Whoever handles it sets the next.
+    if (this.#dueAt <= this.#clock.now()) this.#dueAt = Infinity;
+
+    let wait = this.#dueAt - this.#clock.now();
+    const reached: Deadline[] = [];
+    for (const deadline of this.#deadlines) {
+      if (deadline.awake <= awake) reached.push(deadline);
+      else wait = Math.min(wait, deadline.awake - awake);
+    }
+    this.#ringWithin(wait);
+    for (const deadline of reached) if (this.#deadlines.delete(deadline)) deadline.ring();
+    this.#onRing();
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.#timer?.cancel();
+  }
+
+  #ringWithin(ms: number): void {
+    const wait = Math.min(Math.max(0, Math.ceil(ms)), LONGEST_WAIT_MS);
+    const ringsAt = this.#clock.monotonic() + wait;
+    if (this.#stopped || (this.#timer && this.#timer.ringsAt <= ringsAt)) return;
+    this.#timer?.cancel();
+    this.#timer = { ringsAt, cancel: this.#clock.setTimer(wait, () => this.ring()) };
+  }
+}

@@ -1,0 +1,29 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const UNITS = [
+  ['day', DAY],
+  ['hour', HOUR],
+  ['minute', MINUTE],
+  ['second', SECOND],
+] as const;
+
+/** "1 run", "1,200 runs". */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The largest unit and the one below it: "45 seconds", "2 hours 5 minutes", "3 days". */
+export function durationInWords(ms: number): string {
+  const largest = UNITS.findIndex(([, size]) => ms >= size);
+  if (largest < 0) return 'less than a second';
+  const words: string[] = [];
+  let rest = ms;
+  for (const [unit, size] of UNITS.slice(largest, largest + 2)) {
+    if (rest >= size) words.push(counted(Math.floor(rest / size), unit));
+    rest %= size;
+  }
+  return words.join(' ');
+}
