@@ -1,0 +1,52 @@
+import { messageOf, Refusal, type Reply } from '../../src-shared/errors.ts';
+import { type MethodName, METHODS } from '../../src-shared/protocol.ts';
+import type { Caller } from './api.ts';
+import { appHandlers } from './handlers/app.ts';
+import { botHandlers } from './handlers/bots.ts';
+import { deferredHandlers } from './handlers/deferred.ts';
+import type { Applied, Desk, Handler } from './handlers/handler.ts';
+import { routineHandlers } from './handlers/routines.ts';
+import { parseParams, requireMethod } from './parse-params.ts';
+
+const HANDLERS: { [Name in MethodName]: Handler<Name> } = {
+  ...routineHandlers,
+  ...botHandlers,
+  ...deferredHandlers,
+  ...appHandlers,
+};
+
+/** The compiler has matched each handler to its table entry above, but cannot follow a name that is known only now. */
+function handle<Outcome>(desk: Desk, name: MethodName, params: unknown, caller: Caller): Outcome {
+  const handler = HANDLERS[name] as (desk: Desk, params: unknown, caller: Caller) => Outcome;
+  return handler(desk, parseParams(METHODS[name].params, params), caller);
+}
+
+/** Inside a commit: applies a method that changes something. */
+export function apply(desk: Desk, method: string, params: unknown, caller: Caller): Applied<object> {
+  return handle(desk, requireMethod(method), params, caller);
+}
+
+/** The one way in, for every door. */
+export async function dispatch(
+  desk: Desk,
+  method: string,
+  params: unknown,
+  caller: Caller,
+): Promise<Reply<object>> {
+  try {
+    const name = requireMethod(method);
+    if (METHODS[name].kind === 'read') return await handle<Promise<object>>(desk, name, params, caller);
+    const { effect, reply } = await desk.commits.request(() => apply(desk, name, params, caller));
+    if (effect) await effect();
+    return reply();
+  } catch (error) {
+    if (error instanceof Refusal) return { error: error.toJSON() };
+    desk.log.error(`${method} failed`, error);
+    return {
+      error: {
+        code: 'internal',
+        message: `${method} failed unexpectedly (${messageOf(error)}). The log in the data folder has more.`,
+      },
+    };
+  }
+}

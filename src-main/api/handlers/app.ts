@@ -1,0 +1,84 @@
+import manifest from '../../../package.json' with { type: 'json' };
+import { isOpen } from '../../../src-shared/ended.ts';
+import { messageOf, Refusal } from '../../../src-shared/errors.ts';
+import { DAY, MINUTE } from '../../clock/durations.ts';
+import { soonestOf } from '../../routines/cursor.ts';
+import { formatInstant } from '../../schedule/instants.ts';
+import { byId } from '../../store/table.ts';
+import { type Handlers, NOTHING_TO_SAY } from './handler.ts';
+
+const TEN_YEARS = 3653 * DAY;
+
+function failingAs(what: string): (cause: unknown) => never {
+  return (cause) => {
+    throw new Refusal('internal', `${what}: ${messageOf(cause)}`);
+  };
+}
+
+export const appHandlers: Handlers<'app' | 'settings' | 'zones' | 'notices' | 'notifications'> = {
+  'app.status': ({ about, live, clock, zones, keeper }) => {
+    const next = soonestOf(live.routines.all());
+    return {
+      version: manifest.version,
+      ...about,
+      pid: process.pid,
+      now: formatInstant(clock.now()),
+      timeZone: zones.computer().name,
+      zoneData: zones.data(),
+      routines: live.routines.all().filter((routine) => routine.next !== null).length,
+      openRuns: live.runs.all().filter(isOpen).length,
+      deferredActions: live.actions.size,
+      nextRunAt: next === Infinity ? null : formatInstant(next),
+      storageFault: keeper.fault,
+    };
+  },
+  'app.getStartAtLogin': async ({ loginItem }) => ({
+    available: loginItem !== undefined,
+    enabled: (await loginItem?.isEnabled()) ?? false,
+  }),
+  'app.setStartAtLogin': ({ loginItem }, { enabled }) => {
+    if (!loginItem)
+      throw new Refusal(
+        'conflict',
+        'Only the app can start at login. Start the daemon from a service manager such as systemd.',
+      );
+    return {
+      ...NOTHING_TO_SAY,
+      effect: () => loginItem.setEnabled(enabled).catch(failingAs('Start at login could not be changed')),
+    };
+  },
+
+  'settings.get': ({ live }) => ({ settings: live.settings.get() }),
+  'settings.update': ({ live }, changes) => {
+    live.settings.set({ ...live.settings.get(), ...changes });
+    return { reply: () => ({ settings: live.settings.get() }) };
+  },
+
+  'zones.list': ({ zones, clock }) => ({
+    zones: zones
+      .names()
+      .map((name) => ({ name, offsetMinutes: zones.get(name).offsetAt(clock.now()) / MINUTE })),
+  }),
+  'zones.offsets': ({ zones, clock }, { timeZone }) => {
+    const zone = timeZone === undefined ? zones.computer() : zones.get(timeZone);
+    const from = Math.max(0, clock.now() - TEN_YEARS);
+    const changes = [
+      { at: from, offset: zone.offsetAt(from) },
+      ...zone.changesBetween(from, clock.now() + TEN_YEARS),
+    ];
+    return {
+      timeZone: zone.name,
+      offsets: changes.map(({ at, offset }) => ({ from: formatInstant(at), offsetMinutes: offset / MINUTE })),
+    };
+  },
+
+  'notices.list': ({ live }) => ({ notices: live.notices.all().toSorted(byId).reverse() }),
+  'notices.dismiss': ({ live }, { id }) => {
+    live.notices.delete(id);
+    return NOTHING_TO_SAY;
+  },
+  'notifications.send': ({ notifier }, notification) => ({
+    ...NOTHING_TO_SAY,
+    effect: () => notifier.show(notification).catch(failingAs('The notification could not be shown')),
+  }),
+};

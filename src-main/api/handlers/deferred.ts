@@ -1,0 +1,26 @@
+import { createAction } from '../../deferred/actions.ts';
+import { presentAction } from '../../deferred/present.ts';
+import { nextOf } from '../../routines/cursor.ts';
+import { byId } from '../../store/table.ts';
+import { type Handlers, NOTHING_TO_SAY, pageOf } from './handler.ts';
+
+export const deferredHandlers: Handlers<'schedule'> = {
+  'schedule.create': (desk, draft) => {
+    desk.keeper.requireRoom();
+    const { id } = createAction(desk, desk.perform, draft);
+    return { reply: () => ({ id }) };
+  },
+  'schedule.list': (desk) => ({
+    events: desk.live.actions
+      .all()
+      .toSorted((a, b) => nextOf(a) - nextOf(b) || byId(a, b))
+      .map((action) => presentAction(desk, action)),
+  }),
+  'schedule.delete': ({ live }, { id }) => {
+    live.actions.delete(id);
+    return NOTHING_TO_SAY;
+  },
+  'schedule.history': (desk, { id, ...page }) => ({
+    firings: desk.ledgers.firings.page(pageOf(desk, id, page)),
+  }),
+};

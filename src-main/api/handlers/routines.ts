@@ -1,0 +1,94 @@
+import { hasEnded } from '../../../src-shared/ended.ts';
+import { Refusal } from '../../../src-shared/errors.ts';
+import type { Routine } from '../../../src-shared/routine.ts';
+import type { Run } from '../../../src-shared/run.ts';
+import { requireBot } from '../../bots/bots.ts';
+import { presentRoutine } from '../../routines/present.ts';
+import {
+  archiveRoutine,
+  createRoutine,
+  requireRoutine,
+  restoreRoutine,
+  updateRoutine,
+} from '../../routines/routines.ts';
+import { requireRun, withdrawRun } from '../../routines/runs.ts';
+import { runNow } from '../../routines/scheduler.ts';
+import { parseInstant } from '../../schedule/instants.ts';
+import { parsePhrase } from '../../schedule/phrases/parse-phrase.ts';
+import { previewSchedule } from '../../schedule/preview.ts';
+import { describeSchedule } from '../../schedule/words.ts';
+import { byId } from '../../store/table.ts';
+import { type Applied, type Desk, type Handlers, pageOf, stopTurn } from './handler.ts';
+
+const USUAL_PREVIEW = 5;
+
+function replyWithRoutine(desk: Desk, id: string): Applied<{ routine: Routine }> {
+  return { reply: () => ({ routine: presentRoutine(desk, requireRoutine(desk, id)) }) };
+}
+
+function replyWithRun(desk: Desk, id: string): Applied<{ run: Run }> {
+  return { reply: () => ({ run: requireRun(desk, id) }) };
+}
+
+export const routineHandlers: Handlers<'routines'> = {
+  'routines.list': (desk, { botId, archived = false }) => {
+    const { routines } = desk.live;
+    const all =
+      botId === undefined ? routines.all().toSorted(byId) : routines.of(requireBot(desk, botId, 'botId').id);
+    return {
+      routines: all
+        .filter((routine) => routine.archived === archived)
+        .map((routine) => presentRoutine(desk, routine)),
+    };
+  },
+  'routines.get': (desk, { id }) => replyWithRoutine(desk, id).reply(),
+  'routines.create': (desk, draft) => {
+    desk.keeper.requireRoom();
+    return replyWithRoutine(desk, createRoutine(desk, draft).id);
+  },
+  'routines.update': (desk, { id, ...changes }) => {
+    if ((changes.prompt?.length ?? 0) > requireRoutine(desk, id).prompt.length) desk.keeper.requireRoom();
+    return replyWithRoutine(desk, updateRoutine(desk, id, changes).id);
+  },
+  'routines.setEnabled': (desk, { id, enabled }) =>
+    replyWithRoutine(desk, updateRoutine(desk, id, { enabled }).id),
+  'routines.archive': (desk, { id }) => replyWithRoutine(desk, archiveRoutine(desk, id).id),
+  'routines.restore': (desk, { id }) => {
+    restoreRoutine(desk, id);
+    return replyWithRoutine(desk, id);
+  },
+
+  'routines.runNow': (desk, { id }) => replyWithRun(desk, runNow(desk, id).id),
+  'routines.runs': (desk, { id, ...page }) => ({
+    runs: desk.ledgers.runs.page(pageOf(desk, id && requireRoutine(desk, id).id, page)),
+  }),
+  'routines.getRun': (desk, { runId }) => replyWithRun(desk, runId).reply(),
+  'routines.cancelRun': (desk, { runId }) => {
+    const run = requireRun(desk, runId);
+    if (hasEnded(run))
+      throw new Refusal(
+        'conflict',
+        `This run has already ended as ${run.status}, so there is nothing to cancel.`,
+      );
+    const { status, messageId } = run;
+    if (status === 'running' && messageId)
+      return { ...replyWithRun(desk, runId), effect: () => stopTurn(desk, messageId) };
+    withdrawRun(desk, run, { status: 'cancelled', detail: 'Cancelled before it began.' });
+    return replyWithRun(desk, runId);
+  },
+
+  'routines.preview': ({ zones, clock }, { schedule, timeZone, after, count = USUAL_PREVIEW }) => {
+    const zone = timeZone === undefined ? zones.computer() : zones.get(timeZone);
+    return previewSchedule(
+      schedule,
+      zone,
+      after === undefined ? clock.now() : parseInstant(after, zone, 'after'),
+      count,
+    );
+  },
+  'routines.parse': ({ zones, clock }, { text, timeZone }) => {
+    const given = timeZone === undefined ? zones.computer() : zones.get(timeZone);
+    const { schedule, zone } = parsePhrase(text, { zones, zone: given, now: clock.now() });
+    return { schedule, timeZone: zone.name, words: describeSchedule(schedule) };
+  },
+};

@@ -1,0 +1,102 @@
+import type { Bot, RuntimeKind } from '../../src-shared/bot.ts';
+import { messageOf } from '../../src-shared/errors.ts';
+import type { Message } from '../../src-shared/message.ts';
+import { SECOND } from '../clock/durations.ts';
+import type { Context } from '../context.ts';
+import type { StoredMessage } from '../store/state.ts';
+import { publicMessage } from './conversation.ts';
+import { BoundedOutput } from './output.ts';
+import type { ProcessRoot } from './processes/process-root.ts';
+import type { Runtimes, Turn, TurnResult } from './runtimes/runtime.ts';
+import type { StopCause } from './turn-ending.ts';
+
+/** Growing output is announced at most this often, and never committed. */
+const OUTPUT_EVERY_MS = 100;
+
+/** A runtime that has not ended its turn this long after being told to is given up on. */
+const STOP_PATIENCE_MS = 15 * SECOND;
+
+function runOn<Kind extends RuntimeKind>(
+  runtimes: Runtimes,
+  kind: Kind,
+  turn: Turn<Kind>,
+): Promise<TurnResult> {
+  return runtimes[kind].run(turn);
+}
+
+/** A turn between its runtime getting it and giving it back: its time limit, its output so far, and its stop. */
+export class RunningTurn {
+  stopCause: StopCause | undefined;
+  readonly #context: Context;
+  readonly #message: StoredMessage;
+  readonly #onOutput: () => void;
+  readonly #output = new BoundedOutput();
+  readonly #abort = new AbortController();
+  readonly #result = Promise.withResolvers<TurnResult>();
+  #cancelDeadline: (() => void) | undefined;
+  #cancelAnnouncement: (() => void) | undefined;
+  #ended = false;
+
+  constructor(context: Context, message: StoredMessage, onOutput: () => void) {
+    this.#context = context;
+    this.#message = message;
+    this.#onOutput = onOutput;
+  }
+
+  /** Never rejects. */
+  async run(runtimes: Runtimes, bot: Bot): Promise<TurnResult> {
+    const { timeoutSeconds, leaveRunning } = this.#message.turn;
+    this.#cancelDeadline = this.#context.alarm.after(timeoutSeconds * SECOND, () => this.stop('timeout'));
+    try {
+      const running = runOn(runtimes, bot.runtime.kind, {
+        bot,
+        config: bot.runtime,
+        message: publicMessage(this.#message),
+        leaveRunning,
+        signal: this.#abort.signal,
+        write: (text) => this.#write(text),
+        track: (root) => this.#track(root),
+      });
+      return await Promise.race([running, this.#result.promise]);
+    } catch (error) {
+      this.#context.log.error(`The runtime of ${bot.name} failed`, error);
+      return { status: 'failed', reason: 'error', detail: messageOf(error) };
+    } finally {
+      this.#ended = true;
+      this.#cancelDeadline();
+      this.#cancelAnnouncement?.();
+    }
+  }
+
+  stop(cause: StopCause): void {
+    if (this.stopCause || this.#ended) return;
+    this.stopCause = cause;
+    this.#cancelDeadline?.();
+    this.#cancelDeadline = this.#context.alarm.after(STOP_PATIENCE_MS, () =>
+      this.#result.resolve({ status: 'failed', reason: 'error', detail: 'It did not stop when asked.' }),
+    );
+    this.#abort.abort();
+  }
+
+  soFar(): Pick<Message, 'output' | 'outputChars'> {
+    return this.#output.read();
+  }
+
+  #write(text: string): void {
+    if (this.#ended) return;
+    this.#output.write(text);
+    this.#cancelAnnouncement ??= this.#context.alarm.after(OUTPUT_EVERY_MS, () => {
+      this.#cancelAnnouncement = undefined;
+      this.#onOutput();
+    });
+  }
+
+  #track(process: ProcessRoot): void {
+    const { live, commits } = this.#context;
+    void commits.record(() => {
+      const message = live.messages.get(this.#message.id);
+      if (message?.status === 'running')
+        live.messages.put({ ...message, turn: { ...message.turn, process } });
+    });
+  }
+}

@@ -1,0 +1,23 @@
+import type { Alarm } from './clock/alarm.ts';
+import type { Clock } from './clock/clock.ts';
+import type { Log, Notifier } from './ports.ts';
+import type { Zones } from './schedule/zones.ts';
+import type { Commits } from './store/commits.ts';
+import type { NewId } from './store/ids.ts';
+import type { Journal } from './store/journal.ts';
+import type { Ledgers } from './store/ledgers.ts';
+import type { Live } from './store/live.ts';
+
+/** What the parts of the core work on. A function that changes `live` must be called inside a commit. */
+export interface Context {
+  live: Live;
+  ledgers: Ledgers;
+  journal: Journal;
+  commits: Commits;
+  clock: Clock;
+  alarm: Alarm;
+  zones: Zones;
+  newId: NewId;
+  notifier: Notifier;
+  log: Log;
+}

@@ -1,0 +1,43 @@
+import type { Schedule } from '../../src-shared/schedule.ts';
+import type { Context } from '../context.ts';
+import { formatLocal } from '../schedule/instants.ts';
+import { compileSchedule, type Timetable } from '../schedule/timetable.ts';
+import type { Zone } from '../schedule/zone.ts';
+import type { StoredRoutine } from '../store/state.ts';
+import { nextAfter, passingOver } from './cursor.ts';
+
+const compiled = new WeakMap<Schedule, { zone: Zone; anchor: string; timetable: Timetable }>();
+
+function compiledOnce({ schedule, anchor }: StoredRoutine, zone: Zone): Timetable {
+  const known = compiled.get(schedule);
+  if (known?.zone === zone && known.anchor === anchor) return known.timetable;
+  const timetable = compileSchedule(schedule, zone, Date.parse(anchor));
+  compiled.set(schedule, { zone, anchor, timetable });
+  return timetable;
+}
+
+/** The routine's times that have no record yet. */
+export function timetableOf({ zones, ledgers }: Context, routine: StoredRoutine): Timetable {
+  return passingOver(compiledOnce(routine, zones.get(routine.timeZone)), routine, (time) =>
+    ledgers.runs
+      .between(routine.id, time, time)
+      .some((run) => run.trigger !== 'manual' && !(run.status === 'skipped' && run.reason === 'missed')),
+  );
+}
+
+/** The routine with its first time after `after` as the next. One with no time left turns itself off. */
+export function movedPast(context: Context, routine: StoredRoutine, after: number): StoredRoutine {
+  const timetable = timetableOf(context, routine);
+  if (!routine.enabled || routine.archived) return { ...routine, next: null };
+  const next = nextAfter(timetable, context.zones.get(routine.timeZone), after);
+  return { ...routine, next, enabled: next !== null };
+}
+
+export function countedFromNow(context: Context, routine: StoredRoutine): StoredRoutine {
+  const now = context.clock.now();
+  return movedPast(
+    context,
+    { ...routine, anchor: formatLocal(now, context.zones.get(routine.timeZone)) },
+    now,
+  );
+}

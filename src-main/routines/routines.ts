@@ -1,0 +1,119 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Refusal } from '../../src-shared/errors.ts';
+import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from '../../src-shared/limits.ts';
+import type { RoutineDraft, RoutineFields } from '../../src-shared/routine.ts';
+import { requireActiveBot } from '../bots/bots.ts';
+import type { Context } from '../context.ts';
+import { formatInstant, instantInWords } from '../schedule/instants.ts';
+import { settleSchedule } from '../schedule/timetable.ts';
+import type { StoredRoutine } from '../store/state.ts';
+import { countedFromNow } from './next-time.ts';
+import { withdrawUnbegun } from './runs.ts';
+
+const DEFAULTS = {
+  overlap: 'skip',
+  missed: 'run_once',
+  timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
+  leaveRunning: false,
+  enabled: true,
+} as const;
+
+export function requireRoutine({ live }: Context, id: string): StoredRoutine {
+  const routine = live.routines.get(id);
+  if (!routine)
+    throw new Refusal('not_found', `No routine has the id “${id}”. routines.list gives the ids.`, 'id');
+  return routine;
+}
+
+export function requireActiveRoutine(context: Context, id: string): StoredRoutine {
+  const routine = requireRoutine(context, id);
+  if (routine.archived)
+    throw new Refusal('conflict', `“${routine.name}” is archived. Restore it first.`, 'id');
+  return routine;
+}
+
+function requireRoom({ live }: Context): void {
+  if (live.routines.size < LIMITS.routines) return;
+  if (live.routines.all().filter(({ archived }) => !archived).length < LIMITS.routines) return;
+  throw new Refusal(
+    'too_large',
+    `There can be at most ${LIMITS.routines.toLocaleString('en')} routines. Archive one first.`,
+  );
+}
+
+/** Gives the zone its proper spelling and the schedule its defaults. */
+function settled<Fields extends Pick<RoutineFields, 'schedule' | 'timeZone'>>(
+  context: Context,
+  fields: Fields,
+): Fields {
+  const zone = context.zones.get(fields.timeZone);
+  return {
+    ...fields,
+    timeZone: zone.name,
+    schedule: settleSchedule(fields.schedule, zone, context.clock.now()),
+  };
+}
+
+/** Counts from now, and refuses to leave a routine that is meant to be on with nothing to wait for. */
+function started(context: Context, routine: StoredRoutine): StoredRoutine {
+  const counted = countedFromNow(context, routine);
+  if (routine.enabled && !counted.enabled) {
+    const now = instantInWords(context.clock.now(), context.zones.get(routine.timeZone));
+    throw new Refusal(
+      'invalid_params',
+      `This schedule has no time left: it is now ${now} in ${routine.timeZone}. Choose a later time.`,
+      routine.schedule.kind === 'once' ? 'schedule.at' : 'schedule',
+    );
+  }
+  return counted;
+}
+
+export function createRoutine(context: Context, draft: RoutineDraft): StoredRoutine {
+  const { live, zones, clock, newId } = context;
+  requireActiveBot(context, draft.botId, 'botId');
+  requireRoom(context);
+  const createdAt = formatInstant(clock.now());
+  const fields = settled(context, {
+    ...DEFAULTS,
+    ...draft,
+    timeZone: draft.timeZone ?? zones.computer().name,
+  });
+  return live.routines.put(
+    started(context, {
+      id: newId('rtn'),
+      ...fields,
+      archived: false,
+      createdAt,
+      anchor: createdAt,
+      next: null,
+    }),
+  );
+}
+
+export function updateRoutine(context: Context, id: string, changes: Partial<RoutineFields>): StoredRoutine {
+  const old = requireActiveRoutine(context, id);
+  const routine = settled(context, { ...old, ...changes });
+  requireActiveBot(context, routine.botId, 'botId');
+  const restarts =
+    routine.enabled !== old.enabled ||
+    routine.timeZone !== old.timeZone ||
+    !isDeepStrictEqual(routine.schedule, old.schedule);
+  return context.live.routines.put(restarts ? started(context, routine) : routine);
+}
+
+export function archiveRoutine(context: Context, id: string): StoredRoutine {
+  const routine = requireRoutine(context, id);
+  withdrawUnbegun(context, id, {
+    status: 'cancelled',
+    detail: 'The routine was archived before this began.',
+  });
+  return context.live.routines.put({ ...routine, archived: true, next: null });
+}
+
+export function restoreRoutine(context: Context, id: string): void {
+  const { archivedWithBot: _noLonger, ...routine } = requireRoutine(context, id);
+  if (!routine.archived) return;
+  requireActiveBot(context, routine.botId, 'botId');
+  requireRoom(context);
+  context.live.routines.put(countedFromNow(context, { ...routine, archived: false }));
+}

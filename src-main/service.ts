@@ -1,0 +1,107 @@
+import { messageOf, Refusal } from '../src-shared/errors.ts';
+import type { Status } from '../src-shared/status.ts';
+import type { Api } from './api/api.ts';
+import { serveSocket } from './api/socket/server.ts';
+import { endProcessTree } from './bots/processes/end-tree.ts';
+import { loginEnvironment } from './bots/processes/login-environment.ts';
+import { createReminderRuntime } from './bots/runtimes/reminder.ts';
+import { createShellRuntime } from './bots/runtimes/shell.ts';
+import { systemClock } from './clock/clock.ts';
+import { Core } from './core.ts';
+import { type LogListener, openLog } from './log/log-file.ts';
+import type { Log, LoginItem, Notifier } from './ports.ts';
+import { openZones } from './schedule/zones.ts';
+import { ownDataFolder } from './store/ownership.ts';
+import { openStorage } from './store/storage.ts';
+
+export interface ServiceOptions {
+  home: string;
+  owner: Status['owner'];
+  notifier: Notifier;
+  loginItem?: LoginItem;
+  onLog?: LogListener;
+}
+
+export interface Service {
+  api: Api;
+  log: Log;
+  /** Nothing when the app could not serve the socket, which the owner is told. */
+  socketPath: string | undefined;
+  wake(): void;
+  stop(): Promise<void>;
+}
+
+function usingFolder<Result>(home: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw new Refusal(
+      'storage',
+      `Routines cannot use its data folder ${home} (${messageOf(error)}). Free some disk space, make the folder writable, or set ROUTINES_HOME to another.`,
+    );
+  }
+}
+
+/** The core on the real clock, disk, processes and socket. The app and the daemon both start here. */
+export async function startService({
+  home,
+  owner,
+  notifier,
+  loginItem,
+  onLog,
+}: ServiceOptions): Promise<Service> {
+  const closers: (() => void | Promise<void>)[] = [usingFolder(home, () => ownDataFolder(home))];
+  let stopped: Promise<void> | undefined;
+  const closeAll = async (): Promise<void> => {
+    for (const close of closers.toReversed()) await close();
+  };
+
+  try {
+    const log = openLog(home, onLog);
+    closers.push(() => log.close());
+    const storage = usingFolder(home, () => openStorage(home));
+    closers.push(() => storage.history.close());
+    const environment = loginEnvironment(log);
+    const runtimes = {
+      shell: createShellRuntime({ environment }),
+      reminder: createReminderRuntime(notifier),
+    };
+    const zones = openZones();
+    const core = new Core({
+      owner,
+      clock: systemClock,
+      zones,
+      storage,
+      runtimes,
+      endProcessTree,
+      notifier,
+      loginItem,
+      log,
+    });
+
+    // The socket comes first, so that a daemon that cannot serve it stops before it has begun any turn.
+    const socket = await serveSocket({ api: core.api, home, env: process.env, log }).catch(
+      (error: unknown) => {
+        if (owner === 'daemon') throw error;
+        core.tell({ summary: 'Scripts and agents cannot reach Routines', body: messageOf(error) });
+        return undefined;
+      },
+    );
+    closers.push(
+      () => socket?.close(),
+      () => core.stop(),
+    );
+    await core.start();
+    return {
+      api: core.api,
+      log,
+      socketPath: socket?.path,
+      wake: () => core.wake(),
+      stop: () => (stopped ??= closeAll()),
+    };
+  } catch (error) {
+    await closeAll();
+    throw error;
+  }
+}

@@ -1,0 +1,196 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, onTestFinished } from 'vitest';
+import { createReminderRuntime } from '../../../src-main/bots/runtimes/reminder.ts';
+import { Core } from '../../../src-main/core.ts';
+import { openZones } from '../../../src-main/schedule/zones.ts';
+import { openStorage } from '../../../src-main/store/storage.ts';
+import { unwrap } from '../../../src-shared/errors.ts';
+import { METHODS, NOTIFICATIONS } from '../../../src-shared/protocol.ts';
+import { FakeRuntime } from './fake-runtime.ts';
+import { ManualClock } from './manual-clock.ts';
+
+export { DAY, HOUR, MINUTE, SECOND } from '../../../src-main/clock/durations.ts';
+
+export const EVERY_DAY = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
+export const dailyAt = (time: string) => ({ kind: 'weekly', days: EVERY_DAY, times: [time] });
+export const every = (minutes: number) => ({ kind: 'interval', minutes });
+export const cron = (expression: string) => ({ kind: 'cron', expression });
+
+const zones = openZones({ computerZone: 'UTC' });
+
+/** The real core and the real files, on a manual clock and a fake runtime. */
+export class World {
+  home = mkdtempSync(join(tmpdir(), 'routines-core-'));
+  clock: ManualClock;
+  zones = zones;
+  runtime = new FakeRuntime();
+  shown: any[] = [];
+  heard: any[] = [];
+  endedTrees: any[] = [];
+  errors: string[] = [];
+  writes = 0;
+  diskFull = false;
+  notifierBroken = false;
+  /** Called with the number of each write, before and after it, so that a test can crash there. */
+  onWrite: ((write: number, moment: 'before' | 'after') => void) | undefined;
+  core!: Core;
+  shell!: string;
+  reminders!: string;
+  #kill = () => {};
+
+  constructor(start: string) {
+    this.clock = new ManualClock(start);
+  }
+
+  async start() {
+    const storage = openStorage(this.home);
+    let dead = false;
+    const { state, history } = storage;
+    const [write, keepCopy] = [state.write.bind(state), state.keepCopy.bind(state)];
+    state.write = (data) => {
+      if (!dead) this.onWrite?.(this.writes + 1, 'before');
+      if (dead || this.diskFull) throw new Error('ENOSPC: no space left on device');
+      write(data);
+      this.writes++;
+      this.onWrite?.(this.writes, 'after');
+      if (dead) throw new Error('The process is gone.');
+    };
+    state.keepCopy = () => void (dead || keepCopy());
+    this.#kill = () => {
+      dead = true;
+      history.close();
+      this.clock.timers.clear();
+    };
+    const notifier = {
+      show: async (notification) => {
+        if (this.notifierBroken) throw new Error('no notification server');
+        if (!dead) this.shown.push(notification);
+      },
+    };
+    const { clock } = this;
+    this.core = new Core({
+      owner: 'daemon',
+      clock: {
+        now: clock.now,
+        monotonic: clock.monotonic,
+        setTimer: (ms, ring) => (dead ? () => {} : clock.setTimer(ms, ring)),
+      },
+      zones: this.zones,
+      storage,
+      runtimes: { shell: this.runtime, reminder: createReminderRuntime(notifier) },
+      endProcessTree: async (tree) => void this.endedTrees.push(tree),
+      notifier,
+      log: {
+        debug() {},
+        info() {},
+        error: (line, cause) => dead || cause === undefined || this.errors.push(`${line}: ${cause.stack}`),
+      },
+    });
+    this.core.api.listen(({ type, ...payload }) => {
+      NOTIFICATIONS[type].payload.parse(payload);
+      if (!dead) this.heard.push({ type, ...payload });
+    });
+    await this.core.start();
+    await this.settle();
+  }
+
+  settle = async () => {
+    for (let turn = 0; turn < 6; turn++) await nextTurn();
+  };
+
+  /** The reply as a client sees it, error or not. */
+  async ask(method: string, params: unknown = {}): Promise<any> {
+    const reply = JSON.parse(JSON.stringify(await this.core.api.call(method, params, { door: 'window' })));
+    if (!reply.error) METHODS[method].result.parse(reply);
+    await this.settle();
+    return reply;
+  }
+
+  async call(method: string, params: unknown = {}): Promise<any> {
+    return unwrap(await this.ask(method, params));
+  }
+
+  async add(schedule: unknown, fields: object = {}) {
+    return (
+      await this.call('routines.create', {
+        botId: this.shell,
+        name: 'Job',
+        prompt: 'work',
+        schedule,
+        ...fields,
+      })
+    ).routine;
+  }
+
+  async routine({ id }) {
+    return (await this.call('routines.get', { id })).routine;
+  }
+
+  /** Oldest first. */
+  async runs({ id }): Promise<any[]> {
+    return (await this.call('routines.runs', { id, limit: 1000 })).runs.reverse();
+  }
+
+  /** Each run as "09:00 done" or "09:01 skipped overlap", oldest first. */
+  async story(routine) {
+    return (await this.runs(routine)).map((run) =>
+      [run.scheduledFor.slice(11, 16), run.status, run.reason].filter(Boolean).join(' '),
+    );
+  }
+
+  async notices(): Promise<any[]> {
+    return (await this.call('notices.list')).notices;
+  }
+
+  finishAtOnce() {
+    this.runtime.answer = () => ({ status: 'done' });
+  }
+
+  async endTurn(result?) {
+    this.runtime.open[0].end(result);
+    await this.settle();
+  }
+
+  pass(ms: number) {
+    return this.clock.advance(ms, this.settle);
+  }
+
+  /** The wall clock jumps, as after a sleep, and the wake is announced. */
+  async jump(ms: number) {
+    this.clock.wall += ms;
+    this.core.wake();
+    await this.settle();
+  }
+
+  /** Nothing more is written, as after `kill -9`. */
+  crash() {
+    this.#kill();
+    for (const turn of this.runtime.open) turn.ended = true;
+  }
+
+  async quit() {
+    await this.core.stop();
+  }
+
+  async restart({ away = 0, how = 'quit' }: { away?: number; how?: 'quit' | 'crash' } = {}) {
+    await this[how]();
+    this.clock.wall += away;
+    await this.start();
+  }
+}
+
+export async function startWorld(start = '2026-06-01T08:00:00Z', prepare: (world: World) => void = () => {}) {
+  const world = new World(start);
+  onTestFinished(() => {
+    world.crash();
+    rmSync(world.home, { recursive: true, force: true });
+    expect(world.errors).toEqual([]);
+  });
+  prepare(world);
+  await world.start();
+  [world.shell, world.reminders] = (await world.call('bots.list')).bots.map(({ id }) => id);
+  return world;
+}
