@@ -77,7 +77,8 @@ async function reportFailure(error: unknown): Promise<void> {
   // While the dialog waits, a launch that would now work must not be handed to this one.
   app.releaseSingleInstanceLock();
   await app.whenReady();
-  await dialog.showMessageBox({ type: 'error', title: 'Routines', message: 'Routines cannot start', detail });
+  const title = 'Routines cannot start';
+  await dialog.showMessageBox({ type: 'error', title, message: title, detail });
   app.exit(1);
 }
 

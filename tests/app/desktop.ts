@@ -1,5 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
@@ -17,6 +17,16 @@ export function tool(command: string, ...args: (string | number)[]): string {
 export const windowTitled = (title: string) =>
   tool('xdotool', 'search', '--onlyvisible', '--name', `^${title}$`);
 
+export async function dialogTitled(title: string) {
+  await expect.poll(() => windowTitled(title)).not.toBe('');
+  return windowTitled(title);
+}
+
+/** Types on the real keyboard, into a window that is given the focus first. */
+export function press(window: string, ...keys: string[]) {
+  tool('xdotool', 'windowactivate', '--sync', window, 'key', '--delay', 100, ...keys);
+}
+
 export default async function startDesktop() {
   if (!process.env.ROUTINES_TEST_ELECTRON) throw new Error('Run these tests with `npm run test:app`.');
   if (!onLinux) return undefined;
@@ -25,8 +35,10 @@ export default async function startDesktop() {
   const env = { PATH, DISPLAY, XAUTHORITY, DBUS_SESSION_BUS_ADDRESS, HOME: home, NO_AT_BRIDGE: '1' };
   const start = (command: string, ...args: string[]) => spawn(command, args, { env, stdio: 'ignore' });
 
-  const parts = [start('openbox'), start('dunst')];
-  await expect.poll(() => tool('xdotool', 'get_num_desktops'), { timeout: 60_000 }).not.toBe('');
+  // Openbox can lose a window that appears while it is still starting.
+  const ready = join(home, 'ready');
+  const parts = [start('openbox', '--startup', `touch '${ready}'`), start('dunst')];
+  await expect.poll(() => existsSync(ready), { timeout: 30_000 }).toBe(true);
   parts.push(
     start(
       'trayer',
@@ -42,7 +54,7 @@ export default async function startDesktop() {
       '26',
     ),
   );
-  await expect.poll(() => windowTitled('panel'), { timeout: 60_000 }).not.toBe('');
+  await expect.poll(() => windowTitled('panel'), { timeout: 30_000 }).not.toBe('');
   return () => {
     for (const part of parts) part.kill();
     rmSync(home, { recursive: true, force: true, maxRetries: 5 });

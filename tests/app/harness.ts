@@ -4,9 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { _electron, test as base, expect, type ElectronApplication, type Page } from '@playwright/test';
 import { PROJECT, SANDBOX_ARGS } from '../../scripts/electron.ts';
+import { connectClient } from '../../src-main/api/socket/client.ts';
 import { unwrap } from '../../src-shared/errors.ts';
 import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
 import type { RoutineDraft } from '../../src-shared/routine.ts';
+import { pidsIn } from '../support/live-processes.ts';
 
 export { expect };
 
@@ -75,6 +77,15 @@ export class App {
     return (await this.call('routines.create', { botId, name: 'Test', schedule, ...draft })).routine;
   }
 
+  /** Moves the main process's wall clock, and tells it that the computer has woken. */
+  async wakeAt(time: number): Promise<void> {
+    await this.electron.evaluate(({ powerMonitor }, to) => {
+      const from = performance.now();
+      Date.now = () => Math.round(to + performance.now() - from);
+      powerMonitor.emit('resume');
+    }, time);
+  }
+
   async quit(): Promise<void> {
     if (!hasExited(this.process)) await this.electron.close();
   }
@@ -125,6 +136,35 @@ export class Computer {
     });
     this.#children.push(child);
     return child;
+  }
+
+  /** Calls the protocol on the socket, which needs no window. It waits for the app to be up. */
+  async call<Name extends MethodName>(
+    name: Name,
+    params: Params<Name>,
+    folder = this.dataFolder,
+  ): Promise<Result<Name>> {
+    await expect(async () => (await connectClient(folder)).close()).toPass({ timeout: 60_000 });
+    const client = await connectClient(folder);
+    try {
+      return unwrap(await client.send(name, params)) as Result<Name>;
+    } finally {
+      client.close();
+    }
+  }
+
+  async runs(id: string) {
+    return (await this.call('routines.runs', { id })).runs;
+  }
+
+  /** Starts a run that never ends by itself, and gives its processes: the shell and a child. */
+  async startLongRun(id: string) {
+    const prompt = 'sleep 600 & printf "pid %s\\n" $$ $!; wait';
+    await this.call('routines.update', { id, prompt });
+    const { run } = await this.call('routines.runNow', { id });
+    const pids = async () => pidsIn((await this.call('messages.get', { id: run.messageId! })).message.output);
+    await expect.poll(pids).toHaveLength(2);
+    return pids();
   }
 
   async dispose(): Promise<void> {

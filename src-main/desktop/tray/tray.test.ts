@@ -1,0 +1,108 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import type { Notification } from '../../../src-shared/protocol.ts';
+import type { Routine } from '../../../src-shared/routine.ts';
+import { followCore } from './follow.ts';
+import type { TraySummary } from './summary.ts';
+
+beforeEach(() => void vi.useFakeTimers({ now: Date.parse('2027-01-01T00:00:00Z') }));
+afterEach(() => void vi.useRealTimers());
+
+function routine(id: string, more: object = {}): Routine {
+  const next = { nextRunAt: '2027-01-05T16:00:00Z', nextRunAtLocal: '2027-01-05T09:00:00-07:00' };
+  return { id, name: id, enabled: true, timeZone: 'America/Vancouver', ...next, ...more } as Routine;
+}
+
+async function follow(routines: Routine[], duringRead?: Notification) {
+  const listeners = new Set<(change: Notification) => void>();
+  const tell = (change: object) => listeners.forEach((listener) => listener(change as Notification));
+  const drawn: TraySummary[] = [];
+  const seen = await followCore(
+    {
+      async call() {
+        if (duringRead) tell(duringRead);
+        return { routines, notices: [], storageFault: null, timeZone: 'America/Vancouver' };
+      },
+      listen: (listener) => (listeners.add(listener), () => listeners.delete(listener)),
+    },
+    (summary) => drawn.push(summary),
+  );
+  const now = () => (vi.runAllTimers(), drawn.at(-1)!);
+  return { tell, drawn, seen, now };
+}
+
+const changed = (to: Routine) => ({ type: 'routine.changed', routine: to }) as const;
+
+test("the next times come soonest first, at the core's wall time", async () => {
+  const sooner = {
+    nextRunAt: '2027-01-04T00:00:00Z',
+    nextRunAtLocal: '2027-01-04T09:00:00+09:00',
+    timeZone: 'Asia/Tokyo',
+  };
+  const tray = await follow([
+    routine('later'),
+    routine('off', { nextRunAt: null, nextRunAtLocal: null }),
+    routine('sooner', sooner),
+  ]);
+  expect(tray.now().sections[0]!.lines.map(({ label }) => label)).toEqual([
+    expect.stringMatching(/^sooner — .*9.00.*\(Tokyo\)$/),
+    expect.stringMatching(/^later — .*9.00[^(]*$/),
+  ]);
+  expect(tray.now().runNow.map(({ id }) => id)).toEqual(['later', 'off', 'sooner']);
+});
+
+test('a burst is drawn once, into a menu of bounded size, and an idle tray holds no timer', async () => {
+  const tray = await follow([]);
+  expect(vi.getTimerCount()).toBe(0);
+  for (let n = 0; n < 1000; n++)
+    tray.tell(changed(routine(`r${n}`, { openRun: { id: 'x', status: 'running' } })));
+  expect(tray.now()).toMatchObject({ state: 'running', moreToRun: true, runNow: { length: 20 } });
+  expect(tray.now().sections[0]!.lines.at(-1)!.label).toBe('and 995 more');
+  expect([tray.drawn.length, vi.getTimerCount()]).toEqual([2, 0]);
+});
+
+test('a change that shows nowhere does not replace the menu', async () => {
+  const tray = await follow([routine('a')]);
+  tray.tell(changed(routine('a', { prompt: 'new' })));
+  tray.now();
+  expect(tray.drawn).toHaveLength(1);
+});
+
+test('a change during the first read is not lost', async () => {
+  const tray = await follow([routine('a')], changed(routine('a', { archived: true })));
+  expect(tray.now().tooltip).toBe('Routines\nNothing is scheduled');
+});
+
+test('a failure marks the icon until the owner has looked, and stays in the menu', async () => {
+  const tray = await follow([
+    routine('a', { lastRun: { id: 'run', status: 'failed', endedAt: '2026-12-31T00:00:00Z' } }),
+  ]);
+  expect(tray.now().state).toBe('failed');
+  tray.seen();
+  expect(tray.now().state).toBe('idle');
+  expect(tray.now().sections[0]).toMatchObject({
+    title: 'Failed',
+    lines: [{ place: { routineId: 'a', runId: 'run' } }],
+  });
+});
+
+test.each([
+  [
+    { type: 'app.storage', fault: 'Disk full' },
+    { type: 'app.storage', fault: null },
+  ],
+  [
+    { type: 'notice.changed', id: 'n', notice: { summary: 'Look' } },
+    { type: 'notice.changed', id: 'n', notice: null },
+  ],
+])('%j needs the owner until it is over', async (raised, over) => {
+  const tray = await follow([]);
+  tray.tell(raised);
+  expect(tray.now().state).toBe('needs-you');
+  tray.tell(over);
+  expect(tray.now().state).toBe('idle');
+});
+
+test('a long name is one line, and is never cut inside a character', async () => {
+  const tray = await follow([routine('a', { name: `two\nlines ${'👩‍🚀'.repeat(30)}` })]);
+  expect(tray.now().runNow[0]!.label).toBe(`two lines ${'👩‍🚀'.repeat(7)}…`);
+});

@@ -1,0 +1,109 @@
+import { onLinux, tool } from './desktop.ts';
+import { exitOf, expect, test, type App } from './harness.ts';
+
+test.skip(!onLinux);
+
+const ICON = [12, 12];
+const click = (button: 1 | 3) => tool('xdotool', 'mousemove', ...ICON, 'click', button);
+
+/** A tray cannot be read back, so this notes what it is given from now on. */
+async function watchTray(app: App) {
+  await app.electron.evaluate(({ Tray }) => {
+    const shown = ((globalThis as any).tray = {} as Record<string, unknown>);
+    for (const name of ['setImage', 'setContextMenu'] as const) {
+      const real = Tray.prototype[name] as (given: unknown) => void;
+      Tray.prototype[name] = function (given: any) {
+        real.call(this, given);
+        shown[name] = given;
+      };
+    }
+  });
+  return {
+    icon: () => app.electron.evaluate(() => (globalThis as any).tray.setImage?.split('/').at(-1)),
+    labels: () =>
+      app.electron.evaluate(() =>
+        (globalThis as any).tray.setContextMenu?.items.map((item: any) => item.label).filter(Boolean),
+      ),
+    choose: (...path: string[]) =>
+      app.electron.evaluate((_electron, labels) => {
+        const find = (menu: any, label: string) => menu.items.find((item: any) => item.label === label);
+        const item = labels.reduce((at, label) => find(at.submenu, label), {
+          submenu: (globalThis as any).tray.setContextMenu,
+        }) as any;
+        setImmediate(() => item.click());
+      }, path),
+  };
+}
+
+test('a click on the real tray icon opens the window', async ({ computer }) => {
+  const app = await computer.launch({ args: ['--hidden'] });
+  await computer.call('app.status', {});
+  expect(await app.windowCount()).toBe(0);
+  // Nothing tells when the tray has taken the icon in.
+  await expect.poll(() => (click(1), app.windowCount())).toBe(1);
+});
+
+test('the tray shows what is next, runs it, follows its state, and quits', async ({ computer, app }) => {
+  await app.window();
+  const tray = await watchTray(app);
+  const schedule = { kind: 'once', at: '2040-01-05T09:00' } as const;
+  const prompt = 'until [ -e go ]; do sleep 0.05; done; exit 1';
+  const { id } = await app.addRoutine({ name: 'Backup', prompt, schedule, timeZone: 'Asia/Tokyo' });
+  await app.closeWindow();
+  await expect
+    .poll(tray.labels)
+    .toEqual([
+      'Next',
+      expect.stringMatching(/^Backup — Thu, Jan 5.*9:00.AM \(Tokyo\)$/),
+      'Open Routines',
+      'Run now',
+      'Quit',
+    ]);
+
+  await tray.choose('Run now', 'Backup');
+  await expect.poll(tray.icon).toBe('running.png');
+  tool('touch', `${computer.home}/go`);
+  await expect.poll(tray.icon).toBe('failed.png');
+  expect(await computer.runs(id)).toMatchObject([{ trigger: 'manual', status: 'failed' }]);
+
+  await tray.choose('Backup');
+  await expect((await app.window()).getByRole('heading', { name: 'Backup' })).toBeVisible();
+  await expect.poll(tray.icon).toBe('idle.png');
+  await tray.choose('Quit');
+  expect(await exitOf(app.process)).toBe(0);
+});
+
+test('a reminder is a real notification whose text stays text, and a click opens its routine', async ({
+  computer,
+  app,
+}) => {
+  const prompt = '<b>Stretch</b> & drink';
+  const { id } = await app.addRoutine({ name: 'Take a break', prompt }, 'reminder');
+  await app.closeWindow();
+  tool('dunstctl', 'close-all');
+  await computer.call('routines.runNow', { id });
+  await expect.poll(() => computer.runs(id)).toMatchObject([{ status: 'done' }]);
+  await expect.poll(() => tool('dunstctl', 'count', 'displayed')).toBe('1');
+
+  tool('dunstctl', 'action');
+  await expect((await app.window()).getByRole('heading', { name: 'Take a break' })).toBeVisible();
+  tool('dunstctl', 'close-all');
+  const [newest] = JSON.parse(tool('dunstctl', 'history')).data[0];
+  expect([newest.summary.data, newest.body.data]).toEqual([
+    'Take a break',
+    '&lt;b&gt;Stretch&lt;/b&gt; &amp; drink',
+  ]);
+});
+
+test('a reminder that cannot be shown fails, and says why', async ({ computer }) => {
+  const app = await computer.launch({
+    env: { DBUS_SESSION_BUS_ADDRESS: `unix:path=${computer.home}/no-bus` },
+  });
+  const { id } = await app.addRoutine({ prompt: 'Stretch' }, 'reminder');
+  await app.call('routines.runNow', { id });
+  await expect
+    .poll(() => computer.runs(id), { timeout: 120_000 })
+    .toMatchObject([
+      { status: 'failed', reason: 'dead_message', detail: expect.stringContaining('notification service') },
+    ]);
+});
