@@ -5,6 +5,8 @@ import type { TrayState } from './tray/summary.ts';
 const RESOURCES = join(app.getAppPath(), 'resources');
 
 export const APP_ICON = join(RESOURCES, 'icon.png');
+/** Some notification services show an icon at its full size. */
+export const SMALL_ICON = join(RESOURCES, 'tray', 'idle.png');
 
 /** By its name macOS knows a template image, and tints it to suit the menu bar. Electron finds the @2x file itself. */
 export function trayIcon(state: TrayState): string {

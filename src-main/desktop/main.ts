@@ -1,12 +1,13 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { app, dialog, Menu, powerMonitor } from 'electron';
+import { app, Menu, powerMonitor } from 'electron';
 import { messageOf } from '../../src-shared/errors.ts';
 import { startService } from '../service.ts';
 import { dataFolder, PRIVATE_FOLDER } from '../store/data-folder.ts';
 import { applicationMenu } from './application-menu.ts';
 import { APP_ID, readLaunchOptions } from './launch-options.ts';
 import { createLoginItem } from './login/login-item.ts';
+import { messageBox } from './message-box.ts';
 import { createNotifier } from './notifier.ts';
 import { askThenQuit, stopOnQuit } from './quit.ts';
 import { showTray } from './tray/tray.ts';
@@ -62,7 +63,7 @@ async function start(): Promise<void> {
   powerMonitor.on('resume', () => service.wake());
   app.on('activate', launchedAgain);
 
-  const quit = askThenQuit(api);
+  const quit = askThenQuit(api, window);
   serveWindow(api, window);
   window.allow(log);
   Menu.setApplicationMenu(applicationMenu(quit));
@@ -78,7 +79,7 @@ async function reportFailure(error: unknown): Promise<void> {
   app.releaseSingleInstanceLock();
   await app.whenReady();
   const title = 'Routines cannot start';
-  await dialog.showMessageBox({ type: 'error', title, message: title, detail });
+  await messageBox({ type: 'error', title, message: title, detail });
   app.exit(1);
 }
 

@@ -2,7 +2,7 @@ import { Notification } from 'electron';
 import type { Place } from '../../src-shared/notice.ts';
 import { within } from '../bots/processes/within.ts';
 import type { Notifier } from '../ports.ts';
-import { APP_ICON } from './icons.ts';
+import { SMALL_ICON } from './icons.ts';
 import { escapeMarkup } from './markup.ts';
 import { shorten } from './shorten.ts';
 
@@ -28,7 +28,7 @@ export function createNotifier(open: (place: Place | undefined) => void): Notifi
         // Linux servers read markup in the body, though never in the title.
         body: process.platform === 'linux' ? escapeMarkup(text) : text,
         // macOS shows the app's icon by itself.
-        ...(process.platform === 'darwin' ? {} : { icon: APP_ICON }),
+        ...(process.platform === 'darwin' ? {} : { icon: SMALL_ICON }),
       });
       notification.on('click', () => open(place));
       if (recent.push(notification) > CLICKABLE_NOTIFICATIONS) recent.shift();

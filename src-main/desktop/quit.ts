@@ -1,7 +1,8 @@
-import { app, dialog } from 'electron';
+import { app } from 'electron';
 import type { Api } from '../api/api.ts';
 import type { Service } from '../service.ts';
 import { ask } from './protocol-call.ts';
+import type { MainWindow } from './window/main-window.ts';
 
 /** However the app is told to quit, the service stops first. Nothing is asked: at logout nobody could answer. */
 export function stopOnQuit(starting: Promise<Service>, closeWindow: () => void): void {
@@ -27,10 +28,10 @@ export function stopOnQuit(starting: Promise<Service>, closeWindow: () => void):
   });
 }
 
-async function mayQuit(api: Api): Promise<boolean> {
+async function mayQuit(api: Api, window: MainWindow): Promise<boolean> {
   const { openRuns } = await ask(api, 'app.status', {});
   if (openRuns === 0) return true;
-  const { response } = await dialog.showMessageBox({
+  const response = await window.showDialog({
     type: 'warning',
     title: 'Quit Routines',
     message: openRuns === 1 ? 'A run has not finished' : `${openRuns} runs have not finished`,
@@ -44,13 +45,13 @@ async function mayQuit(api: Api): Promise<boolean> {
 }
 
 /** The Quit command of the tray and the menu. It warns when runs are open. */
-export function askThenQuit(api: Api): () => void {
+export function askThenQuit(api: Api, window: MainWindow): () => void {
   let asking = false;
   return async () => {
     if (asking) return;
     asking = true;
     // A core that cannot answer is no reason to be unable to quit.
-    if (await mayQuit(api).catch(() => true)) app.quit();
+    if (await mayQuit(api, window).catch(() => true)) app.quit();
     asking = false;
   };
 }

@@ -1,4 +1,4 @@
-import { app, dialog, Menu, powerSaveBlocker, Tray, type MenuItemConstructorOptions as Item } from 'electron';
+import { app, Menu, powerSaveBlocker, Tray, type MenuItemConstructorOptions as Item } from 'electron';
 import { messageOf } from '../../../src-shared/errors.ts';
 import type { Api } from '../../api/api.ts';
 import { trayIcon } from '../icons.ts';
@@ -16,7 +16,7 @@ interface Doors {
 /** In a menu, a single ampersand marks a shortcut letter and is not shown. */
 const asText = (label: string): string => label.replaceAll('&', '&&');
 
-async function runNow(api: Api, { id, label }: TraySummary['runNow'][number]): Promise<void> {
+async function runNow({ api, window }: Doors, { id, label }: TraySummary['runNow'][number]): Promise<void> {
   let detail: string | undefined;
   try {
     const { run } = await ask(api, 'routines.runNow', { id });
@@ -25,13 +25,14 @@ async function runNow(api: Api, { id, label }: TraySummary['runNow'][number]): P
   } catch (error) {
     detail = messageOf(error);
   }
-  await dialog.showMessageBox({ type: 'info', title: 'Routines', message: `“${label}” did not run`, detail });
+  await window.showDialog({ type: 'info', title: 'Routines', message: `“${label}” did not run`, detail });
 }
 
-function menuFor(summary: TraySummary, { api, window, quit }: Doors): Menu {
+function menuFor(summary: TraySummary, doors: Doors): Menu {
+  const { window, quit } = doors;
   const choices: Item[] = summary.runNow.map((routine) => ({
     label: asText(routine.label),
-    click: () => void runNow(api, routine),
+    click: () => void runNow(doors, routine),
   }));
   if (summary.moreToRun) choices.push({ label: 'All routines…', click: () => window.show({ view: 'home' }) });
   return Menu.buildFromTemplate([

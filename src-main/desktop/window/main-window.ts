@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs';
-import { app, BrowserWindow, nativeTheme, screen, type WebContents } from 'electron';
+import { app, BrowserWindow, nativeTheme, screen, type MessageBoxOptions, type WebContents } from 'electron';
 import { EVENT_CHANNEL, PLACE_PARAMETER } from '../../../src-shared/bridge.ts';
 import type { Place } from '../../../src-shared/notice.ts';
 import type { Log } from '../../ports.ts';
 import { PRIVATE_FILE } from '../../store/data-folder.ts';
 import { APP_ICON } from '../icons.ts';
+import { messageBox } from '../message-box.ts';
 import { confine, offerEditMenu, PAGE, PRELOAD, prepareSession } from './page.ts';
 import { fitOnto, MINIMUM_SIZE, readPlacement } from './placement.ts';
 
@@ -43,6 +44,12 @@ export class MainWindow {
     if (window.isMinimized()) window.restore();
     window.show();
     app.focus({ steal: true });
+  }
+
+  showDialog(options: MessageBoxOptions): Promise<number> {
+    // On macOS a dialog with no window would stop the event loop, and so the scheduler, until it is answered.
+    if (process.platform === 'darwin') this.show();
+    return messageBox(options, this.#window);
   }
 
   send(name: string, payload: object): void {
