@@ -47,6 +47,14 @@ describe.skipIf(process.platform === 'win32')('the login environment', () => {
     expect(await loginEnvironment(log)()).toMatchObject({ KEY: 'a=b\nc=d', PATH: '/bin:/from/terminal' });
   });
 
+  test("keeps the user's own settings for npm and Electron", async () => {
+    profile('export npm_config_prefix=/mine ELECTRON_MIRROR=mirror');
+    expect(await loginEnvironment(log)()).toMatchObject({
+      npm_config_prefix: '/mine',
+      ELECTRON_MIRROR: 'mirror',
+    });
+  });
+
   test('is read once, and not before it is needed', async () => {
     const environment = loginEnvironment(log);
     profile('echo login >> "$HOME/logins"');

@@ -10,12 +10,18 @@ const TIME_LIMIT_MS = 10_000;
 const RETRY_AFTER_MS = 5 * 60_000;
 const MAX_OUTPUT_CHARS = 4 * 1024 * 1024;
 
-/** What tells how this program or the login shell was started, and would mislead a bot's programs. */
-const NOT_THE_USERS =
-  /^(ELECTRON_.*|NODE_ENV_ELECTRON_VITE|CHROME_DESKTOP|ORIGINAL_XDG_CURRENT_DESKTOP|npm_.*|INIT_CWD|ROUTINES_MARK|PWD|OLDPWD|SHLVL|_)$/;
+/** What Electron, Chromium and npm set for this program, and would mislead a bot's. A profile may set them again. */
+const SET_BY_LAUNCH =
+  /^(ELECTRON_.*|NODE_ENV_ELECTRON_VITE|CHROME_DESKTOP|ORIGINAL_XDG_CURRENT_DESKTOP|GDK_BACKEND|FC_FONTATIONS|NO_AT_BRIDGE|npm_.*|INIT_CWD)$/;
+/** What is true only of the shell that was asked. */
+const SET_BY_SHELL = /^(ROUTINES_MARK|PWD|OLDPWD|SHLVL|_)$/;
+
+function without(names: RegExp, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
+}
 
 function usersOwn(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const own = Object.fromEntries(Object.entries(env).filter(([name]) => !NOT_THE_USERS.test(name)));
+  const own = without(SET_BY_LAUNCH, env);
   // Electron rewrites this one to get a tray icon.
   if (env.ORIGINAL_XDG_CURRENT_DESKTOP) own.XDG_CURRENT_DESKTOP = env.ORIGINAL_XDG_CURRENT_DESKTOP;
   return own;
@@ -75,7 +81,7 @@ export function loginEnvironment(log: Log, timeLimitMs = TIME_LIMIT_MS): () => P
     if (process.platform === 'win32') return inherited;
     try {
       const login = await askLoginShell(inherited, timeLimitMs);
-      return { ...usersOwn(login), PATH: joinedPath(login.PATH, inherited.PATH) };
+      return { ...without(SET_BY_SHELL, login), PATH: joinedPath(login.PATH, inherited.PATH) };
     } catch (error) {
       log.error("The login shell's environment could not be read, so bots may not find your tools.", error);
       retryAt = performance.now() + RETRY_AFTER_MS;
