@@ -14,12 +14,12 @@ const VALUE_CHARS = 100;
 function spelled<Value extends string>(
   missing: string,
   spell: (text: string) => Value | Problem,
-  output: z.ZodType<Value, Value>,
+  output: z.ZodType<Value, string>,
 ): z.ZodType<Value, string> {
   return z
     .string(missing)
     .max(VALUE_CHARS, missing)
-    .transform((text, context) => {
+    .transform((text, context): string => {
       const value = spell(text);
       if (typeof value === 'string') return value;
       context.addIssue({ code: 'custom', message: value.problem });
@@ -34,7 +34,7 @@ const weekday = spelled<Weekday>(
     WEEKDAYS[readWeekday(text) ?? -1] ?? {
       problem: `${quote(text)} is not a day of the week. Use ${WEEKDAYS.join(', ')}, one to an entry.`,
     },
-  z.enum(WEEKDAYS),
+  z.string().pipe(z.enum(WEEKDAYS)),
 ).describe('`mon` to `sun`');
 
 const days = z
@@ -119,14 +119,20 @@ export const scheduleSchema = z.discriminatedUnion(
         .optional()
         .describe('Nothing runs before this date, and its week (Monday to Sunday) is the first active one'),
     }),
-    z.strictObject({
-      kind: z.literal('interval'),
-      minutes: wholeNumber('The interval in minutes', 1, LIMITS.intervalMinutes),
-      window: z
-        .strictObject({ days, from: time, to: time })
-        .optional()
-        .describe('A `to` before `from` ends on the next day'),
-    }),
+    z
+      .strictObject({
+        kind: z.literal('interval'),
+        minutes: wholeNumber('The interval in minutes', 1, LIMITS.intervalMinutes),
+        window: z
+          .strictObject({ days, from: time, to: time })
+          .optional()
+          .describe('A `to` before `from` ends on the next day'),
+      })
+      .refine(({ minutes, window }) => !window || minutes <= 24 * 60, {
+        path: ['minutes'],
+        error:
+          'A window starts afresh each day, so its interval is at most 24 hours. Shorten it or remove the window.',
+      }),
     z.strictObject({ kind: z.literal('monthly'), day: monthDay, times }),
     z.strictObject({ kind: z.literal('once'), at: dateAndTime.describe('ISO 8601; the offset is optional') }),
     z.strictObject({

@@ -3,16 +3,21 @@ import { clockText } from '../../src-shared/calendar-text.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { WEEKDAYS } from '../../src-shared/schedule.ts';
 import type { Schedule, ScheduleOf, Weekday } from '../../src-shared/schedule.ts';
-import { DAY_MINUTES, minutesOf, range, sortedSet, weekdayNames } from './calendar.ts';
+import { DAY_MINUTES, minutesOf, range, sortedSet, weekdayNames, weekdayNumbers } from './calendar.ts';
 import { isAllDay, rhythmOf, simplified, timesOfDay } from './cron/cron-shape.ts';
 import type { DayShape } from './cron/cron-shape.ts';
 import { parseCron } from './cron/parse-cron.ts';
 import type { Cron } from './cron/parse-cron.ts';
+import type { NthWeekday } from './days.ts';
 import { runsOf } from './english.ts';
 import { windowMinutes } from './wall-times.ts';
 
 /** The last date that every month has. Past it, cron passes over a short month and `monthly` does not. */
 const SAFE_DATE = 28;
+
+export function cronList(values: number[]): string {
+  return runsOf(values, String).join(',').replaceAll(' to ', '-');
+}
 
 function fieldText(values: number[], size: number): string {
   if (values.length === size) return '*';
@@ -23,27 +28,30 @@ function fieldText(values: number[], size: number): string {
     if (first === 0 && last + step >= size) return `*/${step}`;
     if (values.length > 3) return `${first}-${last}/${step}`;
   }
-  return runsOf(values, String).join(',').replaceAll(' to ', '-');
+  return cronList(values);
 }
 
-function cronWeekday(day: Weekday): number {
-  return (WEEKDAYS.indexOf(day) + 1) % 7;
+export function cronWeekdays(weekdays: number[]): string {
+  return weekdays.length === 7 ? '*' : cronList(sortedSet(weekdays.map((weekday) => (weekday + 1) % 7)));
+}
+
+export function cronNthWeekday({ nth, weekday }: NthWeekday): string {
+  return `${cronWeekdays([weekday])}${nth === 'last' ? 'L' : `#${nth}`}`;
 }
 
 function weekdayFields(days: Weekday[]): string {
-  const numbers = sortedSet(days.map(cronWeekday));
-  return `* * ${numbers.length === 7 ? '*' : runsOf(numbers, String).join(',').replaceAll(' to ', '-')}`;
+  return `* * ${cronWeekdays(weekdayNumbers(days))}`;
 }
 
 function monthlyFields(day: ScheduleOf<'monthly'>['day']): string | null {
   if (typeof day === 'object')
-    return `* * ${cronWeekday(day.weekday)}${day.nth === 'last' ? 'L' : `#${day.nth}`}`;
+    return `* * ${cronNthWeekday({ nth: day.nth, weekday: WEEKDAYS.indexOf(day.weekday) })}`;
   if (day === 'last' || day === 31) return 'L * *';
   return day <= SAFE_DATE ? `${day} * *` : null;
 }
 
 /** Cron runs at every pairing of its hours and minutes, so the times must be such a grid. */
-function expressionOf(times: number[], dayFields: string | null): string | null {
+export function expressionOf(times: number[], dayFields: string | null): string | null {
   const hours = sortedSet(times.map((time) => Math.floor(time / 60)));
   const minutes = sortedSet(times.map((time) => time % 60));
   if (dayFields === null || hours.length * minutes.length !== new Set(times).size) return null;

@@ -1,0 +1,81 @@
+import { LAST_INSTANT, dateTimeText } from '../../../src-shared/calendar-text.ts';
+import type { Schedule } from '../../../src-shared/schedule.ts';
+import { DAY_MS, MINUTE_MS, dayOf, weekdayOf } from '../calendar.ts';
+import { dateInWords, weekdayName } from '../english.ts';
+import { wallOf } from '../zone.ts';
+import type { Zone } from '../zone.ts';
+import { dayNamed } from './dates.ts';
+import { refusePhrase } from './draft.ts';
+import type { Draft } from './draft.ts';
+import { DAWN, DEFAULT_TIME, takeTimes } from './hours.ts';
+
+const EXAMPLE = 'tomorrow at 9';
+
+function refuseFarOff(instant: number): void {
+  if (instant > LAST_INSTANT) refusePhrase('That is too far ahead. Choose an earlier time.');
+}
+
+/** The offset is kept only where the wall time alone would mean another instant. */
+function onceAt(instant: number, zone: Zone): Schedule {
+  refuseFarOff(instant);
+  const wall = wallOf(instant, zone);
+  return {
+    kind: 'once',
+    at: dateTimeText(wall, zone.instantOf(wall) === instant ? undefined : wall - instant),
+  };
+}
+
+/** Milliseconds since the start of the named day. Only a once can have seconds. */
+function takeTime(draft: Draft): number | undefined {
+  const seconds = /^\d\d?:\d\d:([0-5]\d)/.exec(draft.peek('times')?.[0] ?? '')?.[1];
+  const [time, ...others] = takeTimes(draft, (text) => text.replace(/(?<=:\d\d):[0-5]\d/, '')) ?? [];
+  if (others.length > 0) refusePhrase('A routine that runs once has one time. Give one, or add "every day".');
+  if (time === undefined) return undefined;
+  const afterMidnight =
+    draft.peek('dayParts')?.includes('night') && time < DAWN && draft.has('date', 'weekdays');
+  return time * MINUTE_MS + Number(seconds ?? 0) * 1000 + (afterMidnight ? DAY_MS : 0);
+}
+
+/** The days that could be meant, the first of which that is still ahead is taken. */
+function takeDays(draft: Draft, today: number): number[] {
+  const delay = draft.take('delay');
+  if (delay) return [today + delay.days];
+  const date = draft.take('date');
+  const [weekday, ...others] = draft.take('weekdays') ?? [];
+  if (others.length > 0)
+    refusePhrase('A routine that runs once has one day. Give one, or begin with "every".');
+  const daysTo = (from: number): number => ((weekday ?? 0) - weekdayOf(from) + 7) % 7;
+  if (date === undefined) {
+    return weekday === undefined ? [today, today + 1] : [today + daysTo(today), today + daysTo(today) + 7];
+  }
+  if (weekday !== undefined && date === 'next week') return [today - weekdayOf(today) + 7 + weekday];
+  const day = dayNamed(date, today);
+  if (weekday !== undefined && daysTo(day) !== 0) {
+    refusePhrase(
+      `${dateInWords(day)} is a ${weekdayName(weekdayOf(day))}, not a ${weekdayName(weekday)}. Change one of them.`,
+    );
+  }
+  return [day];
+}
+
+export function oncePhrase(draft: Draft, zone: Zone, now: number): Schedule {
+  draft.take('once');
+  const wholeSecond = Math.ceil(now / 1000) * 1000;
+  const delay = draft.peek('delay');
+  if (delay?.days === 0) {
+    draft.take('delay');
+    draft.refuseUnused('in 40 minutes');
+    if (delay.ms < 1000) refusePhrase('That is no time from now. Give a delay such as "in 5 minutes".');
+    return onceAt(wholeSecond + Math.round(delay.ms / 1000) * 1000, zone);
+  }
+
+  const offset = draft.take('offset');
+  const wallNow = wholeSecond + (offset ?? zone.offsetAt(now));
+  const today = dayOf(wallNow);
+  const time = takeTime(draft) ?? (delay ? wallNow - today * DAY_MS : DEFAULT_TIME * MINUTE_MS);
+  const walls = takeDays(draft, today).map((day) => day * DAY_MS + time);
+  draft.refuseUnused(EXAMPLE);
+  walls.forEach(refuseFarOff);
+  const ahead = walls.find((wall) => (offset === undefined ? zone.instantOf(wall) : wall - offset) > now);
+  return { kind: 'once', at: dateTimeText(ahead ?? Math.max(...walls), offset) };
+}
