@@ -42,6 +42,9 @@ function interval({ minutes, window }: ScheduleOf<'interval'>): string {
   const onDays = weekdays.length === 7 ? '' : ` on ${pluralWeekdays(weekdays)}`;
   if (onDays && window.from === '00:00' && window.to === '23:59') return every + onDays;
   const [from, to] = [minutesOf(window.from), minutesOf(window.to)];
+  // A window that spans the day only pins the hours to the clock.
+  if (minutes % 60 === 0 && from < 60 && window.to === '23:59')
+    return `${every} at :${window.from.slice(3)}${onDays}`;
   const overnight = to < from && to > 0 ? ' the next day' : '';
   return `${every} from ${timeInWords(from)} to ${timeInWords(to)}${overnight}${overnight && onDays && ','}${onDays}`;
 }

@@ -77,8 +77,7 @@ function refuseInvalid(field: CronField, item: string, numeric: string): never {
   refuseItem(field, item);
 }
 
-/** The values of one item of a list: a value, a range or `*`, each with an optional step. */
-export function itemValues(field: CronField, item: string): number[] {
+function readItem(field: CronField, item: string): number[] {
   const end = field.openEnd ?? field.max;
   if (item === '*') return range(field.min, end);
   const numeric = field.names ? withNumbers(field, item) : item;
@@ -91,6 +90,22 @@ export function itemValues(field: CronField, item: string): number[] {
   }
   const [first = field.min, last] = span === '*' ? [field.min, end] : span.split('-').map(Number);
   return range(first, last ?? (stepText === undefined ? first : Math.max(first, end)), step);
+}
+
+/** Thousands of routines share a few dozen items, and checking one is most of the cost of compiling. */
+const knownItems = new Map<string, number[]>();
+const MAX_KNOWN_ITEMS = 2000;
+
+/** The values of one item of a list: a value, a range or `*`, each with an optional step. The array is shared. */
+export function itemValues(field: CronField, item: string): number[] {
+  const key = `${field.position} ${item}`;
+  let values = knownItems.get(key);
+  if (!values) {
+    if (knownItems.size >= MAX_KNOWN_ITEMS) knownItems.clear();
+    values = readItem(field, item);
+    knownItems.set(key, values);
+  }
+  return values;
 }
 
 export function fieldValues(field: CronField, items: string[]): number[] {

@@ -18,7 +18,9 @@ function readDate(text: string, today: number): NamedDate {
   const plain = text.replace(/^the /, '').replace(' the ', ' ');
   const [result] = casual.parse(plain, reference, { forwardDate: true });
   if (result?.text !== plain)
-    refusePhrase(`${quote(text)} is not a date that exists. Check the day and the month.`);
+    refusePhrase(
+      `${quote(text)} is not a date in the coming year. Check the day and the month, or add the year.`,
+    );
   const part = (name: 'year' | 'month' | 'day'): number => result.start.get(name) ?? 0;
   return { year: part('year'), month: part('month'), date: part('day') };
 }
@@ -29,6 +31,7 @@ export function dayNamed(text: string, today: number): number {
     const read = readDateTime(text);
     return 'problem' in read ? refusePhrase(read.problem) : dayOf(read.wall);
   }
+  if (text.endsWith('day after tomorrow')) return today + 2;
   const weekday = readWeekday(text.replace(/^this /, ''));
   if (weekday !== undefined) return today + ((weekday - weekdayOf(today) + 7) % 7);
   const { year, month, date } = readDate(text, today);

@@ -56,7 +56,7 @@ function refuseWord(text: string): never {
     );
   }
   const meant = closest(word, VOCABULARY);
-  const isTypo = meant !== word && distance(word, meant) <= Math.min(2, word.length / 3);
+  const isTypo = !word.startsWith(meant) && distance(word, meant) <= Math.min(2, word.length / 3);
   const fix = isTypo
     ? `Did you mean "${meant}"?`
     : 'Try something like "every weekday at 9", "every 15 minutes" or "tomorrow at noon".';

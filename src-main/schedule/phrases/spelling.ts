@@ -39,6 +39,7 @@ const SAME_MEANING: [RegExp, string][] = [
   [/\bquarterly\b|\bevery quarter\b/g, 'every 3 months'],
   [/\bhalf past (\d\d?)(?!\d)/g, '$1:30'],
   [/(?:\ba )?\bquarter past (\d\d?)(?!\d)/g, '$1:15'],
+  [/\b(\d\d?)(?=(?:(?:,| and) \d\d?){1,11}(?: min(?:ute)?s?)? past\b)/g, '$1 past'],
   [/\bhalf past\b/g, ':30'],
   [/(?:\ba )?\bquarter past\b/g, ':15'],
   [/\b(?:on|at the top of) the hour\b/g, ':00'],
@@ -66,7 +67,7 @@ export function tidy(text: string): string {
     .replaceAll(/[‘’]/g, "'")
     .replaceAll(/\s+/g, ' ')
     .trim()
-    .replace(/^["'`“]+(.*?)["'`”]+$/, '$1')
+    .replace(/^["'`“](.*)["'`”]$/, '$1')
     .trim();
 }
 
