@@ -1,0 +1,31 @@
+import { PLACE_PARAMETER } from '../../src-shared/bridge.ts';
+import type { Place } from '../../src-shared/notice.ts';
+import { on } from '../protocol/call.ts';
+import { bots, deferredActions, notices, routines, settings, storage } from '../protocol/records.ts';
+import { startViewerClock } from '../time/viewer.ts';
+import { HOME, navigate, useNavigation } from './navigation.ts';
+
+function onShortcut(event: KeyboardEvent): void {
+  if (!(event.metaKey || event.ctrlKey) || event.altKey || event.shiftKey) return;
+  // On macOS, Control-N moves down a line in every text field.
+  if (event.ctrlKey && navigator.userAgent.includes('Macintosh')) return;
+  if (event.key === 'n') navigate({ view: 'new-routine' });
+  else if (event.key === ',') navigate({ view: 'settings' });
+  else return;
+  event.preventDefault();
+}
+
+/** Starts all that keeps the window current, and returns a function that stops it. */
+export function connect(): () => void {
+  // Only the desktop code writes this parameter.
+  const first: Place | null = JSON.parse(new URLSearchParams(location.search).get(PLACE_PARAMETER) ?? 'null');
+  useNavigation.setState({ current: first ?? HOME, discard: null, wanted: null });
+  window.addEventListener('keydown', onShortcut);
+  const stops = [
+    () => window.removeEventListener('keydown', onShortcut),
+    on('window.navigate', ({ place }) => navigate(place)),
+    startViewerClock(),
+    ...[bots, routines, notices, settings, storage, deferredActions].map((live) => live.start()),
+  ];
+  return () => stops.forEach((stop) => stop());
+}

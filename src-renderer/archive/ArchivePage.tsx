@@ -1,0 +1,85 @@
+import { Archive, ArchiveRestore, type LucideIcon, Repeat } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Virtuoso } from 'react-virtuoso';
+import type { Bot } from '../../src-shared/bot.ts';
+import type { Routine } from '../../src-shared/routine.ts';
+import { navigate, type View } from '../app/navigation.ts';
+import { restoreBot } from '../bots/actions.ts';
+import { KINDS } from '../bots/kinds.ts';
+import { Button } from '../design/Button.tsx';
+import { Page } from '../design/Page.tsx';
+import { Empty } from '../design/states.tsx';
+import { useSorted } from '../protocol/live.ts';
+import { byName } from '../protocol/order.ts';
+import { bots, routines } from '../protocol/records.ts';
+import { restoreRoutine } from '../routines/actions.ts';
+import { onLocalClock } from '../time/format.ts';
+
+function describe(item: Bot | Routine): {
+  icon: LucideIcon;
+  note: string;
+  view: View;
+  restore: () => Promise<void>;
+} {
+  return 'runtime' in item
+    ? {
+        icon: KINDS[item.runtime.kind].icon,
+        note: 'Bot · restoring it brings back the routines archived with it',
+        view: { view: 'bot', botId: item.id },
+        restore: () => restoreBot(item),
+      }
+    : {
+        icon: Repeat,
+        note: onLocalClock(item.words),
+        view: { view: 'routine', routineId: item.id },
+        restore: () => restoreRoutine(item),
+      };
+}
+
+function ArchivedRow({ item }: { item: Bot | Routine }): ReactNode {
+  const { icon: Icon, note, view, restore } = describe(item);
+  return (
+    <article className="row" aria-label={item.name}>
+      <Icon className="soft" />
+      <div className="grow">
+        <p className="row-title clip" title={item.name}>
+          <bdi>{item.name}</bdi>
+        </p>
+        <p className="hint clip">{note}</p>
+      </div>
+      <Button look="quiet" onPress={() => navigate(view)}>
+        History
+      </Button>
+      <Button icon={ArchiveRestore} onPress={restore}>
+        Restore
+      </Button>
+    </article>
+  );
+}
+
+export function ArchivePage(): ReactNode {
+  const archived = [...useSorted(bots, byName), ...useSorted(routines, byName)].filter(
+    (item) => item.archived,
+  );
+  return (
+    <Page title="Archive" subtitle="Nothing here runs, and its history is kept">
+      {archived.length === 0 ? (
+        <Empty
+          icon={Archive}
+          title="The archive is empty"
+          text="Routines and bots that you archive wait here, ready to be restored."
+        />
+      ) : (
+        <Virtuoso
+          className="list"
+          // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- the list renders its own element
+          role="region"
+          aria-label="Archived"
+          data={archived}
+          computeItemKey={(_, item) => item.id}
+          itemContent={(_, item) => <ArchivedRow item={item} />}
+        />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,29 @@
+import { Bell, type LucideIcon, SquareTerminal } from 'lucide-react';
+import type { RuntimeKind } from '../../src-shared/bot.ts';
+
+interface Kind {
+  name: string;
+  icon: LucideIcon;
+  does: string;
+  /** What it is sent is code. */
+  mono: boolean;
+  prompt: { label: string; placeholder: string };
+}
+
+/** How the window speaks of each runtime. */
+export const KINDS: Record<RuntimeKind, Kind> = {
+  shell: {
+    name: 'Shell',
+    icon: SquareTerminal,
+    does: 'Runs each message as a script in your shell.',
+    mono: true,
+    prompt: { label: 'Script', placeholder: 'restic backup ~/Documents' },
+  },
+  reminder: {
+    name: 'Reminder',
+    icon: Bell,
+    does: 'Shows each message as a desktop notification.',
+    mono: false,
+    prompt: { label: 'Reminder', placeholder: 'Stand up and stretch' },
+  },
+};

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import { keepEditing, leaveEdit, navigate, useNavigation } from '../app/navigation.ts';
+import { Button } from '../design/Button.tsx';
+import { Confirm } from '../design/Confirm.tsx';
+import { Callout } from '../design/states.tsx';
+import { draftKey, dropDraft, useDrafts } from './drafts.ts';
+
+export function DiscardQuestion(): ReactNode {
+  const wanted = useNavigation((state) => state.wanted);
+  return (
+    wanted && (
+      <Confirm
+        title="Discard your changes?"
+        text="What you have changed here has not been saved."
+        keep="Keep editing"
+        confirm="Discard"
+        onKeep={keepEditing}
+        onConfirm={() => leaveEdit(wanted)}
+      />
+    )
+  );
+}
+
+/** Edits that were open when the window last closed. */
+export function LeftoverDrafts(): ReactNode {
+  const edits = useDrafts((state) => state.edits);
+  const open = useNavigation((state) => draftKey(state.current));
+  return Object.entries(edits)
+    .filter(([key]) => key !== open)
+    .map(([key, { view, title }]) => (
+      <Callout
+        key={key}
+        tone="info"
+        actions={
+          <>
+            <Button onPress={() => navigate(view)}>Continue editing</Button>
+            <Button look="quiet" onPress={() => dropDraft(key)}>
+              Discard
+            </Button>
+          </>
+        }
+      >
+        <strong>You have an unsaved edit.</strong> {title}
+      </Callout>
+    ));
+}

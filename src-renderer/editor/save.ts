@@ -1,0 +1,28 @@
+import { isError, type Reply } from '../../src-shared/errors.ts';
+import type { Routine } from '../../src-shared/routine.ts';
+import { call } from '../protocol/call.ts';
+import { changedFields, fieldsOf, type RoutineForm, withSchedule } from './routine-form.ts';
+import { onceProblem } from './schedule-form.ts';
+
+export async function saveRoutine(
+  id: string | undefined,
+  initial: RoutineForm,
+  typed: RoutineForm,
+): Promise<Reply<{ routine: Routine }>> {
+  let form = typed;
+  // Enter can come before the phrase has filled the form, and one that cannot be read must never save an older schedule.
+  if (form.phrase?.trim()) {
+    const parsed = await call('routines.parse', { text: form.phrase, timeZone: form.timeZone });
+    if (isError(parsed)) return { error: { field: 'text', ...parsed.error } };
+    form = { ...form, ...withSchedule(form.schedule, parsed.schedule), timeZone: parsed.timeZone };
+  }
+  const problem = form.cron === null && onceProblem(form.schedule);
+  if (problem) return { error: { code: 'invalid_params', ...problem } };
+  if (!form.botId)
+    return {
+      error: { code: 'invalid_params', field: 'botId', message: 'Create a bot first, or restore one.' },
+    };
+  return id === undefined
+    ? call('routines.create', fieldsOf(form))
+    : call('routines.update', { id, ...changedFields(fieldsOf(initial), fieldsOf(form)) });
+}

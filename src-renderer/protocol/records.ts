@@ -1,0 +1,57 @@
+import type { Bot } from '../../src-shared/bot.ts';
+import type { DeferredAction } from '../../src-shared/deferred.ts';
+import { unwrap } from '../../src-shared/errors.ts';
+import type { Notice } from '../../src-shared/notice.ts';
+import type { Routine } from '../../src-shared/routine.ts';
+import type { Settings } from '../../src-shared/settings.ts';
+import { call, on } from './call.ts';
+import { createLive, useItem } from './live.ts';
+
+/** The id under which a value that exists only once is mirrored. */
+const ONLY = 'only';
+
+/** Archived ones too. */
+export const routines = createLive<Routine>({
+  listen: (report) => on('routine.changed', ({ routine }) => report(routine.id, routine)),
+  async fetch() {
+    const replies = await Promise.all([call('routines.list', {}), call('routines.list', { archived: true })]);
+    return replies.flatMap((reply) => unwrap(reply).routines);
+  },
+});
+
+/** Archived ones too. */
+export const bots = createLive<Bot>({
+  listen: (report) => on('bot.changed', ({ bot }) => report(bot.id, bot)),
+  async fetch() {
+    const replies = await Promise.all([call('bots.list', {}), call('bots.list', { archived: true })]);
+    return replies.flatMap((reply) => unwrap(reply).bots);
+  },
+});
+
+export const deferredActions = createLive<DeferredAction>({
+  listen: (report) => on('schedule.changed', ({ id, event }) => report(id, event)),
+  fetch: async () => unwrap(await call('schedule.list', {})).events,
+});
+
+export const notices = createLive<Notice>({
+  listen: (report) => on('notice.changed', ({ id, notice }) => report(id, notice)),
+  fetch: async () => unwrap(await call('notices.list', {})).notices,
+});
+
+export const settings = createLive<Settings & { id: string }>({
+  listen: (report) => on('settings.changed', (changed) => report(ONLY, { id: ONLY, ...changed.settings })),
+  fetch: async () => [{ id: ONLY, ...unwrap(await call('settings.get', {})).settings }],
+});
+
+export const storage = createLive<{ id: string; fault: string | null }>({
+  listen: (report) => on('app.storage', ({ fault }) => report(ONLY, { id: ONLY, fault })),
+  fetch: async () => [{ id: ONLY, fault: unwrap(await call('app.status', {})).storageFault }],
+});
+
+export function useSettings(): Settings | undefined {
+  return useItem(settings, ONLY);
+}
+
+export function useStorageFault(): string | null {
+  return useItem(storage, ONLY)?.fault ?? null;
+}

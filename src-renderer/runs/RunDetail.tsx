@@ -1,0 +1,82 @@
+import { Square } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { isOpen } from '../../src-shared/ended.ts';
+import type { Run } from '../../src-shared/run.ts';
+import { Button } from '../design/Button.tsx';
+import { attempt } from '../protocol/call.ts';
+import { useItem, useLive } from '../protocol/live.ts';
+import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
+import { counted, formatTime } from '../time/format.ts';
+import { useViewer } from '../time/viewer.ts';
+import { wallOf } from '../time/wall.ts';
+import { durationOf, TRIGGERS } from './outcome.ts';
+import { Output } from './Output.tsx';
+import { oneMessage, oneRun } from './sources.ts';
+import { Status } from './Status.tsx';
+import { Why } from './Why.tsx';
+
+function RunOutput({ messageId }: { messageId: string }): ReactNode {
+  const live = useLive(oneMessage, messageId);
+  const message = useItem(live, messageId);
+  return (
+    <WhenLoaded live={live}>
+      {message?.output ? (
+        <>
+          <Output message={message} />
+          {message.outputChars > message.output.length && (
+            <p className="hint">
+              It wrote {counted(message.outputChars, 'character')}; the start and the end are kept.
+            </p>
+          )}
+        </>
+      ) : (
+        <p className="soft">{message && isOpen(message) ? 'No output yet.' : 'No output.'}</p>
+      )}
+    </WhenLoaded>
+  );
+}
+
+export function RunDetail({ run }: { run: Run }): ReactNode {
+  const viewer = useViewer();
+  const local = wallOf(run.scheduledForLocal);
+  const duration = durationOf(run);
+  const facts = [
+    viewer.dayAndTime(run.scheduledFor) +
+      (local === viewer.wall(run.scheduledFor) ? '' : ` (${formatTime(local)} in its zone)`),
+    run.status !== 'skipped' && TRIGGERS[run.trigger],
+    run.startedAt &&
+      viewer.time(run.startedAt) !== viewer.time(run.scheduledFor) &&
+      `Started ${viewer.dayAndTime(run.startedAt)}`,
+    duration && `Took ${duration}`,
+  ];
+  return (
+    <section className="run-detail" aria-label="Run">
+      <div className="inline">
+        <div className="grow">
+          <h2 aria-live="polite">
+            <Status status={run.status} />
+          </h2>
+          <p className="hint">{facts.filter(Boolean).join(' · ')}</p>
+        </div>
+        {isOpen(run) && (
+          <Button
+            look="danger"
+            icon={Square}
+            onPress={() => attempt('routines.cancelRun', { runId: run.id })}
+          >
+            Cancel run
+          </Button>
+        )}
+      </div>
+      <Why item={run} />
+      {run.messageId && <RunOutput key={run.messageId} messageId={run.messageId} />}
+    </section>
+  );
+}
+
+/** For a run that lies beyond the pages loaded so far. */
+export function DistantRunDetail({ runId }: { runId: string }): ReactNode {
+  const live = useLive(oneRun, runId);
+  const run = useItem(live, runId);
+  return <WhenLoaded live={live}>{run && <RunDetail run={run} />}</WhenLoaded>;
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import { Virtuoso } from 'react-virtuoso';
+import { useViewer } from './viewer.ts';
+import { calendarDay } from './wall.ts';
+
+interface Props<Item> {
+  label: string;
+  /** In order of time, either way. */
+  items: Item[];
+  instantOf: (item: Item) => string;
+  onEnd?: () => void;
+  children: (item: Item) => ReactNode;
+}
+
+/** A virtualised list with a heading wherever the viewer's day changes. */
+export function DayList<Item extends { id: string }>({
+  label,
+  items,
+  instantOf,
+  onEnd,
+  children,
+}: Props<Item>): ReactNode {
+  const viewer = useViewer();
+  const dayOf = (item: Item | undefined): string | undefined =>
+    item && calendarDay(viewer.wall(instantOf(item)));
+  return (
+    <Virtuoso
+      className="list"
+      // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- the list renders its own element
+      role="region"
+      aria-label={label}
+      data={items}
+      computeItemKey={(_, item) => item.id}
+      endReached={() => onEnd?.()}
+      increaseViewportBy={200}
+      itemContent={(index, item) => (
+        <>
+          {dayOf(item) !== dayOf(items[index - 1]) && (
+            <h2 className="group-heading">{viewer.day(instantOf(item))}</h2>
+          )}
+          {children(item)}
+        </>
+      )}
+    />
+  );
+}

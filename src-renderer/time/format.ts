@@ -1,0 +1,63 @@
+import { LANGUAGE, TWELVE_HOUR } from './locale.ts';
+import { dayNumber, type Wall, wallOf } from './wall.ts';
+
+function printer(options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat {
+  return new Intl.DateTimeFormat(LANGUAGE, { ...options, timeZone: 'UTC' });
+}
+
+const clock = printer({ hour: 'numeric', minute: '2-digit', hourCycle: TWELVE_HOUR ? 'h12' : 'h23' });
+const thisYear = printer({ weekday: 'short', day: 'numeric', month: 'short' });
+const otherYear = printer({ weekday: 'short', day: 'numeric', month: 'short', year: 'numeric' });
+const NEAR_DAYS: Record<number, string> = { [-1]: 'Yesterday', 0: 'Today', 1: 'Tomorrow' };
+
+export function formatTime(wall: Wall): string {
+  return clock.format(wall).replaceAll(/\s/g, ' ');
+}
+
+export function formatDate(wall: Wall, now: Wall): string {
+  const sameYear = new Date(wall).getUTCFullYear() === new Date(now).getUTCFullYear();
+  return (sameYear ? thisYear : otherYear).format(wall);
+}
+
+export function formatDay(wall: Wall, now: Wall): string {
+  return NEAR_DAYS[dayNumber(wall) - dayNumber(now)] ?? formatDate(wall, now);
+}
+
+export function formatDayAndTime(wall: Wall, now: Wall): string {
+  return `${formatDay(wall, now)}, ${formatTime(wall)}`;
+}
+
+/** `18:00` as the locale's clock shows it. */
+export function formatTimeOfDay(time: string): string {
+  return formatTime(wallOf(`2000-01-01T${time.padStart(5, '0')}:00Z`));
+}
+
+/** The core words a schedule on the 24-hour clock. */
+export function onLocalClock(words: string): string {
+  return TWELVE_HOUR
+    ? words.replaceAll(/(?<![\d:+-])([01]?\d|2[0-3]):[0-5]\d(?![\d:])/g, formatTimeOfDay)
+    : words;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) return `${minutes} min ${seconds % 60} s`;
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+export function formatOffset(minutes: number): string {
+  const [hours, rest] = [Math.floor(Math.abs(minutes) / 60), Math.abs(minutes) % 60];
+  return `UTC${minutes < 0 ? '−' : '+'}${hours}${rest ? `:${String(rest).padStart(2, '0')}` : ''}`;
+}
+
+/** `America/New_York` as `New York`. */
+export function cityOf(timeZone: string): string {
+  return timeZone.slice(timeZone.lastIndexOf('/') + 1).replaceAll('_', ' ');
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString(LANGUAGE)} ${noun}${count === 1 ? '' : 's'}`;
+}
