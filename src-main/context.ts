@@ -1,5 +1,9 @@
+import type { Announcer } from './announcer.ts';
 import type { Alarm } from './clock/alarm.ts';
 import type { Clock } from './clock/clock.ts';
+import type { Webhook } from './notices/webhook.ts';
+import type { BotTokens } from './permissions/bot-tokens.ts';
+import type { Permissions } from './permissions/permissions.ts';
 import type { Log, Notifier } from './ports.ts';
 import type { Zones } from './schedule/zones.ts';
 import type { Commits } from './store/commits.ts';
@@ -18,6 +22,10 @@ export interface Context {
   alarm: Alarm;
   zones: Zones;
   newId: NewId;
+  announcer: Announcer;
+  permissions: Permissions;
+  botTokens: BotTokens;
+  webhook: Webhook;
   notifier: Notifier;
   log: Log;
 }

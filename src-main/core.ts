@@ -1,20 +1,25 @@
+import { messageOf } from '../src-shared/errors.ts';
 import type { Notice } from '../src-shared/notice.ts';
-import type { Notification } from '../src-shared/protocol.ts';
 import type { Status } from '../src-shared/status.ts';
-import { Announcer, notificationsOf } from './api/announcer.ts';
+import { Announcer } from './announcer.ts';
 import type { Api } from './api/api.ts';
 import { apply, dispatch } from './api/dispatch.ts';
 import type { Desk } from './api/handlers/handler.ts';
-import { Courier } from './bots/courier.ts';
+import { notificationsOf } from './api/notifications.ts';
 import type { ProcessTree } from './bots/processes/process-root.ts';
+import type { AgentRuntime } from './bots/runtimes/agent.ts';
 import type { Runtimes } from './bots/runtimes/runtime.ts';
 import { Alarm } from './clock/alarm.ts';
 import type { Clock } from './clock/clock.ts';
 import { SECOND } from './clock/durations.ts';
 import type { Context } from './context.ts';
-import { Engine } from './engine.ts';
+import type { Perform } from './deferred/actions.ts';
+import { Engine, type EngineOptions } from './engine.ts';
 import { logActivity } from './log/activity.ts';
 import { notify, tellOwner } from './notices/notices.ts';
+import { Webhook } from './notices/webhook.ts';
+import { BotTokens } from './permissions/bot-tokens.ts';
+import { Permissions } from './permissions/permissions.ts';
 import type { Log, LoginItem, Notifier } from './ports.ts';
 import { recoverAtStart, treesLeftBehind } from './recovery/restart.ts';
 import { formatInstant } from './schedule/instants.ts';
@@ -23,16 +28,17 @@ import { Commits } from './store/commits.ts';
 import { idMaker } from './store/ids.ts';
 import { Keeper } from './store/keeper.ts';
 import { takeChanges } from './store/live.ts';
+import { keepPruning } from './store/retention.ts';
 import type { Storage } from './store/storage.ts';
 
 const RETRY_SAVING_MS = 5 * SECOND;
 
-export interface CoreOptions {
+export interface CoreOptions extends EngineOptions {
   owner: Status['owner'];
   clock: Clock;
   zones: Zones;
   storage: Storage;
-  runtimes: Runtimes;
+  runtimes: Runtimes & { agent: AgentRuntime };
   endProcessTree(tree: ProcessTree): Promise<void>;
   notifier: Notifier;
   loginItem?: LoginItem | undefined;
@@ -44,50 +50,78 @@ export class Core {
   readonly api: Api;
   readonly #options: CoreOptions;
   readonly #desk: Desk;
-  readonly #announcer: Announcer;
   readonly #engine: Engine;
   readonly #started = Promise.withResolvers<void>();
 
   constructor(options: CoreOptions) {
     const { owner, clock, zones, storage, runtimes, notifier, loginItem, log } = options;
     this.#options = options;
-    this.#announcer = new Announcer(log);
-    const announce = (notification: Notification): void => this.#announcer.announce(notification);
     const keeper = new Keeper(storage, clock, (fault) => this.#tellOfFault(fault));
     const { live, ledgers, journal } = keeper;
     const commits = new Commits(journal, {
-      before: () => this.#engine.catchUp(),
+      before: () => engine.catchUp(),
       after: () => {
-        this.#engine.settle();
+        engine.settle();
         keeper.retryIfFaulty();
       },
       write: () => keeper.write(),
       committed: (effects) => this.#committed(effects),
-      broke: (error) => log.error('Something that happened could not be recorded', error),
+      broke: (error) => {
+        log.error('A step of the scheduler failed', error);
+        const body = `Some runs may be held up (${messageOf(error)}). The log in the data folder has more.`;
+        tellOwner(context, { summary: 'Routines hit an internal error', body });
+      },
       failed: (cause) => {
         keeper.commitFailed(cause);
         alarm.setFor(clock.now() + RETRY_SAVING_MS);
       },
     });
     const alarm = new Alarm(clock, () => commits.soon());
-    const newId = idMaker(clock, ledgers.latestIds());
-    const context: Context = { live, ledgers, journal, commits, clock, alarm, zones, newId, notifier, log };
-    const courier = new Courier(context, runtimes, (message) =>
-      announce({ type: 'message.changed', message }),
-    );
+    // The permissions and the webhook are parts of the context that also work on it.
+    const context: Context = {
+      live,
+      ledgers,
+      journal,
+      commits,
+      clock,
+      alarm,
+      zones,
+      notifier,
+      log,
+      newId: idMaker(clock, ledgers.latestIds()),
+      announcer: new Announcer(log),
+      botTokens: new BotTokens(),
+      get permissions() {
+        return permissions;
+      },
+      get webhook() {
+        return webhook;
+      },
+    };
+    const permissions: Permissions = new Permissions(context);
+    const webhook: Webhook = new Webhook(context, (why) => {
+      const notice = {
+        summary: 'Notices are not reaching the webhook',
+        body: `${why} Check its address in the settings.`,
+      };
+      void commits.record(() => tellOwner(context, notice, 'desktop'));
+    });
+    const perform: Perform = (method, params) => apply(this.#desk, method, params, { door: 'deferred' });
+    const engine = (this.#engine = new Engine(context, options, perform));
+    const about = { owner, home: storage.home, startedAt: formatInstant(clock.now()) };
     this.#desk = {
       ...context,
-      courier,
+      courier: engine.courier,
+      agents: runtimes.agent,
       keeper,
       loginItem,
-      about: { owner, home: storage.home, startedAt: formatInstant(clock.now()) },
-      perform: (method, params) => apply(this.#desk, method, params, { door: 'deferred' }),
+      about,
+      perform,
     };
-    this.#engine = new Engine(context, courier, this.#desk.perform, announce);
     this.api = {
       call: (method, params, caller) =>
         this.#started.promise.then(() => dispatch(this.#desk, method, params, caller)),
-      listen: (listener) => this.#announcer.listen(listener),
+      listen: (listener) => context.announcer.listen(listener),
     };
   }
 
@@ -101,6 +135,7 @@ export class Core {
     storage.history.onDamage((damage) => this.tell(damage));
     desk.commits.open();
     desk.keeper.tidySoon();
+    keepPruning(desk, storage.history);
     await recovered;
     this.#started.resolve();
   }
@@ -116,9 +151,10 @@ export class Core {
 
   /** Ends every running turn with its processes, records that, and closes the store. */
   async stop(): Promise<void> {
-    const { commits, alarm, keeper } = this.#desk;
+    const { commits, alarm, keeper, webhook } = this.#desk;
     await this.#engine.stop();
     commits.close();
+    webhook.stop();
     alarm.stop();
     keeper.close();
   }
@@ -126,19 +162,20 @@ export class Core {
   #committed(effects: (() => void)[]): void {
     const desk = this.#desk;
     const changes = takeChanges(desk.live);
-    desk.alarm.setFor(this.#engine.nextDue());
     for (const effect of effects) effect();
+    this.#engine.resume();
     logActivity(desk, changes);
     for (const notification of notificationsOf(desk, desk.courier, changes))
-      this.#announcer.announce(notification);
+      desk.announcer.announce(notification);
   }
 
   #tellOfFault(fault: string | null): void {
-    const { log } = this.#desk;
-    this.#announcer.announce({ type: 'app.storage', fault });
+    const { log, announcer } = this.#desk;
+    announcer.announce({ type: 'app.storage', fault });
     if (fault === null) return log.info('Saving works again.');
     log.error(fault);
     notify(this.#desk, {
+      event: 'warning',
       summary: 'Routines cannot save',
       body: `${fault} Free some disk space or make the folder writable.`,
     });

@@ -20,6 +20,9 @@ export interface LoginItem {
   setEnabled(enabled: boolean): Promise<void>;
 }
 
+/** Told whenever the answer changes to: is a run under way that sleep would interrupt? */
+export type KeepAwake = (awake: boolean) => void;
+
 export interface Log {
   debug(line: string): void;
   info(line: string): void;

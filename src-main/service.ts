@@ -2,14 +2,17 @@ import { messageOf, Refusal } from '../src-shared/errors.ts';
 import type { Status } from '../src-shared/status.ts';
 import type { Api } from './api/api.ts';
 import { serveSocket } from './api/socket/server.ts';
+import { mcpServerFor } from './bots/mcp-launch.ts';
 import { endProcessTree } from './bots/processes/end-tree.ts';
 import { loginEnvironment } from './bots/processes/login-environment.ts';
+import { createAgentRuntime } from './bots/runtimes/agent.ts';
 import { createReminderRuntime } from './bots/runtimes/reminder.ts';
 import { createShellRuntime } from './bots/runtimes/shell.ts';
 import { systemClock } from './clock/clock.ts';
 import { Core } from './core.ts';
 import { type LogListener, openLog } from './log/log-file.ts';
-import type { Log, LoginItem, Notifier } from './ports.ts';
+import type { KeepAwake, Log, LoginItem, Notifier } from './ports.ts';
+import { isOnline } from './routines/network.ts';
 import { openZones } from './schedule/zones.ts';
 import { ownDataFolder } from './store/ownership.ts';
 import { openStorage } from './store/storage.ts';
@@ -19,7 +22,10 @@ export interface ServiceOptions {
   owner: Status['owner'];
   notifier: Notifier;
   loginItem?: LoginItem;
+  keepAwake?: KeepAwake;
   onLog?: LogListener;
+  /** The built `routines` command, whose MCP server every agent is given. */
+  commandPath: string;
 }
 
 export interface Service {
@@ -44,13 +50,8 @@ function usingFolder<Result>(home: string, work: () => Result): Result {
 }
 
 /** The core on the real clock, disk, processes and socket. The app and the daemon both start here. */
-export async function startService({
-  home,
-  owner,
-  notifier,
-  loginItem,
-  onLog,
-}: ServiceOptions): Promise<Service> {
+export async function startService(options: ServiceOptions): Promise<Service> {
+  const { home, owner, notifier, loginItem, onLog } = options;
   const closers: (() => void | Promise<void>)[] = [usingFolder(home, () => ownDataFolder(home))];
   let stopped: Promise<void> | undefined;
   const closeAll = async (): Promise<void> => {
@@ -64,6 +65,12 @@ export async function startService({
     closers.push(() => storage.history.close());
     const environment = loginEnvironment(log);
     const runtimes = {
+      agent: createAgentRuntime({
+        environment,
+        clock: systemClock,
+        log,
+        mcpServer: (token) => mcpServerFor(options.commandPath, home, token),
+      }),
       shell: createShellRuntime({ environment }),
       reminder: createReminderRuntime(notifier),
     };
@@ -75,6 +82,8 @@ export async function startService({
       storage,
       runtimes,
       endProcessTree,
+      isOnline,
+      keepAwake: options.keepAwake,
       notifier,
       loginItem,
       log,

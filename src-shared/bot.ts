@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { id, instant, name, text } from './fields.ts';
+import { id, instant, name, text, wholeNumber } from './fields.ts';
 import { LIMITS } from './limits.ts';
+import { budgetFields } from './usage.ts';
 
 const cwd = text('folder', LIMITS.pathChars).describe(
   'The working folder; `~` is home, which is also the default',
@@ -16,12 +17,32 @@ const env = z
     `Set at most ${LIMITS.envVariables} variables.`,
   );
 
+export const agentRuntime = z.strictObject({
+  kind: z.literal('agent'),
+  command: text('command', LIMITS.pathChars).trim().min(1, 'Name the program that starts the agent.'),
+  args: z.array(text('argument', LIMITS.pathChars)).max(100).optional(),
+  cwd: cwd.optional(),
+  env: env.optional(),
+  permissions: z.enum(['ask', 'read_only', 'allow_all']).optional().describe('Default `ask`'),
+  permissionSeconds: wholeNumber('The seconds to answer in', 1, 86_400)
+    .optional()
+    .describe('An unanswered request is denied after this; default 600'),
+  model: text('model', LIMITS.nameChars).optional().describe('One of the ids from `agents.test`'),
+  maxContextTokens: wholeNumber('The context size', 1000, 10_000_000)
+    .optional()
+    .describe('Past this the agent starts afresh with a recap; default 100,000'),
+});
+
 export const runtimeSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('shell'), cwd: cwd.optional(), env: env.optional() }),
   z.strictObject({ kind: z.literal('reminder') }),
+  agentRuntime,
 ]);
 
-export const botFields = z.strictObject({ name, runtime: runtimeSchema });
+/** The budget covers all of the bot's unattended turns. */
+export const botFields = z.strictObject({ name, runtime: runtimeSchema, ...budgetFields });
+
+export const botDraft = botFields.partial({ maxRunsPerDay: true, maxCostPerDay: true });
 
 export const botSchema = z.object({
   id,
@@ -29,9 +50,17 @@ export const botSchema = z.object({
   paused: z.boolean(),
   archived: z.boolean(),
   createdAt: instant,
+  contextTokens: z.number().optional().describe("The size of an agent's context, reported or estimated"),
+  startsAfresh: z.boolean().optional().describe('The owner asked for a new context at the next turn'),
+  reportsCost: z
+    .boolean()
+    .optional()
+    .describe('Known after its first turn; where false, a cost cap cannot work'),
 });
 
 export type RuntimeConfig = z.output<typeof runtimeSchema>;
 export type RuntimeKind = RuntimeConfig['kind'];
 export type BotFields = z.output<typeof botFields>;
+export type BotDraft = z.output<typeof botDraft>;
+export type AgentConfig = z.output<typeof agentRuntime>;
 export type Bot = z.output<typeof botSchema>;

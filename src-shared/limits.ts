@@ -25,6 +25,19 @@ export const LIMITS = {
   /** Missed times are counted up to here; beyond it the record says "more than". */
   missedCount: 1000,
   actionParamsChars: 200_000,
+  skipDates: 1000,
+  grants: 2000,
+  /** Of a gate's output, the bot is handed this much. */
+  gateOutputChars: 16_000,
+  /** Of a turn's tool calls the latest are kept, each with this much of its input and output. */
+  toolCallsPerTurn: 100,
+  toolTextChars: 1500,
+  /** What one bot can schedule for itself. */
+  routinesPerBot: 20,
+  actionsPerBot: 50,
+  botChangesPerHour: 30,
+  botChangesPerDay: 100,
+  botGapMinutes: 5,
   lineBytes: 1024 * 1024,
   nestingDepth: 16,
 } as const;
@@ -33,3 +46,9 @@ export const DEFAULT_TIMEOUT_SECONDS = 3600;
 
 /** A time up to this late is on time. */
 export const ON_TIME_MS = 2 * 60_000;
+
+export const DEFAULT_PERMISSION_SECONDS = 600;
+export const DEFAULT_CONTEXT_TOKENS = 100_000;
+
+/** An agent's whole answer when an unattended turn has nothing to report. */
+export const QUIET_MARKER = 'NOTHING_TO_REPORT';

@@ -1,12 +1,15 @@
 import { z } from 'zod';
+import { toolCallSchema } from './agent.ts';
 import { id, instant, localInstant } from './fields.ts';
 import { failReason } from './run.ts';
+import { usageSchema } from './usage.ts';
 
 /** Comes with every message that nobody is there to watch. */
 export const envelopeSchema = z.object({
   name: z.string().describe("The routine's name when the message was posted"),
   scheduledFor: localInstant,
   timeZone: z.string(),
+  gateOutput: z.string().optional(),
   author: z.string().optional().describe('The name of the bot that scheduled it, when the owner did not'),
 });
 
@@ -26,6 +29,15 @@ const common = z.object({
   output: z.string().describe("The bot's reply so far; of a huge one, the start and the end"),
   outputChars: z.int().describe('The length of all that the bot wrote, including any middle left out'),
   exitCode: z.int().optional(),
+  toolCalls: z.array(toolCallSchema).optional(),
+  notes: z.array(z.string()).optional().describe('Warnings from the agent that are no part of its reply'),
+  freshStart: z
+    .object({ why: z.string(), recap: z.string() })
+    .optional()
+    .describe('The agent began this turn with a new context'),
+  usage: usageSchema.optional(),
+  denied: z.array(z.string()).optional().describe('What the agent was not allowed to do'),
+  quiet: z.boolean().optional().describe('The agent had nothing to report'),
 });
 
 /** A message and the turn that it starts. */

@@ -1,43 +1,18 @@
 import { z } from 'zod';
-import { botFields, botSchema } from './bot.ts';
+import { agentPresetSchema, agentTestSchema, grantSchema, permissionRequestSchema } from './agent.ts';
+import { agentRuntime, botDraft, botFields, botSchema } from './bot.ts';
 import { deferredActionSchema, deferredDraft, deferredEventSchema, firingSchema } from './deferred.ts';
 import type { Reply } from './errors.ts';
 import { id, instant, localInstant, prompt, text, timeZone, wholeNumber } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { messageSchema } from './message.ts';
+import { change, read } from './method.ts';
 import { noticeSchema } from './notice.ts';
-import { routineDraft, routineFields, routineSchema } from './routine.ts';
+import { dateFields, routineDraft, routineFields, routineSchema, routineStatsSchema } from './routine.ts';
 import { runSchema } from './run.ts';
 import { scheduleSchema } from './schedule.ts';
-import { settingsSchema } from './settings.ts';
+import { settingsFields, settingsSchema } from './settings.ts';
 import { statusSchema } from './status.ts';
-
-type Shape = z.ZodRawShape;
-
-interface Method<Kind, Params extends Shape, Result extends Shape> {
-  kind: Kind;
-  summary: string;
-  params: z.ZodObject<Params, z.core.$strict>;
-  result: z.ZodObject<Result>;
-}
-
-const method =
-  <Kind extends string>(kind: Kind) =>
-  <Params extends Shape, Result extends Shape>(
-    summary: string,
-    params: Params,
-    result: Result,
-  ): Method<Kind, Params, Result> => ({
-    kind,
-    summary,
-    params: z.strictObject(params),
-    result: z.object(result),
-  });
-
-/** Changes nothing. */
-const read = method('read');
-/** Is committed before it is answered, and can be the action of a deferred action. */
-const change = method('change');
 
 const routine = routineSchema;
 const run = runSchema;
@@ -74,6 +49,7 @@ export const METHODS = {
     { id: id.optional(), ...page(LIMITS.runsPerPage) },
     { runs: z.array(run) },
   ),
+  'routines.stats': read('Sums up the last 30 days of a routine.', { id }, routineStatsSchema.shape),
   'routines.getRun': read('Gives one run.', { runId: id }, { run }),
   'routines.cancelRun': change(
     'Ends an open run, and every process that it started.',
@@ -85,6 +61,7 @@ export const METHODS = {
     {
       schedule: scheduleSchema,
       timeZone: timeZone.optional(),
+      ...z.object(dateFields).partial().shape,
       after: z.string().max(100).optional().describe('Default now'),
       count: wholeNumber('The count', 1, LIMITS.previewCount).optional().describe('Default 5'),
     },
@@ -92,6 +69,7 @@ export const METHODS = {
       words: z.string(),
       times: z.array(instant),
       localTimes: z.array(localInstant).describe("The same times with the zone's offset"),
+      timesIn30Days: z.int().describe('How many runs a month the schedule means'),
       notes: z
         .array(z.object({ text: z.string(), time: instant.optional(), instead: scheduleSchema.optional() }))
         .describe('What clock changes do to this schedule; `instead` is a schedule that avoids it'),
@@ -108,11 +86,41 @@ export const METHODS = {
   ),
 
   'bots.list': read('Lists bots.', { archived }, { bots: z.array(bot) }),
-  'bots.create': change('Creates a bot.', botFields.shape, { bot }),
+  'bots.create': change('Creates a bot.', botDraft.shape, { bot }),
   'bots.update': change('Changes a bot.', { id, ...botFields.partial().shape }, { bot }),
   'bots.setPaused': change('Pauses or resumes a bot.', { id, paused: z.boolean() }, { bot }),
   'bots.archive': change('Archives a bot and its routines.', { id }, { bot }),
+  'bots.startAfresh': change(
+    "Makes an agent's next turn start a new context, with a recap.",
+    { id },
+    { bot },
+  ),
   'bots.restore': change('Brings back a bot, and the routines that were archived with it.', { id }, { bot }),
+
+  'agents.presets': read(
+    'Lists the known agents, and which are installed.',
+    {},
+    { presets: z.array(agentPresetSchema) },
+  ),
+  'agents.test': read(
+    'Starts an agent apart from any bot to prove its set-up, and lists its models.',
+    {
+      runtime: agentRuntime,
+      prompt: z.boolean().optional().describe('False sends the model nothing; default true'),
+    },
+    agentTestSchema.shape,
+  ),
+  'permissions.list': read(
+    'Lists what agents are asking for now, and what routines are always allowed.',
+    {},
+    { requests: z.array(permissionRequestSchema), grants: z.array(grantSchema) },
+  ),
+  'permissions.answer': change(
+    'Answers a request.',
+    { id, answer: z.enum(['allow_once', 'always', 'deny']) },
+    {},
+  ),
+  'permissions.revoke': change('Takes back a grant.', { id }, {}),
 
   'messages.send': change('Sends a bot a message.', { botId: id, text: prompt }, { message }),
   'messages.list': read(
@@ -159,11 +167,28 @@ export const METHODS = {
   ),
 
   'settings.get': read('Gives the settings.', {}, { settings: settingsSchema }),
-  'settings.update': change('Changes settings.', settingsSchema.partial().shape, {
+  'settings.update': change('Changes settings.', settingsFields.partial().shape, {
     settings: settingsSchema,
   }),
 
   'app.status': read('Says who is running and how it is doing.', {}, statusSchema.shape),
+  'app.pause': change(
+    'Skips all scheduled work until a time, or until `app.resume`. Run now and your own messages still work.',
+    {
+      until: z
+        .string()
+        .max(100)
+        .optional()
+        .describe("ISO 8601; with no offset it is read in the computer's zone"),
+    },
+    { settings: settingsSchema },
+  ),
+  'app.resume': change('Ends a pause.', {}, { settings: settingsSchema }),
+  'app.testWebhook': change(
+    'Posts a test notice to the webhook, and fails with the cause if that does.',
+    {},
+    {},
+  ),
   'app.getStartAtLogin': read(
     'Says whether the app starts at login. Only the app can tell; the daemon answers `available: false`.',
     {},
@@ -172,7 +197,7 @@ export const METHODS = {
   'app.setStartAtLogin': change('Makes the app start, hidden, at login.', { enabled: z.boolean() }, {}),
 };
 
-function notification<Payload extends Shape>(
+function notification<Payload extends z.ZodRawShape>(
   summary: string,
   payload: Payload,
 ): { summary: string; payload: z.ZodObject<Payload> } {
@@ -193,6 +218,14 @@ export const NOTIFICATIONS = {
   'notice.changed': notification('A notice was raised; `notice` is null when it is dismissed.', {
     id,
     notice: noticeSchema.nullable(),
+  }),
+  'permission.changed': notification('An agent needs the owner; `request` is null once it no longer does.', {
+    id,
+    request: permissionRequestSchema.nullable(),
+  }),
+  'grant.changed': notification('A grant was made; `grant` is null when it is revoked.', {
+    id,
+    grant: grantSchema.nullable(),
   }),
   'settings.changed': notification('The settings changed.', { settings: settingsSchema }),
   'app.storage': notification('Saving stopped working, or works again.', { fault: z.string().nullable() }),

@@ -2,7 +2,21 @@ import { z } from 'zod';
 import { id, instant, localInstant, name, prompt, timeZone, wholeNumber } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { runSchema } from './run.ts';
-import { scheduleSchema } from './schedule.ts';
+import { date, scheduleSchema } from './schedule.ts';
+import { budgetFields, usageSchema } from './usage.ts';
+
+const YEAR_MINUTES = 366 * 24 * 60;
+
+/** All in the routine's own zone. */
+export const dateFields = {
+  startDate: date.nullable().describe('The first day with times; default null'),
+  endDate: date.nullable().describe('The last day with times, after which it turns itself off; default null'),
+  skipDates: z
+    .array(date)
+    .max(LIMITS.skipDates, `Give at most ${LIMITS.skipDates} dates to skip.`)
+    .overwrite((dates) => [...new Set(dates)].sort())
+    .describe('Times on these days are recorded as skipped'),
+};
 
 /** What the owner chooses about a routine. */
 export const routineFields = z.strictObject({
@@ -20,6 +34,31 @@ export const routineFields = z.strictObject({
   ),
   leaveRunning: z.boolean().describe('Let what a script started live on after it ends; default false'),
   enabled: z.boolean(),
+  ...dateFields,
+  skipNext: z.boolean().describe('Skip the next time only; it clears itself'),
+  maxLateMinutes: wholeNumber('The most minutes late', 2, YEAR_MINUTES)
+    .nullable()
+    .describe('A catch-up later than this is skipped; default null'),
+  gate: prompt
+    .nullable()
+    .describe('A shell command run first: exit 0 runs the bot, a silent exit 1 skips; default null'),
+  gateTimeoutSeconds: wholeNumber("The gate's time limit in seconds", 1, 3600).describe('Default 60'),
+  ...budgetFields,
+  retries: wholeNumber('The number of retries', 0, 10).describe(
+    'Further attempts within a run that failed; default 0',
+  ),
+  retryDelaySeconds: wholeNumber('The wait before a retry in seconds', 1, 86_400).describe(
+    'Doubles with each retry; default 60',
+  ),
+  notify: z
+    .enum(['failures', 'results', 'never'])
+    .describe('Default `results` for an agent, else `failures`'),
+  turnOffAfterFailures: wholeNumber('The number of failures', 1, 1000)
+    .nullable()
+    .describe('Failures in a row; default null'),
+  warnAfterMinutes: wholeNumber('The age in minutes', 1, 2 * YEAR_MINUTES)
+    .nullable()
+    .describe('Warn when the last success is older than this; default null'),
 });
 
 /** A new routine: these four are needed, and the rest have defaults. */
@@ -38,8 +77,19 @@ export const routineSchema = z.object({
   nextRunAtLocal: localInstant.nullable().describe("`nextRunAt` with the offset of the routine's zone"),
   lastRun: runSchema.nullable().describe('Its newest run, open or ended'),
   openRun: runSchema.nullable().describe('The run that is waiting or running now'),
+  failures: z.int().describe('How many runs in a row have failed'),
+  lastSuccessAt: instant.nullable(),
+  overdue: z.boolean().describe('The last success is older than `warnAfterMinutes`'),
+});
+
+export const routineStatsSchema = z.object({
+  done: z.int(),
+  failed: z.int(),
+  skipped: z.int(),
+  usage: usageSchema,
 });
 
 export type RoutineFields = z.output<typeof routineFields>;
 export type RoutineDraft = z.output<typeof routineDraft>;
 export type Routine = z.output<typeof routineSchema>;
+export type RoutineStats = z.output<typeof routineStatsSchema>;

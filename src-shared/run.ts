@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { id, instant, localInstant } from './fields.ts';
+import { usageSchema } from './usage.ts';
 
 export const failReason = z.enum([
   'error',
@@ -9,7 +10,17 @@ export const failReason = z.enum([
   'timeout',
   'denied',
 ]);
-export const skipReason = z.enum(['overlap', 'paused', 'missed', 'budget', 'gate']);
+export const skipReason = z.enum([
+  'overlap',
+  'paused',
+  'missed',
+  'budget',
+  'gate',
+  'too_late',
+  'skip_date',
+  'skip_next',
+  'all_paused',
+]);
 export type FailReason = z.output<typeof failReason>;
 export type SkipReason = z.output<typeof skipReason>;
 
@@ -22,10 +33,28 @@ const common = z.object({
   detail: z.string().optional().describe('In plain words: what it waits for, or why it ended as it did'),
   messageId: id.optional().describe('The message that holds its output'),
   startedAt: instant.optional(),
+  attempts: z.int().optional().describe('How many messages it has posted; `messageId` is the latest'),
+  usage: usageSchema.optional(),
+  quiet: z.boolean().optional().describe('The agent had nothing to report'),
+  denied: z.array(z.string()).optional().describe('What the agent was not allowed to do'),
 });
 
 export const runSchema = z.discriminatedUnion('status', [
-  common.extend({ status: z.enum(['queued', 'waiting', 'running']) }),
+  common.extend({
+    status: z.enum(['queued', 'waiting', 'running']),
+    hold: z
+      .discriminatedUnion('for', [
+        z.object({ for: z.enum(['wake', 'gate']) }),
+        z.object({
+          for: z.literal('retry'),
+          until: instant,
+          reason: failReason,
+          detail: z.string().optional(),
+        }),
+      ])
+      .optional()
+      .describe('What a waiting run waits for when that is not its bot; a retry keeps the failure before it'),
+  }),
   common.extend({ status: z.enum(['done', 'cancelled']), endedAt: instant }),
   common.extend({ status: z.literal('failed'), reason: failReason, endedAt: instant }),
   common.extend({

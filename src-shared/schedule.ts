@@ -57,7 +57,7 @@ const times = z
   .overwrite((chosen) => (Array.isArray(chosen) ? [...new Set(chosen)].sort() : chosen))
   .max(LIMITS.timesPerDay, `A day can have at most ${LIMITS.timesPerDay} times. Use an interval instead.`);
 
-const date = spelled(
+export const date = spelled(
   'Give a date, such as "2027-01-05".',
   (text) => {
     const read = readDateTime(text);

@@ -1,10 +1,45 @@
 import { z } from 'zod';
+import { instant, wholeNumber } from './fields.ts';
 
-export const settingsSchema = z.strictObject({
+const webhook = z
+  .string()
+  .trim()
+  .max(2000)
+  .refine(
+    (url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ''),
+    'Give a whole address that starts with https:// or http://.',
+  )
+  .nullable();
+
+/** What `settings.update` takes. */
+export const settingsFields = z.strictObject({
   persist_schedule: z.boolean().describe('Deferred actions survive a restart; default true'),
   startAtLoginOffered: z.boolean().describe('The window has made its one offer to start at login'),
+  historyDays: wholeNumber('The days of history', 1, 36_500)
+    .nullable()
+    .describe('Older history is deleted; default 365, null keeps all'),
+  keepAwake: z.boolean().describe('Keep the computer from sleeping during a run; default true'),
+  webhookUrl: webhook.describe('Notices are also posted here as JSON; default null'),
+  webhookFailureUrl: webhook.describe(
+    'Bad news is posted here instead, as Healthchecks expects; default null',
+  ),
+});
+
+export const settingsSchema = settingsFields.extend({
+  pausedUntil: z
+    .union([instant, z.literal('resumed')])
+    .nullable()
+    .describe('Set by `app.pause`; `resumed` means until `app.resume`'),
 });
 
 export type Settings = z.output<typeof settingsSchema>;
 
-export const DEFAULT_SETTINGS: Settings = { persist_schedule: true, startAtLoginOffered: false };
+export const DEFAULT_SETTINGS: Settings = {
+  persist_schedule: true,
+  startAtLoginOffered: false,
+  historyDays: 365,
+  keepAwake: true,
+  webhookUrl: null,
+  webhookFailureUrl: null,
+  pausedUntil: null,
+};

@@ -4,6 +4,8 @@ import type { Notification } from '../../src-shared/protocol.ts';
 /** Who is asking. */
 export interface Caller {
   door: 'window' | 'socket' | 'deferred';
+  /** Set by the core, never by a door, when the request carries a bot's token. */
+  botId?: string;
 }
 
 /** The core as its doors see it. Validation happens behind `call`, so a door passes on what it was given. */

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { isMethodName, type MethodName, METHODS } from '../../src-shared/protocol.ts';
+import { shortened } from '../../src-shared/shortened.ts';
 
 /** An error repeats what it refuses, but never at length. */
 const ECHO_CHARS = 80;
@@ -17,7 +18,7 @@ const KINDS: Record<string, string | undefined> = {
 };
 
 function echo(text: string): string {
-  return text.length > ECHO_CHARS ? `${text.slice(0, ECHO_CHARS)}…` : text;
+  return shortened(text, ECHO_CHARS);
 }
 
 export function requireMethod(name: string): MethodName {

@@ -1,10 +1,11 @@
-import type { Bot, BotFields } from '../../src-shared/bot.ts';
+import type { Bot, BotDraft, BotFields } from '../../src-shared/bot.ts';
 import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import type { Context } from '../context.ts';
 import { formatInstant } from '../schedule/instants.ts';
+import type { StoredBot } from '../store/state.ts';
 
-export function requireBot({ live }: Context, id: string, field = 'id'): Bot {
+export function requireBot({ live }: Context, id: string, field = 'id'): StoredBot {
   const bot = live.bots.get(id);
   if (!bot)
     throw new Refusal('not_found', `No bot has the id “${id}”. Choose one from the list of bots.`, field);
@@ -12,7 +13,7 @@ export function requireBot({ live }: Context, id: string, field = 'id'): Bot {
 }
 
 /** A bot that can be given work. */
-export function requireActiveBot(context: Context, id: string, field = 'id'): Bot {
+export function requireActiveBot(context: Context, id: string, field = 'id'): StoredBot {
   const bot = requireBot(context, id, field);
   if (bot.archived)
     throw new Refusal('conflict', `${bot.name} is archived. Restore it, or choose another bot.`, field);
@@ -28,17 +29,25 @@ export function requireFreeName({ live }: Context, name: string, ownId?: string)
     throw new Refusal('conflict', `There is already a bot named ${taken.name}. Rename one of them.`, 'name');
 }
 
-export function createBot(context: Context, fields: BotFields): Bot {
+export function createBot(context: Context, fields: BotDraft): StoredBot {
   const { live, clock, newId } = context;
   if (live.bots.all().filter((bot) => !bot.archived).length >= LIMITS.bots) {
     throw new Refusal('too_large', `There can be at most ${LIMITS.bots} bots. Archive one first.`);
   }
   requireFreeName(context, fields.name);
   const createdAt = formatInstant(clock.now());
-  return live.bots.put({ id: newId('bot'), ...fields, paused: false, archived: false, createdAt });
+  return live.bots.put({
+    id: newId('bot'),
+    maxRunsPerDay: null,
+    maxCostPerDay: null,
+    ...fields,
+    paused: false,
+    archived: false,
+    createdAt,
+  });
 }
 
-export function updateBot(context: Context, id: string, changes: Partial<BotFields>): Bot {
+export function updateBot(context: Context, id: string, changes: Partial<BotFields>): StoredBot {
   const bot = requireBot(context, id);
   if (changes.runtime && changes.runtime.kind !== bot.runtime.kind) {
     // What was written for a reminder or an agent must never be run as a script.
@@ -56,4 +65,8 @@ export function updateBot(context: Context, id: string, changes: Partial<BotFiel
 export function createFirstBots(context: Context): void {
   createBot(context, { name: 'Shell', runtime: { kind: 'shell' } });
   createBot(context, { name: 'Reminders', runtime: { kind: 'reminder' } });
+}
+
+export function presentBot({ session, tally: _tally, ...bot }: StoredBot): Bot {
+  return { ...bot, contextTokens: session?.contextTokens };
 }

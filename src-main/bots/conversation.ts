@@ -6,6 +6,7 @@ import type { FailReason } from '../../src-shared/run.ts';
 import type { Context } from '../context.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { StoredMessage } from '../store/state.ts';
+import type { TurnSoFar } from './turn-log.ts';
 
 export type MessageDraft = Pick<
   Message,
@@ -15,7 +16,7 @@ export type MessageDraft = Pick<
 export type MessageEnding = (
   { status: 'done' | 'cancelled' | 'dead' } | { status: 'failed'; reason: FailReason }
 ) &
-  Partial<Pick<Message, 'detail' | 'output' | 'outputChars' | 'exitCode'>>;
+  Partial<Pick<Message, 'detail' | 'exitCode' | 'quiet'> & TurnSoFar>;
 
 const USUAL_TURN = { timeoutSeconds: DEFAULT_TIMEOUT_SECONDS, leaveRunning: false };
 

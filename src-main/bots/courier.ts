@@ -1,12 +1,14 @@
 import type { Bot } from '../../src-shared/bot.ts';
 import type { Message } from '../../src-shared/message.ts';
+import { chargeCost } from '../budget/accounts.ts';
 import type { Context } from '../context.ts';
 import { formatInstant } from '../schedule/instants.ts';
-import type { StoredMessage } from '../store/state.ts';
-import { endMessage, openMessagesOf, publicMessage } from './conversation.ts';
+import type { StoredBot, StoredMessage } from '../store/state.ts';
+import { endMessage, type MessageEnding, openMessagesOf, publicMessage } from './conversation.ts';
 import { RunningTurn } from './running-turn.ts';
 import type { Runtimes } from './runtimes/runtime.ts';
 import { afterTurn, type StopCause } from './turn-ending.ts';
+import { isQuiet } from './turn-log.ts';
 
 function busyWith(bot: Bot, taken: StoredMessage[]): string {
   const [first] = taken;
@@ -18,15 +20,13 @@ function busyWith(bot: Bot, taken: StoredMessage[]): string {
 export class Courier {
   readonly #context: Context;
   readonly #runtimes: Runtimes;
-  readonly #announce: (message: Message) => void;
   readonly #turns = new Map<string, { turn: RunningTurn; recorded: Promise<boolean> }>();
   /** Messages between two tries. Each keeps its place, so that none overtakes it. */
   readonly #backingOff = new Set<string>();
 
-  constructor(context: Context, runtimes: Runtimes, announce: (message: Message) => void) {
+  constructor(context: Context, runtimes: Runtimes) {
     this.#context = context;
     this.#runtimes = runtimes;
-    this.#announce = announce;
   }
 
   /** Inside a commit: begins every turn that can begin, and says of the others what they wait for. */
@@ -59,19 +59,22 @@ export class Courier {
 
   async stopAll(cause: StopCause): Promise<void> {
     await Promise.all([...this.#turns.keys()].map((id) => this.stop(id, cause)));
+    await Promise.all(Object.values(this.#runtimes).map(async (runtime) => runtime.close?.()));
   }
 
   #wait(message: StoredMessage, detail: string): void {
     if (message.detail !== detail) this.#context.live.messages.put({ ...message, detail });
   }
 
-  #begin(bot: Bot, { detail: _whatItWaitedFor, ...waiting }: StoredMessage): StoredMessage {
+  #begin(bot: StoredBot, { detail: _whatItWaitedFor, ...waiting }: StoredMessage): StoredMessage {
     const { live, journal, clock } = this.#context;
     const startedAt = formatInstant(clock.now());
     const message = live.messages.put({ ...waiting, status: 'running', tries: waiting.tries + 1, startedAt });
     // Recorded as started before the runtime sees it: after a crash it is failed, never replayed.
     journal.afterCommit(() => {
-      const turn = new RunningTurn(this.#context, message, () => this.#announce(this.present(message)));
+      const turn = new RunningTurn(this.#context, message, () =>
+        this.#context.announcer.announce({ type: 'message.changed', message: this.present(message) }),
+      );
       const recorded = this.#deliver(bot, message, turn).finally(() => {
         if (this.#turns.get(message.id)?.turn === turn) this.#turns.delete(message.id);
       });
@@ -80,14 +83,13 @@ export class Courier {
     return message;
   }
 
-  async #deliver(bot: Bot, message: StoredMessage, turn: RunningTurn): Promise<boolean> {
+  async #deliver(bot: StoredBot, message: StoredMessage, turn: RunningTurn): Promise<boolean> {
     const { live, commits, clock, alarm } = this.#context;
-    const next = afterTurn(message, await turn.run(this.#runtimes, bot), turn.stopCause);
+    const result = await turn.run(this.#runtimes, bot);
+    const next = afterTurn(message, result, turn.stopCause, turn.soFar());
     if ('ending' in next) {
       const endedAt = clock.now();
-      return commits.record(() =>
-        endMessage(this.#context, message, { ...next.ending, ...turn.soFar() }, endedAt),
-      );
+      return commits.record(() => this.#end(bot, message, next.ending, endedAt));
     }
     this.#backingOff.add(message.id);
     alarm.after(next.retryInMs, () => {
@@ -96,5 +98,13 @@ export class Courier {
     });
     const { startedAt: _never, ...unstarted } = message;
     return commits.record(() => live.messages.put({ ...unstarted, status: 'pending', detail: next.detail }));
+  }
+
+  #end(bot: Bot, message: StoredMessage, ending: MessageEnding, at: number): void {
+    if (bot.runtime.kind !== 'agent') return endMessage(this.#context, message, ending, at);
+    const turn = { ...message, unattended: message.envelope !== undefined, done: ending.status === 'done' };
+    const quiet = turn.unattended && turn.done && isQuiet({ ...message, ...ending });
+    endMessage(this.#context, message, quiet ? { ...ending, quiet } : ending, at);
+    chargeCost(this.#context, turn, ending.usage);
   }
 }

@@ -8,6 +8,10 @@ export class BoundedOutput {
   #tail = '';
   #chars = 0;
 
+  get chars(): number {
+    return this.#chars;
+  }
+
   write(text: string): void {
     const room = HEAD - this.#head.length;
     this.#chars += text.length;

@@ -1,14 +1,14 @@
-import type { Bot, RuntimeKind } from '../../src-shared/bot.ts';
+import type { RuntimeKind } from '../../src-shared/bot.ts';
 import { messageOf } from '../../src-shared/errors.ts';
-import type { Message } from '../../src-shared/message.ts';
 import { SECOND } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
-import type { StoredMessage } from '../store/state.ts';
+import type { StoredBot, StoredMessage } from '../store/state.ts';
 import { publicMessage } from './conversation.ts';
-import { BoundedOutput } from './output.ts';
+import { linkAgent } from './link-agent.ts';
 import type { ProcessRoot } from './processes/process-root.ts';
 import type { Runtimes, Turn, TurnResult } from './runtimes/runtime.ts';
 import type { StopCause } from './turn-ending.ts';
+import { TurnLog, type TurnSoFar } from './turn-log.ts';
 
 /** Growing output is announced at most this often, and never committed. */
 const OUTPUT_EVERY_MS = 100;
@@ -30,7 +30,8 @@ export class RunningTurn {
   readonly #context: Context;
   readonly #message: StoredMessage;
   readonly #onOutput: () => void;
-  readonly #output = new BoundedOutput();
+  readonly #log = new TurnLog(() => this.#announceSoon());
+  readonly #over = new AbortController();
   readonly #abort = new AbortController();
   readonly #result = Promise.withResolvers<TurnResult>();
   #cancelDeadline: (() => void) | undefined;
@@ -44,17 +45,22 @@ export class RunningTurn {
   }
 
   /** Never rejects. */
-  async run(runtimes: Runtimes, bot: Bot): Promise<TurnResult> {
+  async run(runtimes: Runtimes, bot: StoredBot): Promise<TurnResult> {
     const { timeoutSeconds, leaveRunning } = this.#message.turn;
     this.#cancelDeadline = this.#context.alarm.after(timeoutSeconds * SECOND, () => this.stop('timeout'));
+    const message = publicMessage(this.#message);
     try {
       const running = runOn(runtimes, bot.runtime.kind, {
         bot,
         config: bot.runtime,
-        message: publicMessage(this.#message),
+        message,
         leaveRunning,
         signal: this.#abort.signal,
-        write: (text) => this.#write(text),
+        write: (text) => this.#log.write(text),
+        agent:
+          bot.runtime.kind === 'agent'
+            ? linkAgent(this.#context, bot, message, this.#log, this.#over.signal)
+            : undefined,
         track: (root) => this.#track(root),
       });
       return await Promise.race([running, this.#result.promise]);
@@ -63,6 +69,7 @@ export class RunningTurn {
       return { status: 'failed', reason: 'error', detail: messageOf(error) };
     } finally {
       this.#ended = true;
+      this.#over.abort();
       this.#cancelDeadline();
       this.#cancelAnnouncement?.();
     }
@@ -76,15 +83,15 @@ export class RunningTurn {
       this.#result.resolve({ status: 'failed', reason: 'error', detail: 'It did not stop when asked.' }),
     );
     this.#abort.abort();
+    this.#over.abort();
   }
 
-  soFar(): Pick<Message, 'output' | 'outputChars'> {
-    return this.#output.read();
+  soFar(): TurnSoFar {
+    return this.#log.read();
   }
 
-  #write(text: string): void {
+  #announceSoon(): void {
     if (this.#ended) return;
-    this.#output.write(text);
     this.#cancelAnnouncement ??= this.#context.alarm.after(OUTPUT_EVERY_MS, () => {
       this.#cancelAnnouncement = undefined;
       this.#onOutput();

@@ -2,6 +2,7 @@ import { durationInWords, SECOND } from '../clock/durations.ts';
 import type { StoredMessage } from '../store/state.ts';
 import type { MessageEnding } from './conversation.ts';
 import type { TurnResult } from './runtimes/runtime.ts';
+import type { TurnSoFar } from './turn-log.ts';
 
 /** The waits before the second and third try to deliver a message. */
 const BACKOFF_MS = [2 * SECOND, 6 * SECOND];
@@ -31,9 +32,20 @@ export function afterTurn(
   message: StoredMessage,
   result: TurnResult,
   stop: StopCause | undefined,
+  shown: TurnSoFar,
 ): AfterTurn {
-  if (stop) return { ending: stoppedBy(stop, message) };
-  if (result.status !== 'not_started') return { ending: result };
+  if (stop) return { ending: { ...shown, ...stoppedBy(stop, message) } };
+  if (result.status === 'done' && shown.denied) {
+    return {
+      ending: {
+        ...shown,
+        status: 'failed',
+        reason: 'denied',
+        detail: `It was not allowed to: ${shown.denied.join('; ')}.`,
+      },
+    };
+  }
+  if (result.status !== 'not_started') return { ending: { ...shown, ...result } };
   const retryInMs = BACKOFF_MS[message.tries - 1];
   return retryInMs === undefined
     ? {

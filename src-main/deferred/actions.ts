@@ -46,7 +46,12 @@ function rehearse({ journal }: Context, perform: Perform, { action, params }: St
   }
 }
 
-export function createAction(context: Context, perform: Perform, draft: DeferredDraft): StoredAction {
+export function createAction(
+  context: Context,
+  perform: Perform,
+  draft: DeferredDraft,
+  createdBy?: string,
+): StoredAction {
   const { live, zones, clock, newId } = context;
   if (live.actions.size >= LIMITS.deferredActions) {
     const most = LIMITS.deferredActions.toLocaleString('en');
@@ -77,6 +82,7 @@ export function createAction(context: Context, perform: Perform, draft: Deferred
     one_shot,
     timeZone: zone.name,
     ...(schedule && { schedule: settleSchedule(schedule, zone, at) }),
+    createdBy,
     anchor: next,
     next,
   };

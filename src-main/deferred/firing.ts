@@ -1,11 +1,14 @@
+import type { Bot } from '../../src-shared/bot.ts';
 import type { Firing } from '../../src-shared/deferred.ts';
 import { hasEnded, isOpen } from '../../src-shared/ended.ts';
 import { messageOf } from '../../src-shared/errors.ts';
-import { type Payload, METHODS } from '../../src-shared/protocol.ts';
+import { METHODS } from '../../src-shared/protocol.ts';
 import { requireActiveBot } from '../bots/bots.ts';
 import { postMessage } from '../bots/conversation.ts';
 import { envelopeFor } from '../bots/envelope.ts';
+import { chargeRun, overBudget } from '../budget/accounts.ts';
 import type { Context } from '../context.ts';
+import { ALL_PAUSED, isPausedAt } from '../routines/admission.ts';
 import { COUNT_CAP, missedInWords } from '../routines/catch-up.ts';
 import { latestDueWith, nextAfter, nextOf, soonestOf } from '../routines/cursor.ts';
 import { dueTimes } from '../schedule/due-times.ts';
@@ -37,14 +40,20 @@ export function endFiring({ live, clock }: Context, firing: OpenFiring, ending: 
   live.firings.put({ ...firing, ...ending, endedAt: formatInstant(clock.now()) });
 }
 
+function obstacleTo(context: Context, bot: Bot, { eventId, at }: OpenFiring): string | undefined {
+  if (bot.paused) return `${bot.name} was paused.`;
+  if (isPausedAt(context.live.settings.get().pausedUntil, Date.parse(at))) return ALL_PAUSED.detail;
+  if (context.live.firings.of(eventId).some(isOpen)) return 'Its previous message was still open.';
+  return overBudget(context, { botId: bot.id });
+}
+
 /** Unattended like a routine's message, and so it does not pile up either. */
 function sendMessage(context: Context, action: StoredAction, firing: OpenFiring): void {
   const { botId, text } = METHODS['messages.send'].params.parse(action.params);
   const bot = requireActiveBot(context, botId);
-  if (bot.paused) return endFiring(context, firing, { status: 'skipped', detail: `${bot.name} was paused.` });
-  if (context.live.firings.of(action.id).some(isOpen)) {
-    return endFiring(context, firing, { status: 'skipped', detail: 'Its previous message was still open.' });
-  }
+  const obstacle = obstacleTo(context, bot, firing);
+  if (obstacle) return endFiring(context, firing, { status: 'skipped', detail: obstacle });
+  chargeRun(context, { botId });
   const envelope = envelopeFor(context, { ...action, name: 'Scheduled message' }, Date.parse(firing.at));
   const message = postMessage(context, { botId, kind: 'deferred', text, eventId: action.id, envelope });
   context.live.firings.put({ ...firing, messageId: message.id });
@@ -66,26 +75,34 @@ function execute(context: Context, perform: Perform, action: StoredAction, firin
 }
 
 /** Runs an action inside the commit that records it, so a change to the state happens exactly once. */
-export function firer(
+export function fireAction(
   context: Context,
   perform: Perform,
-  announce: (event: Payload<'schedule.event'>) => void,
-): (action: StoredAction, firing: OpenFiring) => void {
-  return (action, firing) => {
-    try {
-      context.journal.attempt(() => execute(context, perform, action, firing));
-    } catch (error) {
-      endFiring(context, firing, { status: 'failed', detail: messageOf(error) });
-    }
-    const { id, params, one_shot } = action;
-    context.journal.afterCommit(() =>
-      announce({ id, at: firing.at, action: action.action, params, one_shot }),
-    );
-  };
+  action: StoredAction,
+  firing: OpenFiring,
+): void {
+  try {
+    context.journal.attempt(() => execute(context, perform, action, firing));
+  } catch (error) {
+    endFiring(context, firing, { status: 'failed', detail: messageOf(error) });
+  }
+  const { id, params, one_shot } = action;
+  const event = {
+    type: 'schedule.event',
+    id,
+    at: firing.at,
+    action: action.action,
+    params,
+    one_shot,
+  } as const;
+  context.journal.afterCommit(() => context.announcer.announce(event));
 }
 
 /** However many of an action's times have passed, it fires once, for the latest. */
-export function fireDueActions(context: Context, fire: ReturnType<typeof firer>): void {
+export function fireDueActions(
+  context: Context,
+  fire: (action: StoredAction, firing: OpenFiring) => void,
+): void {
   const { live, zones, clock } = context;
   const now = clock.now();
   if (soonestOf(live.actions.all()) > now) return;

@@ -1,5 +1,6 @@
 import type { DeferredAction } from '../../src-shared/deferred.ts';
 import { WEEKDAYS } from '../../src-shared/schedule.ts';
+import { excerpt } from '../../src-shared/shortened.ts';
 import type { Context } from '../context.ts';
 import { wordsOf } from '../routines/present.ts';
 import { formatInstant } from '../schedule/instants.ts';
@@ -8,8 +9,7 @@ import type { StoredAction } from '../store/state.ts';
 const QUOTED_CHARS = 80;
 
 function quoted(value: unknown): string {
-  const text = String(value).replaceAll(/\s+/g, ' ').trim();
-  return `“${text.length > QUOTED_CHARS ? `${text.slice(0, QUOTED_CHARS).toWellFormed()}…` : text}”`;
+  return `“${excerpt(String(value), QUOTED_CHARS)}”`;
 }
 
 export function actionInWords(
@@ -36,6 +36,8 @@ export function actionInWords(
     'bots.restore': `Restore ${bot}`,
     'schedule.create': 'Schedule another action',
     'schedule.delete': 'Delete a scheduled action',
+    'app.pause': 'Pause everything',
+    'app.resume': 'Resume everything',
     'settings.update': 'Change the settings',
   };
   return words[action] ?? `Call ${action}`;

@@ -1,21 +1,37 @@
 import { messageOf } from '../../src-shared/errors.ts';
-import type { Notice } from '../../src-shared/notice.ts';
+import type { Notice, Place } from '../../src-shared/notice.ts';
 import type { Context } from '../context.ts';
-import type { DesktopNotification } from '../ports.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import { byId } from '../store/table.ts';
+import type { WebhookNotice } from './webhook.ts';
 
 /** Beyond this the oldest give way. They remain in the log. */
 const MOST_NOTICES = 100;
 
-export function notify({ notifier, log }: Context, notification: DesktopNotification): void {
+export interface Alert extends WebhookNotice {
+  place?: Place | undefined;
+}
+
+export type NoticeDraft = Omit<Notice, 'id' | 'at'>;
+
+function showOnDesktop({ notifier, log }: Context, { summary, body, place }: NoticeDraft): void {
   notifier
-    .show(notification)
-    .catch((error: unknown) => log.error(`Could not show “${notification.summary}”: ${messageOf(error)}`));
+    .show({ summary, body, place })
+    .catch((error: unknown) => log.error(`Could not show “${summary}”: ${messageOf(error)}`));
+}
+
+/** Outside a commit: a desktop notification, and the same to the webhook. */
+export function notify(context: Context, alert: Alert): void {
+  showOnDesktop(context, alert);
+  context.webhook.send(alert);
 }
 
 /** Notifications get lost, so the same words stay in the window until they are dismissed. */
-export function tellOwner(context: Context, notice: Omit<Notice, 'id' | 'at'>): void {
+export function tellOwner(
+  context: Context,
+  notice: NoticeDraft,
+  reach: 'everywhere' | 'desktop' = 'everywhere',
+): void {
   const { live, journal, clock, log } = context;
   const notices = live.notices.all().toSorted(byId);
   if (notices.some(({ summary, body }) => summary === notice.summary && body === notice.body)) return;
@@ -23,6 +39,7 @@ export function tellOwner(context: Context, notice: Omit<Notice, 'id' | 'at'>): 
   live.notices.put({ id: context.newId('ntc'), at: formatInstant(clock.now()), ...notice });
   journal.afterCommit(() => {
     log.info(`${notice.summary}. ${notice.body}`);
-    notify(context, notice);
+    if (reach === 'desktop') showOnDesktop(context, notice);
+    else notify(context, { event: 'warning', ...notice });
   });
 }

@@ -7,8 +7,10 @@ import { counted } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
 import { endFiring, fireDueActions, newFiring } from '../deferred/firing.ts';
 import { tellOwner } from '../notices/notices.ts';
-import { isLate, missedInWords } from '../routines/catch-up.ts';
+import { tooLate } from '../routines/admission.ts';
+import { isLate, MISSED_ONE } from '../routines/catch-up.ts';
 import { latestDueWith, nextOf } from '../routines/cursor.ts';
+import { GATE_INTERRUPTED } from '../routines/holds.ts';
 import { movedPast } from '../routines/next-time.ts';
 import { followMessages } from '../routines/run-progress.ts';
 import { endRun, openRunsOf, withdrawRun } from '../routines/runs.ts';
@@ -22,12 +24,17 @@ const MAY_HAVE_RUN = {
   detail: 'Its record was lost with a damaged file. It may have run, so it was not run again.',
 } as const;
 
-/** The process trees of turns that were running when the last owner died. */
+/** The process trees of turns and gates that were running when the last owner died. */
 export function treesLeftBehind({ live }: Context): ProcessTree[] {
-  return live.messages
+  const turns = live.messages
     .all()
     .filter(({ status, botId }) => status === 'running' && live.bots.get(botId)?.runtime.kind !== 'reminder')
     .map(({ id, turn }) => ({ mark: id, root: turn.process }));
+  const gates = live.runs
+    .all()
+    .filter((run) => isOpen(run) && run.hold?.for === 'gate')
+    .map(({ id, routineId }) => ({ mark: id, root: live.routines.get(routineId)?.gateProcess }));
+  return [...turns, ...gates];
 }
 
 /** The copy can be behind. What history holds has happened, and whatever else was about to happen may have. */
@@ -37,7 +44,7 @@ function reconcileCopy(context: Context): void {
   for (const message of live.messages.all())
     if (message.status === 'pending') endMessage(context, message, MAY_HAVE_RUN);
   for (const run of live.runs.all().filter(isOpen))
-    if (run.messageId === undefined) endRun(context, run, MAY_HAVE_RUN);
+    if (run.messageId === undefined || run.hold) endRun(context, run, MAY_HAVE_RUN);
   for (const stale of live.routines.all().filter((routine) => nextOf(routine) <= clock.now())) {
     const recorded = ledgers.runs
       .between(stale.id, nextOf(stale), clock.now())
@@ -70,7 +77,8 @@ function mendOrphans(context: Context): void {
   }
   for (const run of live.runs.all().filter(isOpen)) {
     const botId = live.routines.get(run.routineId)?.botId ?? '';
-    const whole = run.messageId === undefined ? live.bots.get(botId) : live.messages.get(run.messageId);
+    const whole =
+      run.messageId === undefined || run.hold ? live.bots.get(botId) : live.messages.get(run.messageId);
     if (!whole) endRun(context, run, MAY_HAVE_RUN);
   }
 }
@@ -81,6 +89,8 @@ function failInterrupted(context: Context): void {
     if (message.status === 'running') endMessage(context, message, stoppedBy('app_stopped', message));
   }
   followMessages(context);
+  for (const run of live.runs.all().filter(isOpen))
+    if (run.hold?.for === 'gate') endRun(context, run, GATE_INTERRUPTED);
   for (const firing of live.firings.all().filter(isOpen)) {
     if (live.messages.get(firing.messageId ?? '')) continue;
     endFiring(context, firing, {
@@ -99,14 +109,11 @@ function skipOvertaken(context: Context): void {
     const laterHasCome =
       nextOf(routine) <= now ||
       openRunsOf(context, routine.id).some(({ id, trigger }) => id > run.id && trigger !== 'manual');
-    if (laterHasCome || (routine.missed === 'skip' && isLate(Date.parse(run.scheduledFor), now))) {
-      withdrawRun(context, run, {
-        status: 'skipped',
-        reason: 'missed',
-        missedCount: 1,
-        detail: missedInWords(1),
-      });
-    }
+    const isMissed =
+      laterHasCome ||
+      (routine.missed === 'skip' && !run.startedAt && isLate(Date.parse(run.scheduledFor), now));
+    const ending = isMissed ? MISSED_ONE : tooLate(routine, run.scheduledFor, now);
+    if (ending) withdrawRun(context, run, ending);
   }
 }
 

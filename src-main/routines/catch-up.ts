@@ -41,3 +41,10 @@ export function missedInWords(count: number): string {
       : count.toLocaleString('en');
   return `${many} times passed ${why}`;
 }
+
+export const MISSED_ONE = {
+  status: 'skipped',
+  reason: 'missed',
+  missedCount: 1,
+  detail: missedInWords(1),
+} as const;

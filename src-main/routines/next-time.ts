@@ -5,6 +5,7 @@ import { compileSchedule, type Timetable } from '../schedule/timetable.ts';
 import type { Zone } from '../schedule/zone.ts';
 import type { StoredRoutine } from '../store/state.ts';
 import { nextAfter, passingOver } from './cursor.ts';
+import { instantsOf, withinDates } from './date-range.ts';
 
 const compiled = new WeakMap<Schedule, { zone: Zone; anchor: string; timetable: Timetable }>();
 
@@ -18,7 +19,8 @@ function compiledOnce({ schedule, anchor }: StoredRoutine, zone: Zone): Timetabl
 
 /** The routine's times that have no record yet. */
 export function timetableOf({ zones, ledgers }: Context, routine: StoredRoutine): Timetable {
-  return passingOver(compiledOnce(routine, zones.get(routine.timeZone)), routine, (time) =>
+  const zone = zones.get(routine.timeZone);
+  return passingOver(withinDates(compiledOnce(routine, zone), routine, zone), routine, (time) =>
     ledgers.runs
       .between(routine.id, time, time)
       .some((run) => run.trigger !== 'manual' && !(run.status === 'skipped' && run.reason === 'missed')),
@@ -35,9 +37,7 @@ export function movedPast(context: Context, routine: StoredRoutine, after: numbe
 
 export function countedFromNow(context: Context, routine: StoredRoutine): StoredRoutine {
   const now = context.clock.now();
-  return movedPast(
-    context,
-    { ...routine, anchor: formatLocal(now, context.zones.get(routine.timeZone)) },
-    now,
-  );
+  const zone = context.zones.get(routine.timeZone);
+  const anchor = formatLocal(Math.max(now, instantsOf(routine, zone).start), zone);
+  return movedPast(context, { ...routine, anchor }, now);
 }

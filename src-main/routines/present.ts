@@ -23,14 +23,20 @@ export function wordsOf(schedule: Schedule): string {
 
 export function presentRoutine(context: Context, stored: StoredRoutine): Routine {
   const {
-    anchor: _anchor,
-    latestDue: _latestDue,
-    archivedWithBot: _archivedWithBot,
+    anchor: _a,
+    latestDue: _l,
+    archivedWithBot: _w,
+    tally: _t,
+    gateProcess: _g,
     next,
+    health,
     ...routine
   } = stored;
   return {
     ...routine,
+    failures: health.failures,
+    lastSuccessAt: health.lastSuccessAt,
+    overdue: health.overdue,
     words: wordsOf(routine.schedule),
     nextRunAt: next === null ? null : formatInstant(Date.parse(next)),
     nextRunAtLocal: next,

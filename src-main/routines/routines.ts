@@ -1,22 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../../src-shared/errors.ts';
-import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from '../../src-shared/limits.ts';
+import { LIMITS } from '../../src-shared/limits.ts';
+import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import type { RoutineDraft, RoutineFields } from '../../src-shared/routine.ts';
 import { requireActiveBot } from '../bots/bots.ts';
 import type { Context } from '../context.ts';
+import { HEALTHY } from '../notices/health.ts';
 import { formatInstant, instantInWords } from '../schedule/instants.ts';
 import { settleSchedule } from '../schedule/timetable.ts';
 import type { StoredRoutine } from '../store/state.ts';
+import { instantsOf } from './date-range.ts';
 import { countedFromNow } from './next-time.ts';
 import { withdrawUnbegun } from './runs.ts';
 
-const DEFAULTS = {
-  overlap: 'skip',
-  missed: 'run_once',
-  timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
-  leaveRunning: false,
-  enabled: true,
-} as const;
+/** A change to any of these counts from now. */
+const TIMING = ['enabled', 'schedule', 'timeZone', 'startDate', 'endDate'] as const;
 
 export function requireRoutine({ live }: Context, id: string): StoredRoutine {
   const routine = live.routines.get(id);
@@ -42,16 +40,18 @@ function requireRoom({ live }: Context): void {
 }
 
 /** Gives the zone its proper spelling and the schedule its defaults. */
-function settled<Fields extends Pick<RoutineFields, 'schedule' | 'timeZone'>>(
-  context: Context,
-  fields: Fields,
-): Fields {
+function settled<Fields extends RoutineFields>(context: Context, fields: Fields): Fields {
+  const { startDate, endDate } = fields;
+  if (startDate && endDate && endDate < startDate) {
+    throw new Refusal(
+      'invalid_params',
+      `The end date is before the start date, ${startDate}. Choose a later one.`,
+      'endDate',
+    );
+  }
   const zone = context.zones.get(fields.timeZone);
-  return {
-    ...fields,
-    timeZone: zone.name,
-    schedule: settleSchedule(fields.schedule, zone, context.clock.now()),
-  };
+  const from = Math.max(context.clock.now(), instantsOf(fields, zone).start - 1);
+  return { ...fields, timeZone: zone.name, schedule: settleSchedule(fields.schedule, zone, from) };
 }
 
 /** Counts from now, and refuses to leave a routine that is meant to be on with nothing to wait for. */
@@ -62,19 +62,19 @@ function started(context: Context, routine: StoredRoutine): StoredRoutine {
     throw new Refusal(
       'invalid_params',
       `This schedule has no time left: it is now ${now} in ${routine.timeZone}. Choose a later time.`,
-      routine.schedule.kind === 'once' ? 'schedule.at' : 'schedule',
+      routine.schedule.kind === 'once' ? 'schedule.at' : 'endDate',
     );
   }
   return counted;
 }
 
-export function createRoutine(context: Context, draft: RoutineDraft): StoredRoutine {
+export function createRoutine(context: Context, draft: RoutineDraft, createdBy?: string): StoredRoutine {
   const { live, zones, clock, newId } = context;
-  requireActiveBot(context, draft.botId, 'botId');
+  const defaults = routineDefaults(requireActiveBot(context, draft.botId, 'botId').runtime.kind);
   requireRoom(context);
   const createdAt = formatInstant(clock.now());
   const fields = settled(context, {
-    ...DEFAULTS,
+    ...defaults,
     ...draft,
     timeZone: draft.timeZone ?? zones.computer().name,
   });
@@ -84,6 +84,8 @@ export function createRoutine(context: Context, draft: RoutineDraft): StoredRout
       ...fields,
       archived: false,
       createdAt,
+      createdBy,
+      health: HEALTHY,
       anchor: createdAt,
       next: null,
     }),
@@ -94,11 +96,12 @@ export function updateRoutine(context: Context, id: string, changes: Partial<Rou
   const old = requireActiveRoutine(context, id);
   const routine = settled(context, { ...old, ...changes });
   requireActiveBot(context, routine.botId, 'botId');
-  const restarts =
-    routine.enabled !== old.enabled ||
-    routine.timeZone !== old.timeZone ||
-    !isDeepStrictEqual(routine.schedule, old.schedule);
-  return context.live.routines.put(restarts ? started(context, routine) : routine);
+  if (TIMING.every((field) => isDeepStrictEqual(routine[field], old[field])))
+    return context.live.routines.put(routine);
+  // Turned on again, it gets its full number of failures before it turns itself off.
+  const health =
+    routine.enabled === old.enabled ? old.health : { ...HEALTHY, lastSuccessAt: old.health.lastSuccessAt };
+  return context.live.routines.put(started(context, { ...routine, health }));
 }
 
 export function archiveRoutine(context: Context, id: string): StoredRoutine {

@@ -1,41 +1,12 @@
 import { hasEnded, isOpen } from '../../src-shared/ended.ts';
 import type { EndedMessage } from '../../src-shared/message.ts';
-import type { OpenRun, Run } from '../../src-shared/run.ts';
-import { requireBot } from '../bots/bots.ts';
-import { postMessage } from '../bots/conversation.ts';
-import { envelopeFor } from '../bots/envelope.ts';
+import type { OpenRun } from '../../src-shared/run.ts';
+import { addUsage } from '../budget/accounts.ts';
+import { durationInWords } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
-import type { StoredRoutine } from '../store/state.ts';
-import { admit } from './admission.ts';
-import { endRun, openRunsOf, type RunEnding } from './runs.ts';
-
-function post(context: Context, routine: StoredRoutine, run: OpenRun): Run {
-  const { id: routineId, botId, prompt: text, timeoutSeconds, leaveRunning } = routine;
-  const envelope = envelopeFor(context, routine, Date.parse(run.scheduledFor));
-  const message = postMessage(
-    context,
-    { botId, kind: 'routine', text, routineId, runId: run.id, envelope },
-    { timeoutSeconds, leaveRunning },
-  );
-  return context.live.runs.put({ ...run, status: 'waiting', messageId: message.id });
-}
-
-/** Starts, queues or skips a run that is new or has reached the head of its queue. */
-export function admitRun(context: Context, routine: StoredRoutine, run: OpenRun): Run {
-  const admission = admit({
-    bot: requireBot(context, routine.botId),
-    overlap: routine.overlap,
-    open: openRunsOf(context, routine.id).filter(({ id }) => id !== run.id),
-  });
-  switch (admission.status) {
-    case 'skipped':
-      return endRun(context, run, admission);
-    case 'queued':
-      return context.live.runs.put({ ...run, ...admission });
-    case 'waiting':
-      return post(context, routine, run);
-  }
-}
+import { formatInstant } from '../schedule/instants.ts';
+import { retryDelay } from './retry.ts';
+import { endRun, type RunEnding } from './runs.ts';
 
 function endingOf(message: EndedMessage): RunEnding {
   const { detail } = message;
@@ -45,26 +16,44 @@ function endingOf(message: EndedMessage): RunEnding {
     : { status: message.status, detail };
 }
 
+function endAttempt(context: Context, open: OpenRun, message: EndedMessage): void {
+  const { live, clock } = context;
+  const { quiet, denied } = message;
+  const run = { ...open, usage: addUsage(open.usage, message.usage), quiet, denied };
+  const ending = endingOf(message);
+  const routine = live.routines.get(run.routineId);
+  const attempts = run.attempts ?? 1;
+  const delay =
+    routine && ending.status === 'failed' ? retryDelay(routine, attempts, ending.reason) : undefined;
+  if (delay === undefined || ending.status !== 'failed')
+    return void endRun(context, run, ending, message.endedAt);
+  live.runs.put({
+    ...run,
+    status: 'waiting',
+    hold: {
+      for: 'retry',
+      until: formatInstant(clock.now() + delay),
+      reason: ending.reason,
+      detail: ending.detail,
+    },
+    detail:
+      `Attempt ${attempts} failed, and the next follows after ${durationInWords(delay)}. ${ending.detail ?? ''}`.trim(),
+  });
+}
+
 /** A run goes where its own message goes, and ends with that message's turn and no other. */
 export function followMessages(context: Context): void {
   const { live } = context;
   for (const run of live.runs.all().filter(isOpen)) {
-    const message = run.messageId === undefined ? undefined : live.messages.get(run.messageId);
+    const message = run.hold ? undefined : live.messages.get(run.messageId ?? '');
     if (!message) continue;
-    const { startedAt, detail } = message;
+    const startedAt = (run.attempts ?? 1) > 1 ? (run.startedAt ?? message.startedAt) : message.startedAt;
     if (hasEnded(message)) {
-      endRun(context, { ...run, startedAt }, endingOf(message), message.endedAt);
+      endAttempt(context, { ...run, startedAt }, message);
       continue;
     }
+    const { detail } = message;
     const status = message.status === 'pending' ? 'waiting' : 'running';
     if (status !== run.status || detail !== run.detail) live.runs.put({ ...run, status, startedAt, detail });
-  }
-}
-
-export function startQueued(context: Context): void {
-  for (const run of context.live.runs.all()) {
-    if (run.status !== 'queued' || openRunsOf(context, run.routineId).length > 1) continue;
-    const routine = context.live.routines.get(run.routineId);
-    if (routine) admitRun(context, routine, run);
   }
 }

@@ -47,16 +47,26 @@ export function endRun(
   ending: RunEnding,
   endedAt?: string,
 ): EndedRun {
-  const { detail: _whatItWaitedFor, ...rest } = run;
+  const { detail: _whatItWaitedFor, hold: _hold, ...rest } = run;
   return live.runs.put({ ...rest, ...ending, endedAt: endedAt ?? formatInstant(clock.now()) });
 }
 
-/** Ends a run whose turn has not begun, and takes back its message. */
-export function withdrawRun(context: Context, run: OpenRun, ending: RunEnding): void {
-  const message = run.messageId === undefined ? undefined : context.live.messages.get(run.messageId);
+/** Ends a run that has no turn running, and takes back its message. */
+export function withdrawRun(context: Context, run: OpenRun, ending: RunEnding): EndedRun {
+  const message = context.live.messages.get(run.messageId ?? '');
   if (message?.status === 'pending')
     endMessage(context, message, { status: 'cancelled', detail: ending.detail });
-  endRun(context, run, ending);
+  // With an attempt behind it, a run did run and did fail. Only its retry is skipped.
+  const { hold } = run;
+  const hasFailed = hold?.for === 'retry' || (run.attempts ?? 0) > 1;
+  if (!hasFailed || ending.status !== 'skipped') return endRun(context, run, ending);
+  const { reason, detail = '' } =
+    hold?.for === 'retry' ? hold : ({ reason: 'error', detail: 'An earlier attempt failed.' } as const);
+  return endRun(context, run, {
+    status: 'failed',
+    reason,
+    detail: `${detail} It was not tried again: ${ending.detail}`.trim(),
+  });
 }
 
 export function withdrawUnbegun(context: Context, routineId: string, ending: RunEnding): void {

@@ -5,12 +5,13 @@ import { requireBot } from '../bots/bots.ts';
 import type { Context } from '../context.ts';
 import { dueTimes } from '../schedule/due-times.ts';
 import type { StoredRoutine } from '../store/state.ts';
-import { type CatchUp, COUNT_CAP, decideCatchUp, missedInWords } from './catch-up.ts';
+import { skip } from './admission.ts';
+import { type CatchUp, MISSED_ONE, COUNT_CAP, decideCatchUp, missedInWords } from './catch-up.ts';
 import { latestDueWith, nextOf, soonestOf } from './cursor.ts';
 import { movedPast, timetableOf } from './next-time.ts';
 import { requireActiveRoutine } from './routines.ts';
-import { admitRun } from './run-progress.ts';
-import { endRun, newRun } from './runs.ts';
+import { admitRun } from './run-start.ts';
+import { endRun, newRun, openRunsOf, withdrawRun } from './runs.ts';
 
 function recordMissed(
   context: Context,
@@ -35,11 +36,17 @@ export function fireDueRoutines(context: Context, begin = admitRun): void {
   for (const routine of due.sort((a, b) => nextOf(a) - nextOf(b))) {
     const times = dueTimes(timetableOf(context, routine), nextOf(routine), now, COUNT_CAP);
     const { missed, run } = decideCatchUp(times, now, routine.missed);
-    live.routines.put(
-      movedPast(context, { ...routine, latestDue: latestDueWith(routine, times.latest) }, now),
-    );
+    const latestDue = latestDueWith(routine, times.latest);
+    const moved = live.routines.put(movedPast(context, { ...routine, latestDue, skipNext: false }, now));
+    // Only the latest may run, and a catch-up that still waits for a wake is no longer that.
+    for (const open of openRunsOf(context, routine.id))
+      if (open.hold?.for === 'wake') withdrawRun(context, open, MISSED_ONE);
     if (missed) recordMissed(context, routine, missed);
-    if (run) begin(context, routine, newRun(context, routine, run.at, run.trigger));
+    if (!run) continue;
+    const record = newRun(context, routine, run.at, run.trigger);
+    if (routine.skipNext && !missed)
+      endRun(context, record, skip('skip_next', 'You chose to skip this one.'));
+    else begin(context, moved, record);
   }
 }
 

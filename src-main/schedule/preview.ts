@@ -13,7 +13,7 @@ export function previewSchedule(
   zone: Zone,
   after: number,
   count: number,
-): Result<'routines.preview'> {
+): Omit<Result<'routines.preview'>, 'timesIn30Days'> {
   const schedule = settleSchedule(given, zone, after);
   const timetable = compileSchedule(schedule, zone, after);
   const times = [];

@@ -12,7 +12,7 @@ export interface CommitSteps {
   /** The state is on disk. `effects` is what waited for that. */
   committed(effects: (() => void)[]): void;
   failed(cause: unknown): void;
-  /** Recorded work threw, and it has no caller to tell. */
+  /** Inside the commit: a step or recorded work threw, and was undone. */
   broke(error: unknown): void;
 }
 
@@ -49,15 +49,7 @@ export class Commits {
    * Resolves after the first try, with whether that one did.
    */
   record(work: () => void): Promise<boolean> {
-    const watched = (): void => {
-      try {
-        work();
-      } catch (error) {
-        this.#steps.broke(error);
-        throw error;
-      }
-    };
-    return this.#enqueue(this.#facts, watched).then(
+    return this.#enqueue(this.#facts, () => this.#guarded(work)).then(
       () => true,
       () => false,
     );
@@ -88,10 +80,10 @@ export class Commits {
     const requests = this.#requests.splice(0);
     const rollBack = this.#journal.savepoint();
     const answers = facts.map((job) => job.run());
+    this.#guarded(() => this.#steps.before());
+    for (const job of requests) answers.push(job.run());
+    this.#guarded(() => this.#steps.after());
     try {
-      this.#steps.before();
-      for (const job of requests) answers.push(job.run());
-      this.#steps.after();
       if (this.#journal.hasChanges) this.#steps.write();
     } catch (cause) {
       rollBack();
@@ -101,6 +93,15 @@ export class Commits {
     }
     this.#steps.committed(this.#journal.close());
     for (const answer of answers) answer();
+  }
+
+  /** A bug in work that has no caller must not block the requests that could get the owner out of it. */
+  #guarded(work: () => void): void {
+    try {
+      this.#journal.attempt(work);
+    } catch (error) {
+      this.#steps.broke(error);
+    }
   }
 
   #enqueue<Result>(queue: Job[], work: () => Result): Promise<Result> {

@@ -11,11 +11,20 @@ export type ShelfName = (typeof SHELVES)[number];
 /** Past a damaged page the salvage jumps ahead, twice as far each time, until it has passed any possible row. */
 const LONGEST_JUMP = 2 ** 32;
 
+/** Indexed as they stand here, so that summing up a month reads no record. */
+export const RUN_FIGURES = {
+  status: "record ->> '$.status'",
+  inputTokens: "record ->> '$.usage.inputTokens'",
+  outputTokens: "record ->> '$.usage.outputTokens'",
+  cost: "record ->> '$.usage.cost'",
+  currency: "record ->> '$.usage.currency'",
+};
+
 function shelfSchema(shelf: ShelfName): string {
   return `
     CREATE TABLE ${shelf} (id TEXT NOT NULL UNIQUE, parent TEXT NOT NULL, at INTEGER NOT NULL, record TEXT NOT NULL);
     CREATE INDEX ${shelf}_by_parent ON ${shelf} (parent, id);
-    CREATE INDEX ${shelf}_by_parent_and_time ON ${shelf} (parent, at);
+    CREATE INDEX ${shelf}_by_parent_and_time ON ${shelf} (${['parent', 'at', ...(shelf === 'runs' ? Object.values(RUN_FIGURES) : [])].join(', ')});
     CREATE INDEX ${shelf}_by_time ON ${shelf} (at);`;
 }
 

@@ -1,7 +1,7 @@
 import { decodeTime, isValid, monotonicFactory } from 'ulid';
 import type { Clock } from '../clock/clock.ts';
 
-export type IdPrefix = 'bot' | 'rtn' | 'run' | 'msg' | 'evt' | 'fir' | 'ntc';
+export type IdPrefix = 'bot' | 'rtn' | 'run' | 'msg' | 'evt' | 'fir' | 'ntc' | 'ask' | 'grt';
 export type NewId = (prefix: IdPrefix) => string;
 
 /** Ids give lists their order, so each sorts after all of `earlier`, even when the clock has been set back. */

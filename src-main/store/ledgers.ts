@@ -1,7 +1,8 @@
 import type { Firing } from '../../src-shared/deferred.ts';
 import { hasEnded } from '../../src-shared/ended.ts';
 import type { Run } from '../../src-shared/run.ts';
-import { SHELVES } from './history-database.ts';
+import type { Usage } from '../../src-shared/usage.ts';
+import { RUN_FIGURES, SHELVES } from './history-database.ts';
 import type { History } from './history.ts';
 import { Ledger } from './ledger.ts';
 import type { Live } from './live.ts';
@@ -71,6 +72,30 @@ export class Ledgers {
     for (const shelf of SHELVES) {
       for (const { id } of this.#live[shelf].all()) if (this[shelf].filed(id)) this.#live[shelf].delete(id);
     }
+  }
+
+  /** A routine's filed runs since a time, summed up by status. */
+  runTotals(routineId: string, since: number): { status: string; count: number; usage: Usage }[] {
+    const { status, inputTokens, outputTokens, cost, currency } = RUN_FIGURES;
+    const figure = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
+    return this.#history
+      .select(
+        `SELECT ${status} AS status, count(*) AS count, sum(${inputTokens}) AS input, sum(${outputTokens}) AS output,
+           sum(${cost}) AS cost, max(${currency}) AS currency
+         FROM runs WHERE parent = ? AND at >= ? GROUP BY 1`,
+        routineId,
+        since,
+      )
+      .map((row) => ({
+        status: String(row.status),
+        count: Number(row.count),
+        usage: {
+          inputTokens: figure(row.input),
+          outputTokens: figure(row.output),
+          cost: figure(row.cost),
+          currency: typeof row.currency === 'string' ? row.currency : undefined,
+        },
+      }));
   }
 
   /** The newest id on each shelf, and every live one. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { grantSchema } from '../../src-shared/agent.ts';
 import { botSchema } from '../../src-shared/bot.ts';
 import { deferredActionSchema, firingSchema } from '../../src-shared/deferred.ts';
 import { instant, localInstant } from '../../src-shared/fields.ts';
@@ -7,7 +8,10 @@ import { noticeSchema } from '../../src-shared/notice.ts';
 import { routineSchema } from '../../src-shared/routine.ts';
 import { runSchema } from '../../src-shared/run.ts';
 import type { Settings } from '../../src-shared/settings.ts';
+import { agentSessionSchema } from '../bots/agent-link.ts';
 import { processRootSchema } from '../bots/processes/process-root.ts';
+import { tallySchema } from '../budget/budget.ts';
+import { healthSchema } from '../notices/health.ts';
 
 /** What `state.json` holds. A change that older releases could misread needs a new format and a migration. */
 export const STATE_FORMAT = 1;
@@ -21,13 +25,22 @@ const cursor = {
 
 const storedRoutine = routineSchema
   .omit({ words: true, nextRunAt: true, nextRunAtLocal: true, lastRun: true, openRun: true })
+  .omit({ failures: true, lastSuccessAt: true, overdue: true })
   .extend({
     ...cursor,
     /** Kept with its offset, so that new zone rules show as a mismatch and the wall time can be kept. */
     next: localInstant.nullable(),
     /** Restoring the bot brings back these routines, and not those that were archived by themselves. */
     archivedWithBot: z.boolean().optional(),
+    health: healthSchema,
+    tally: tallySchema.optional(),
+    /** Of its latest gate. */
+    gateProcess: processRootSchema.optional(),
   });
+
+const storedBot = botSchema
+  .omit({ contextTokens: true })
+  .extend({ session: agentSessionSchema.optional(), tally: tallySchema.optional() });
 
 const storedMessage = messageSchema.and(
   z.object({
@@ -44,7 +57,8 @@ const storedAction = deferredActionSchema
   .extend({ ...cursor, next: localInstant });
 
 export const RECORDS = {
-  bots: botSchema,
+  bots: storedBot,
+  grants: grantSchema,
   routines: storedRoutine,
   runs: runSchema,
   messages: storedMessage,
@@ -55,6 +69,7 @@ export const RECORDS = {
 
 export type TableName = keyof typeof RECORDS;
 export type Row<Name extends TableName> = z.output<(typeof RECORDS)[Name]>;
+export type StoredBot = Row<'bots'>;
 export type StoredRoutine = Row<'routines'>;
 export type StoredMessage = Row<'messages'>;
 export type StoredAction = Row<'actions'>;

@@ -32,9 +32,9 @@ describe('commits', () => {
     const world = await startWorld();
     world.finishAtOnce();
     const routine = await world.add(every(1));
-    await world.pass(2 * MINUTE);
+    await world.pass(10 * MINUTE);
     const size = text(world, 'state.json').length;
-    await world.pass(23 * MINUTE);
+    await world.pass(15 * MINUTE);
     expect(text(world, 'state.json').length).toBe(size);
 
     const first = (await world.call('routines.runs', { id: routine.id, limit: 10 })).runs;

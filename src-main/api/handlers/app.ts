@@ -1,11 +1,13 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import { isOpen } from '../../../src-shared/ended.ts';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
+import type { Settings } from '../../../src-shared/settings.ts';
 import { DAY, MINUTE } from '../../clock/durations.ts';
 import { soonestOf } from '../../routines/cursor.ts';
+import { pauseAll, resumeAll } from '../../routines/pause-all.ts';
 import { formatInstant } from '../../schedule/instants.ts';
 import { byId } from '../../store/table.ts';
-import { type Handlers, NOTHING_TO_SAY } from './handler.ts';
+import { type Applied, type Desk, type Handlers, NOTHING_TO_SAY } from './handler.ts';
 
 const TEN_YEARS = 3653 * DAY;
 
@@ -13,6 +15,10 @@ function failingAs(what: string): (cause: unknown) => never {
   return (cause) => {
     throw new Refusal('internal', `${what}: ${messageOf(cause)}`);
   };
+}
+
+function replyWithSettings({ live }: Desk): Applied<{ settings: Settings }> {
+  return { reply: () => ({ settings: live.settings.get() }) };
 }
 
 export const appHandlers: Handlers<'app' | 'settings' | 'zones' | 'notices' | 'notifications'> = {
@@ -48,10 +54,32 @@ export const appHandlers: Handlers<'app' | 'settings' | 'zones' | 'notices' | 'n
     };
   },
 
-  'settings.get': ({ live }) => ({ settings: live.settings.get() }),
-  'settings.update': ({ live }, changes) => {
-    live.settings.set({ ...live.settings.get(), ...changes });
-    return { reply: () => ({ settings: live.settings.get() }) };
+  'app.pause': (desk, { until }) => {
+    pauseAll(desk, until);
+    return replyWithSettings(desk);
+  },
+  'app.resume': (desk) => {
+    resumeAll(desk);
+    return replyWithSettings(desk);
+  },
+  'app.testWebhook': ({ live, webhook }) => {
+    const { webhookUrl } = live.settings.get();
+    if (webhookUrl === null) throw new Refusal('conflict', 'No webhook is set. Set webhookUrl first.');
+    const notice = {
+      event: 'test',
+      summary: 'Routines can reach you',
+      body: 'This is a test of the webhook.',
+    } as const;
+    return {
+      ...NOTHING_TO_SAY,
+      effect: () => webhook.post(webhookUrl, notice).catch(failingAs('The webhook failed')),
+    };
+  },
+
+  'settings.get': (desk) => replyWithSettings(desk).reply(),
+  'settings.update': (desk, changes) => {
+    desk.live.settings.set({ ...desk.live.settings.get(), ...changes });
+    return replyWithSettings(desk);
   },
 
   'zones.list': ({ zones, clock }) => ({

@@ -3,14 +3,15 @@ import { hasEnded } from '../../../src-shared/ended.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import type { Message } from '../../../src-shared/message.ts';
-import { createBot, requireActiveBot, requireBot, updateBot } from '../../bots/bots.ts';
+import { createBot, presentBot, requireActiveBot, requireBot, updateBot } from '../../bots/bots.ts';
 import { endMessage, postMessage, requireMessage } from '../../bots/conversation.ts';
+import { tellOfLevelChange } from '../../permissions/outside-changes.ts';
 import { archiveBot, restoreBot, setBotPaused } from '../../routines/bot-changes.ts';
 import { byId } from '../../store/table.ts';
 import { type Applied, type Desk, type Handlers, pageOf, stopTurn } from './handler.ts';
 
 function replyWithBot(desk: Desk, id: string): Applied<{ bot: Bot }> {
-  return { reply: () => ({ bot: requireBot(desk, id) }) };
+  return { reply: () => ({ bot: presentBot(requireBot(desk, id)) }) };
 }
 
 function replyWithMessage(desk: Desk, id: string): Applied<{ message: Message }> {
@@ -18,17 +19,36 @@ function replyWithMessage(desk: Desk, id: string): Applied<{ message: Message }>
 }
 
 export const botHandlers: Handlers<'bots' | 'messages'> = {
-  'bots.list': ({ live }, { archived = false }) => ({
+  'bots.list': ({ live }, { archived = false }, { botId }) => ({
     bots: live.bots
       .all()
-      .filter((bot) => bot.archived === archived)
-      .sort(byId),
+      .filter((bot) => (botId ? bot.id === botId : bot.archived === archived))
+      .sort(byId)
+      .map(presentBot),
   }),
-  'bots.create': (desk, fields) => {
+  'bots.create': (desk, fields, { door }) => {
     desk.keeper.requireRoom();
-    return replyWithBot(desk, createBot(desk, fields).id);
+    const bot = createBot(desk, fields);
+    if (door !== 'window') tellOfLevelChange(desk, undefined, bot);
+    return replyWithBot(desk, bot.id);
   },
-  'bots.update': (desk, { id, ...changes }) => replyWithBot(desk, updateBot(desk, id, changes).id),
+  'bots.update': (desk, { id, ...changes }, { door }) => {
+    const before = requireBot(desk, id);
+    const after = updateBot(desk, id, changes);
+    if (door !== 'window') tellOfLevelChange(desk, before, after);
+    return replyWithBot(desk, id);
+  },
+  'bots.startAfresh': (desk, { id }) => {
+    const bot = requireActiveBot(desk, id);
+    if (bot.runtime.kind !== 'agent')
+      throw new Refusal(
+        'invalid_params',
+        `${bot.name} is no agent, so it has no context. Choose an agent.`,
+        'id',
+      );
+    desk.live.bots.put({ ...bot, startsAfresh: true });
+    return replyWithBot(desk, id);
+  },
   'bots.setPaused': (desk, { id, paused }) => {
     setBotPaused(desk, id, paused);
     return replyWithBot(desk, id);

@@ -1,19 +1,21 @@
 import { createAction } from '../../deferred/actions.ts';
 import { presentAction } from '../../deferred/present.ts';
+import { capped, isOwn } from '../../permissions/bot-scope.ts';
 import { nextOf } from '../../routines/cursor.ts';
 import { byId } from '../../store/table.ts';
 import { type Handlers, NOTHING_TO_SAY, pageOf } from './handler.ts';
 
 export const deferredHandlers: Handlers<'schedule'> = {
-  'schedule.create': (desk, draft) => {
+  'schedule.create': (desk, draft, { botId }) => {
     desk.keeper.requireRoom();
-    const { id } = createAction(desk, desk.perform, draft);
+    const { id } = capped(desk, botId, createAction(desk, desk.perform, draft, botId));
     return { reply: () => ({ id }) };
   },
-  'schedule.list': (desk) => ({
+  'schedule.list': (desk, _params, { botId }) => ({
     events: desk.live.actions
       .all()
-      .toSorted((a, b) => nextOf(a) - nextOf(b) || byId(a, b))
+      .filter((action) => !botId || isOwn(botId, action))
+      .sort((a, b) => nextOf(a) - nextOf(b) || byId(a, b))
       .map((action) => presentAction(desk, action)),
   }),
   'schedule.delete': ({ live }, { id }) => {

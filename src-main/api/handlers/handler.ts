@@ -2,6 +2,7 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import type { MethodName, METHODS, ParsedParams, Result } from '../../../src-shared/protocol.ts';
 import type { Status } from '../../../src-shared/status.ts';
 import type { Courier } from '../../bots/courier.ts';
+import type { AgentRuntime } from '../../bots/runtimes/agent.ts';
 import type { Context } from '../../context.ts';
 import type { Perform } from '../../deferred/actions.ts';
 import type { LoginItem } from '../../ports.ts';
@@ -15,6 +16,7 @@ const USUAL_PAGE = 50;
 /** What handlers can reach. */
 export interface Desk extends Context {
   courier: Courier;
+  agents: Pick<AgentRuntime, 'presets' | 'test'>;
   keeper: Keeper;
   perform: Perform;
   loginItem: LoginItem | undefined;

@@ -3,7 +3,9 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Run } from '../../../src-shared/run.ts';
 import { requireBot } from '../../bots/bots.ts';
+import { capped, isOwn } from '../../permissions/bot-scope.ts';
 import { presentRoutine } from '../../routines/present.ts';
+import { previewRoutine } from '../../routines/preview.ts';
 import {
   archiveRoutine,
   createRoutine,
@@ -13,14 +15,12 @@ import {
 } from '../../routines/routines.ts';
 import { requireRun, withdrawRun } from '../../routines/runs.ts';
 import { runNow } from '../../routines/scheduler.ts';
+import { statsOf } from '../../routines/stats.ts';
 import { parseInstant } from '../../schedule/instants.ts';
 import { parsePhrase } from '../../schedule/phrases/parse-phrase.ts';
-import { previewSchedule } from '../../schedule/preview.ts';
 import { describeSchedule } from '../../schedule/words.ts';
 import { byId } from '../../store/table.ts';
 import { type Applied, type Desk, type Handlers, pageOf, stopTurn } from './handler.ts';
-
-const USUAL_PREVIEW = 5;
 
 function replyWithRoutine(desk: Desk, id: string): Applied<{ routine: Routine }> {
   return { reply: () => ({ routine: presentRoutine(desk, requireRoutine(desk, id)) }) };
@@ -31,27 +31,30 @@ function replyWithRun(desk: Desk, id: string): Applied<{ run: Run }> {
 }
 
 export const routineHandlers: Handlers<'routines'> = {
-  'routines.list': (desk, { botId, archived = false }) => {
+  'routines.list': (desk, { botId, archived = false }, caller) => {
     const { routines } = desk.live;
     const all =
       botId === undefined ? routines.all().toSorted(byId) : routines.of(requireBot(desk, botId, 'botId').id);
     return {
       routines: all
-        .filter((routine) => routine.archived === archived)
+        .filter((routine) => routine.archived === archived && (!caller.botId || isOwn(caller.botId, routine)))
         .map((routine) => presentRoutine(desk, routine)),
     };
   },
   'routines.get': (desk, { id }) => replyWithRoutine(desk, id).reply(),
-  'routines.create': (desk, draft) => {
+  'routines.create': (desk, draft, { botId }) => {
     desk.keeper.requireRoom();
-    return replyWithRoutine(desk, createRoutine(desk, draft).id);
+    return replyWithRoutine(desk, capped(desk, botId, createRoutine(desk, draft, botId)).id);
   },
-  'routines.update': (desk, { id, ...changes }) => {
+  'routines.update': (desk, { id, ...changes }, { botId }) => {
     if ((changes.prompt?.length ?? 0) > requireRoutine(desk, id).prompt.length) desk.keeper.requireRoom();
-    return replyWithRoutine(desk, updateRoutine(desk, id, changes).id);
+    return replyWithRoutine(desk, capped(desk, botId, updateRoutine(desk, id, changes)).id);
   },
-  'routines.setEnabled': (desk, { id, enabled }) =>
-    replyWithRoutine(desk, updateRoutine(desk, id, { enabled }).id),
+  'routines.setEnabled': (desk, { id, enabled }, { botId }) =>
+    replyWithRoutine(
+      desk,
+      capped(desk, enabled ? botId : undefined, updateRoutine(desk, id, { enabled })).id,
+    ),
   'routines.archive': (desk, { id }) => replyWithRoutine(desk, archiveRoutine(desk, id).id),
   'routines.restore': (desk, { id }) => {
     restoreRoutine(desk, id);
@@ -62,6 +65,7 @@ export const routineHandlers: Handlers<'routines'> = {
   'routines.runs': (desk, { id, ...page }) => ({
     runs: desk.ledgers.runs.page(pageOf(desk, id && requireRoutine(desk, id).id, page)),
   }),
+  'routines.stats': (desk, { id }) => statsOf(desk, requireRoutine(desk, id).id),
   'routines.getRun': (desk, { runId }) => replyWithRun(desk, runId).reply(),
   'routines.cancelRun': (desk, { runId }) => {
     const run = requireRun(desk, runId);
@@ -77,13 +81,12 @@ export const routineHandlers: Handlers<'routines'> = {
     return replyWithRun(desk, runId);
   },
 
-  'routines.preview': ({ zones, clock }, { schedule, timeZone, after, count = USUAL_PREVIEW }) => {
-    const zone = timeZone === undefined ? zones.computer() : zones.get(timeZone);
-    return previewSchedule(
-      schedule,
+  'routines.preview': ({ zones, clock }, params) => {
+    const zone = params.timeZone === undefined ? zones.computer() : zones.get(params.timeZone);
+    return previewRoutine(
+      params,
       zone,
-      after === undefined ? clock.now() : parseInstant(after, zone, 'after'),
-      count,
+      params.after === undefined ? clock.now() : parseInstant(params.after, zone, 'after'),
     );
   },
   'routines.parse': ({ zones, clock }, { text, timeZone }) => {

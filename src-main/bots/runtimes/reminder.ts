@@ -12,7 +12,7 @@ export function createReminderRuntime(notifier: Notifier): Runtime<'reminder'> {
       try {
         await notifier.show({
           summary: envelope?.name ?? bot.name,
-          body: late ? `${text}\n(${late} late)` : text,
+          body: [text, envelope?.gateOutput, late && `(${late} late)`].filter(Boolean).join('\n'),
           place: routineId ? { view: 'routine', routineId, runId } : { view: 'bot', botId: bot.id },
         });
         return { status: 'done' };

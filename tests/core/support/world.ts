@@ -27,6 +27,9 @@ export class World {
   clock: ManualClock;
   zones = zones;
   runtime = new FakeRuntime();
+  agent = Object.assign(new FakeRuntime(), { capacity: 1 });
+  online = true;
+  awake: boolean[] = [];
   shown: any[] = [];
   heard: any[] = [];
   endedTrees: any[] = [];
@@ -80,7 +83,9 @@ export class World {
       },
       zones: this.zones,
       storage,
-      runtimes: { shell: this.runtime, reminder: createReminderRuntime(notifier) },
+      runtimes: { shell: this.runtime, agent: this.agent, reminder: createReminderRuntime(notifier) },
+      isOnline: () => this.online,
+      keepAwake: (awake) => void (dead || this.awake.push(awake)),
       endProcessTree: async (tree) => void this.endedTrees.push(tree),
       notifier,
       log: {
@@ -102,8 +107,8 @@ export class World {
   };
 
   /** The reply as a client sees it, error or not. */
-  async ask(method: string, params: unknown = {}): Promise<any> {
-    const reply = JSON.parse(JSON.stringify(await this.core.api.call(method, params, { door: 'window' })));
+  async ask(method: string, params: unknown = {}, door = 'window'): Promise<any> {
+    const reply = JSON.parse(JSON.stringify(await this.core.api.call(method, params, { door })));
     if (!reply.error) METHODS[method].result.parse(reply);
     await this.settle();
     return reply;
@@ -123,6 +128,20 @@ export class World {
         ...fields,
       })
     ).routine;
+  }
+
+  async addAgent(config: object = {}, fields: object = {}) {
+    const runtime = { kind: 'agent', command: 'agent', ...config };
+    return (await this.call('bots.create', { name: 'Ada', runtime, ...fields })).bot.id;
+  }
+
+  /** The open agent turn says `text` and ends. */
+  async reply(text: string, usage?: object) {
+    const [turn] = this.agent.open;
+    turn.write(text);
+    if (usage) turn.agent.setUsage(usage);
+    turn.end();
+    await this.settle();
   }
 
   async routine({ id }) {
@@ -168,7 +187,7 @@ export class World {
   /** Nothing more is written, as after `kill -9`. */
   crash() {
     this.#kill();
-    for (const turn of this.runtime.open) turn.ended = true;
+    for (const turn of [...this.runtime.open, ...this.agent.open]) turn.ended = true;
   }
 
   async quit() {

@@ -1,35 +1,11 @@
 import type { Notification } from '../../src-shared/protocol.ts';
+import { presentBot } from '../bots/bots.ts';
 import type { Courier } from '../bots/courier.ts';
 import type { Context } from '../context.ts';
 import { presentAction } from '../deferred/present.ts';
-import type { Log } from '../ports.ts';
 import { presentRoutine } from '../routines/present.ts';
 import type { Changes } from '../store/live.ts';
 import type { Change } from '../store/table.ts';
-
-export class Announcer {
-  readonly #listeners = new Set<(notification: Notification) => void>();
-  readonly #log: Log;
-
-  constructor(log: Log) {
-    this.#log = log;
-  }
-
-  listen(listener: (notification: Notification) => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  }
-
-  announce(notification: Notification): void {
-    for (const listener of this.#listeners) {
-      try {
-        listener(notification);
-      } catch (error) {
-        this.#log.error(`A listener failed on ${notification.type}`, error);
-      }
-    }
-  }
-}
 
 /** A record that leaves the state has only moved to history. */
 function written<Row>(changes: Change<Row>[]): Row[] {
@@ -43,7 +19,8 @@ export function* notificationsOf(
   changes: Changes,
 ): Generator<Notification> {
   if (changes.settings) yield { type: 'settings.changed', settings: changes.settings };
-  for (const bot of written(changes.bots)) yield { type: 'bot.changed', bot };
+  for (const bot of written(changes.bots)) yield { type: 'bot.changed', bot: presentBot(bot) };
+  for (const { id, after } of changes.grants) yield { type: 'grant.changed', id, grant: after ?? null };
   for (const message of written(changes.messages))
     yield { type: 'message.changed', message: courier.present(message) };
   const runs = written(changes.runs);

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import type { ToolCall, ToolKind } from '../../src-shared/agent.ts';
+import type { Usage } from '../../src-shared/usage.ts';
+
+/** What is stored so that an agent's context outlives its process. */
+export const agentSessionSchema = z.object({
+  id: z.string(),
+  /** Which program and folder it belongs to. With another, it cannot be reopened. */
+  origin: z.string(),
+  /** As the agent reports it, or else estimated. */
+  contextTokens: z.number(),
+  /** The agent's own running total at the end of the last turn, where it keeps one. */
+  costSoFar: z.number().optional(),
+});
+
+export type AgentSession = z.output<typeof agentSessionSchema>;
+
+export interface ToolUse {
+  kind: ToolKind;
+  /** For people. */
+  title: string;
+  /** With `input`, what a grant is matched on, so both must be the same whenever the agent does the same thing. */
+  tool: string;
+  /** In full. Empty when the agent does not say. */
+  input: string;
+}
+
+/** The side of a turn that only an agent has. */
+export interface AgentLink {
+  /** The envelope, if any, and then the message. */
+  prompt: string;
+  /** The context to carry on in. Nothing at the first turn, when it has grown too large, or when the owner asked. */
+  session: AgentSession | undefined;
+  /** What the bot's copy of `routines mcp` presents to the core. It is the same for all of a bot's turns. */
+  botToken: string;
+  /** Marks a new context in the conversation, and gives the recap to send before the prompt: empty if there is no past. */
+  startAfresh(why?: string): string;
+  /** Costs a commit. A new session is kept only once its first prompt has got through, or the recap would be lost. */
+  keepSession(session: AgentSession): void;
+  /** Adds a tool call, or replaces the one with its id. */
+  showTool(call: Omit<ToolCall, 'at'>): void;
+  note(text: string): void;
+  /** Of this turn alone. */
+  setUsage(usage: Usage): void;
+  /** Applies the bot's level, the routine's grants and the owner's answer. False too when the turn stops or ends. */
+  mayUse(use: ToolUse): Promise<boolean>;
+}

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { counted } from '../clock/durations.ts';
+
+/** What a routine or a bot has used on one day. */
+export const tallySchema = z.object({ day: z.string(), runs: z.int(), cost: z.number(), told: z.boolean() });
+
+export type Tally = z.output<typeof tallySchema>;
+
+export interface Budgeted {
+  name: string;
+  maxRunsPerDay: number | null;
+  maxCostPerDay: number | null;
+  tally?: Tally | undefined;
+}
+
+export function tallyOn({ tally }: Budgeted, day: string): Tally {
+  return tally?.day === day ? tally : { day, runs: 0, cost: 0, told: false };
+}
+
+export function overCost(holder: Budgeted, day: string): string | undefined {
+  const { cost } = tallyOn(holder, day);
+  if (holder.maxCostPerDay === null || cost < holder.maxCostPerDay) return undefined;
+  return `“${holder.name}” has spent ${Number(cost.toPrecision(3))} today, and its daily cap is ${holder.maxCostPerDay}.`;
+}
+
+export function overRuns(holder: Budgeted, day: string): string | undefined {
+  if (holder.maxRunsPerDay === null || tallyOn(holder, day).runs < holder.maxRunsPerDay) return undefined;
+  return `“${holder.name}” has reached its limit of ${counted(holder.maxRunsPerDay, 'run')} a day.`;
+}

@@ -1,0 +1,36 @@
+import type { ParsedParams, Result } from '../../src-shared/protocol.ts';
+import { DAY } from '../clock/durations.ts';
+import { previewSchedule } from '../schedule/preview.ts';
+import { compileSchedule } from '../schedule/timetable.ts';
+import type { Zone } from '../schedule/zone.ts';
+import { instantsOf, withinDates } from './date-range.ts';
+
+const USUAL_COUNT = 5;
+
+/** The times that a routine made at `now` would have. */
+export function previewRoutine(
+  { schedule, count = USUAL_COUNT, skipDates = [], ...range }: ParsedParams<'routines.preview'>,
+  zone: Zone,
+  now: number,
+): Result<'routines.preview'> {
+  const { start, end } = instantsOf(range, zone);
+  const isElapsed = schedule.kind === 'interval' && !schedule.window;
+  const after = Math.max(now, isElapsed ? start : start - 1);
+  const preview = previewSchedule(schedule, zone, after, count);
+  const times = preview.times.filter((time) => Date.parse(time) < end);
+  const localTimes = preview.localTimes.slice(0, times.length);
+  const skipped = times.flatMap((time, index) => {
+    const date = localTimes[index]?.slice(0, 10) ?? '';
+    return skipDates.includes(date) ? [{ time, text: `${date} is one of the dates to skip.` }] : [];
+  });
+
+  const timetable = withinDates(compileSchedule(schedule, zone, after), range, zone);
+  let timesIn30Days = 0;
+  for (
+    let time = timetable.next(after);
+    time !== undefined && time <= after + 30 * DAY;
+    time = timetable.next(time)
+  )
+    timesIn30Days++;
+  return { ...preview, times, localTimes, notes: [...preview.notes, ...skipped], timesIn30Days };
+}

@@ -1,0 +1,40 @@
+import { DAY, HOUR, MINUTE } from '../clock/durations.ts';
+import type { Context } from '../context.ts';
+import { SHELVES } from './history-database.ts';
+import type { History } from './history.ts';
+
+/** Small enough that a due time never waits long behind one batch. */
+const BATCH = 100;
+const BETWEEN_BATCHES_MS = 20;
+/** Long enough for a wrong clock at boot to have been corrected. */
+const AFTER_START_MS = 10 * MINUTE;
+
+/** The newest record of each routine or bot stays, so that a yearly routine still shows its last result. */
+function pruneBatch(history: History, before: number): boolean {
+  const statements = SHELVES.flatMap((shelf) =>
+    history
+      .select(
+        `SELECT id FROM ${shelf} AS old WHERE at < ?${shelf === 'firings' ? '' : ` AND EXISTS (SELECT 1 FROM ${shelf} WHERE parent = old.parent AND id > old.id)`} LIMIT ?`,
+        before,
+        BATCH,
+      )
+      .map(({ id = null }) => ({ sql: `DELETE FROM ${shelf} WHERE id = ?`, values: [id] })),
+  );
+  if (statements.length > 0) history.write(statements);
+  return statements.length > 0;
+}
+
+/** Deletes history that is older than the setting, a little at a time, for as long as the core runs. */
+export function keepPruning(context: Context, history: History, wait = AFTER_START_MS): void {
+  const { alarm, live, clock, log } = context;
+  alarm.after(wait, () => {
+    const { historyDays } = live.settings.get();
+    let more = false;
+    try {
+      more = historyDays !== null && pruneBatch(history, clock.now() - historyDays * DAY);
+    } catch (error) {
+      log.error('Old history could not be deleted', error);
+    }
+    keepPruning(context, history, more ? BETWEEN_BATCHES_MS : HOUR);
+  });
+}
