@@ -40,6 +40,7 @@ export interface CoreOptions extends EngineOptions {
   storage: Storage;
   runtimes: Runtimes & { agent: AgentRuntime };
   endProcessTree(tree: ProcessTree): Promise<void>;
+  environment(this: void): Promise<NodeJS.ProcessEnv>;
   notifier: Notifier;
   loginItem?: LoginItem | undefined;
   log: Log;
@@ -113,6 +114,7 @@ export class Core {
       ...context,
       courier: engine.courier,
       agents: runtimes.agent,
+      environment: options.environment,
       keeper,
       loginItem,
       about,

@@ -83,6 +83,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       runtimes,
       endProcessTree,
       isOnline,
+      environment,
       keepAwake: options.keepAwake,
       notifier,
       loginItem,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { agentPresetSchema, agentTestSchema, grantSchema, permissionRequestSchema } from './agent.ts';
 import { agentRuntime, botDraft, botFields, botSchema } from './bot.ts';
 import { deferredActionSchema, deferredDraft, deferredEventSchema, firingSchema } from './deferred.ts';
+import { checkSchema } from './doctor.ts';
 import type { Reply } from './errors.ts';
 import { id, instant, localInstant, prompt, text, timeZone, wholeNumber } from './fields.ts';
 import { LIMITS } from './limits.ts';
@@ -13,6 +14,7 @@ import { runSchema } from './run.ts';
 import { scheduleSchema } from './schedule.ts';
 import { settingsFields, settingsSchema } from './settings.ts';
 import { statusSchema } from './status.ts';
+import { TRANSFER_METHODS } from './transfer.ts';
 
 const routine = routineSchema;
 const run = runSchema;
@@ -164,6 +166,13 @@ export const METHODS = {
     "Gives a zone's offsets for ten years either side of now, oldest first.",
     { timeZone: timeZone.optional() },
     { timeZone, offsets: z.array(z.object({ from: instant, offsetMinutes: z.number() })) },
+  ),
+
+  ...TRANSFER_METHODS,
+  'doctor.check': read(
+    'Checks the set-up, and names the fix for each fault.',
+    {},
+    { checks: z.array(checkSchema) },
   ),
 
   'settings.get': read('Gives the settings.', {}, { settings: settingsSchema }),

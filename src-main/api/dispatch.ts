@@ -6,8 +6,10 @@ import { agentHandlers } from './handlers/agents.ts';
 import { appHandlers } from './handlers/app.ts';
 import { botHandlers } from './handlers/bots.ts';
 import { deferredHandlers } from './handlers/deferred.ts';
+import { doctorHandlers } from './handlers/doctor.ts';
 import type { Applied, Desk, Handler } from './handlers/handler.ts';
 import { routineHandlers } from './handlers/routines.ts';
+import { transferHandlers } from './handlers/transfer.ts';
 import { parseParams, requireMethod } from './parse-params.ts';
 
 const HANDLERS: { [Name in MethodName]: Handler<Name> } = {
@@ -16,6 +18,8 @@ const HANDLERS: { [Name in MethodName]: Handler<Name> } = {
   ...deferredHandlers,
   ...appHandlers,
   ...agentHandlers,
+  ...transferHandlers,
+  ...doctorHandlers,
 };
 
 /** The compiler has matched each handler to its table entry above, but cannot follow a name that is known only now. */

@@ -17,6 +17,8 @@ const USUAL_PAGE = 50;
 export interface Desk extends Context {
   courier: Courier;
   agents: Pick<AgentRuntime, 'presets' | 'test'>;
+  /** The login shell's environment. */
+  environment(): Promise<NodeJS.ProcessEnv>;
   keeper: Keeper;
   perform: Perform;
   loginItem: LoginItem | undefined;

@@ -1,0 +1,10 @@
+import { z } from 'zod';
+
+export const checkSchema = z.object({
+  title: z.string(),
+  status: z.enum(['ok', 'warning', 'problem']),
+  detail: z.string(),
+  fix: z.string().optional(),
+});
+
+export type Check = z.output<typeof checkSchema>;
