@@ -38,10 +38,11 @@ export class World {
   diskFull = false;
   notifierBroken = false;
   /** Called with the number of each write, before and after it, so that a test can crash there. */
-  onWrite: ((write: number, moment: 'before' | 'after') => void) | undefined;
+  onWrite: ((write: number, moment: 'before' | 'after', state: any) => void) | undefined;
   core!: Core;
   shell!: string;
   reminders!: string;
+  alive = false;
   #kill = () => {};
 
   constructor(start: string) {
@@ -51,19 +52,21 @@ export class World {
   async start() {
     const storage = openStorage(this.home);
     let dead = false;
+    this.alive = true;
     const { state, history } = storage;
     const [write, keepCopy] = [state.write.bind(state), state.keepCopy.bind(state)];
     state.write = (data) => {
-      if (!dead) this.onWrite?.(this.writes + 1, 'before');
+      if (!dead) this.onWrite?.(this.writes + 1, 'before', data);
       if (dead || this.diskFull) throw new Error('ENOSPC: no space left on device');
       write(data);
       this.writes++;
-      this.onWrite?.(this.writes, 'after');
+      this.onWrite?.(this.writes, 'after', data);
       if (dead) throw new Error('The process is gone.');
     };
     state.keepCopy = () => void (dead || keepCopy());
     this.#kill = () => {
       dead = true;
+      this.alive = false;
       history.close();
       this.clock.timers.clear();
     };
@@ -192,6 +195,7 @@ export class World {
 
   async quit() {
     await this.core.stop();
+    this.alive = false;
   }
 
   async restart({ away = 0, how = 'quit' }: { away?: number; how?: 'quit' | 'crash' } = {}) {
