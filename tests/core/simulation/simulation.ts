@@ -31,6 +31,7 @@ export class Simulation {
   async runUntil(end: number) {
     const world = this.#world;
     const dice = this.#dice;
+    await world.call('settings.update', { historyDays: null });
     for (let i = 0; i < ROUTINES; i++) {
       const fields = { name: 'v0', ...dice.timing(), ...dice.policies() };
       this.#models.push(
