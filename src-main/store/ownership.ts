@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, truncateSync } from 'node:fs';
+import { chmodSync, mkdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../src-shared/errors.ts';
 import { PRIVATE_FOLDER } from './data-folder.ts';
@@ -19,7 +19,9 @@ export function ownDataFolder(home: string): () => void {
   const lock = openPrivateDatabase(path);
   try {
     lock.exec(`PRAGMA busy_timeout = ${CONTEST_MS}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
-    chmodSync(home, PRIVATE_FOLDER);
+    // Only ever takes rights away: a folder that the owner made read-only stays so.
+    const { mode } = statSync(home);
+    if (mode & 0o077) chmodSync(home, mode & PRIVATE_FOLDER);
   } catch (error) {
     lock.close();
     if (isDamage(error)) {
