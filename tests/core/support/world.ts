@@ -27,6 +27,9 @@ export class World {
   clock: ManualClock;
   zones = zones;
   runtime = new FakeRuntime();
+  agent = Object.assign(new FakeRuntime(), { capacity: 1 });
+  online = true;
+  awake: boolean[] = [];
   shown: any[] = [];
   heard: any[] = [];
   endedTrees: any[] = [];
@@ -35,10 +38,11 @@ export class World {
   diskFull = false;
   notifierBroken = false;
   /** Called with the number of each write, before and after it, so that a test can crash there. */
-  onWrite: ((write: number, moment: 'before' | 'after') => void) | undefined;
+  onWrite: ((write: number, moment: 'before' | 'after', state: any) => void) | undefined;
   core!: Core;
   shell!: string;
   reminders!: string;
+  alive = false;
   #kill = () => {};
 
   constructor(start: string) {
@@ -48,19 +52,21 @@ export class World {
   async start() {
     const storage = openStorage(this.home);
     let dead = false;
+    this.alive = true;
     const { state, history } = storage;
     const [write, keepCopy] = [state.write.bind(state), state.keepCopy.bind(state)];
     state.write = (data) => {
-      if (!dead) this.onWrite?.(this.writes + 1, 'before');
+      if (!dead) this.onWrite?.(this.writes + 1, 'before', data);
       if (dead || this.diskFull) throw new Error('ENOSPC: no space left on device');
       write(data);
       this.writes++;
-      this.onWrite?.(this.writes, 'after');
+      this.onWrite?.(this.writes, 'after', data);
       if (dead) throw new Error('The process is gone.');
     };
     state.keepCopy = () => void (dead || keepCopy());
     this.#kill = () => {
       dead = true;
+      this.alive = false;
       history.close();
       this.clock.timers.clear();
     };
@@ -80,7 +86,9 @@ export class World {
       },
       zones: this.zones,
       storage,
-      runtimes: { shell: this.runtime, reminder: createReminderRuntime(notifier) },
+      runtimes: { shell: this.runtime, agent: this.agent, reminder: createReminderRuntime(notifier) },
+      isOnline: () => this.online,
+      keepAwake: (awake) => void (dead || this.awake.push(awake)),
       endProcessTree: async (tree) => void this.endedTrees.push(tree),
       notifier,
       log: {
@@ -102,8 +110,8 @@ export class World {
   };
 
   /** The reply as a client sees it, error or not. */
-  async ask(method: string, params: unknown = {}): Promise<any> {
-    const reply = JSON.parse(JSON.stringify(await this.core.api.call(method, params, { door: 'window' })));
+  async ask(method: string, params: unknown = {}, door = 'window'): Promise<any> {
+    const reply = JSON.parse(JSON.stringify(await this.core.api.call(method, params, { door })));
     if (!reply.error) METHODS[method].result.parse(reply);
     await this.settle();
     return reply;
@@ -123,6 +131,20 @@ export class World {
         ...fields,
       })
     ).routine;
+  }
+
+  async addAgent(config: object = {}, fields: object = {}) {
+    const runtime = { kind: 'agent', command: 'agent', ...config };
+    return (await this.call('bots.create', { name: 'Ada', runtime, ...fields })).bot.id;
+  }
+
+  /** The open agent turn says `text` and ends. */
+  async reply(text: string, usage?: object) {
+    const [turn] = this.agent.open;
+    turn.write(text);
+    if (usage) turn.agent.setUsage(usage);
+    turn.end();
+    await this.settle();
   }
 
   async routine({ id }) {
@@ -168,11 +190,12 @@ export class World {
   /** Nothing more is written, as after `kill -9`. */
   crash() {
     this.#kill();
-    for (const turn of this.runtime.open) turn.ended = true;
+    for (const turn of [...this.runtime.open, ...this.agent.open]) turn.ended = true;
   }
 
   async quit() {
     await this.core.stop();
+    this.alive = false;
   }
 
   async restart({ away = 0, how = 'quit' }: { away?: number; how?: 'quit' | 'crash' } = {}) {
