@@ -1,6 +1,6 @@
 import { COMMAND } from '../tests/daemon/sandbox.ts';
 import { addShellRoutine } from '../tests/daemon/shell-routine.ts';
-import { byTurns, report, type Row, withDaemon } from './measure.ts';
+import { byTurns, report, type Row, timedRow, withDaemon } from './measure.ts';
 
 const ROUNDS = 40;
 
@@ -19,11 +19,11 @@ async function list(count: number): Promise<Row> {
     return byTurns(ROUNDS, node(COMMAND, 'list'), node('-e', '0'));
   });
   const name = `routines list, ${count.toLocaleString('en')} routines`;
-  return { name, baselineName: 'node -e 0', ...samples, target: { times: 2.5 } };
+  return timedRow({ name, baselineName: 'node -e 0', ...samples, target: { times: 2.5 } });
 }
 
 export async function commandRows(): Promise<Row[]> {
   return [await list(20), await list(1000)];
 }
 
-if (import.meta.main) await report(await commandRows());
+if (import.meta.main) report(await commandRows());

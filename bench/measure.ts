@@ -1,5 +1,3 @@
-import { availableParallelism, cpus, loadavg } from 'node:os';
-import { table } from '../src-main/cli/terminal/table.ts';
 import { Sandbox } from '../tests/daemon/sandbox.ts';
 
 /** Times in milliseconds. */
@@ -8,7 +6,16 @@ export interface Samples {
   baseline: number[];
 }
 
-export interface Row extends Samples {
+/** One line of the report. */
+export interface Row {
+  name: string;
+  figure: string;
+  baseline: string;
+  target: string;
+  met: boolean;
+}
+
+export interface Timing extends Samples {
   name: string;
   baselineName: string;
   /** The most that the median may be, in milliseconds or as a multiple of the baseline's. */
@@ -46,34 +53,36 @@ export async function withDaemon<Result>(work: (sandbox: Sandbox) => Promise<Res
   }
 }
 
-function quantile(samples: number[], share: number): number {
+export function quantile(samples: number[], share: number): number {
   return samples.toSorted((a, b) => a - b)[Math.round((samples.length - 1) * share)] ?? Number.NaN;
 }
 
+export function rounded(value: number): string {
+  return Number(value.toPrecision(3)).toLocaleString('en', { maximumFractionDigits: 6 });
+}
+
 function summary(samples: number[]): string {
-  const [low, median, high] = [0.1, 0.5, 0.9].map((share) => Number(quantile(samples, share).toPrecision(3)));
-  return `${median} (${low} to ${high})`;
+  const [low, median, high] = [0.1, 0.5, 0.9].map((share) => rounded(quantile(samples, share)));
+  return `${median} ms (${low} to ${high})`;
+}
+
+/** Judges by the medians, and shows the 10th to the 90th percentile too. */
+export function timedRow({ name, ours, baselineName, baseline, target }: Timing): Row {
+  const ratio = quantile(ours, 0.5) / quantile(baseline, 0.5);
+  return {
+    name,
+    figure: `${summary(ours)}, ${ratio.toFixed(2)}x`,
+    baseline: `${baselineName}: ${summary(baseline)}`,
+    target: 'ms' in target ? `${target.ms} ms` : `${target.times}x`,
+    met: 'ms' in target ? quantile(ours, 0.5) <= target.ms : ratio <= target.times,
+  };
 }
 
 /** Prints the rows, and fails the process when one misses its target. */
-export async function report(rows: Row[]): Promise<void> {
-  const lines = rows.map(({ name, ours, baselineName, baseline, target }) => {
-    const ratio = quantile(ours, 0.5) / quantile(baseline, 0.5);
-    const met = 'ms' in target ? quantile(ours, 0.5) <= target.ms : ratio <= target.times;
+export function report(rows: Row[]): void {
+  for (const { name, figure, baseline, target, met } of rows) {
+    console.log(`${met ? 'met   ' : 'MISSED'} ${name}`);
+    console.log(`         ours      ${figure}\n         baseline  ${baseline}\n         target    ${target}`);
     if (!met) process.exitCode = 1;
-    const goal = 'ms' in target ? `${target.ms} ms` : `${target.times}x`;
-    return [
-      name,
-      summary(ours),
-      baselineName,
-      summary(baseline),
-      `${ratio.toFixed(2)}x`,
-      `${goal}: ${met ? 'met' : 'MISSED'}`,
-    ];
-  });
-  console.log(await table(['WHAT', 'MS', 'BASELINE', 'MS', 'RATIO', 'TARGET'], lines));
-  console.log(
-    `Medians (10th to 90th percentile). Node ${process.versions.node}, ${availableParallelism()} cores of ` +
-      `${cpus()[0]?.model}, load average ${loadavg()[0]?.toFixed(1)}.`,
-  );
+  }
 }

@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { Client } from '../src-main/api/socket/client.ts';
 import { addShellRoutine, shellRoutine } from '../tests/daemon/shell-routine.ts';
-import { byTurns, report, type Row, type Samples, time, withDaemon } from './measure.ts';
+import { byTurns, report, type Row, timedRow, type Samples, time, withDaemon } from './measure.ts';
 
 /** Within the rate limit's burst, which stays on. */
 const READS = 1500;
@@ -27,12 +27,12 @@ async function smallRead(): Promise<Row> {
     const read = (from: Client) => () => from.call('routines.get', { id: routine.id });
     return byTurns(READS, read(client), read(new Client(socket)));
   });
-  return {
+  return timedRow({
     name: 'routines.get',
     baselineName: 'a bare Node server, same reply',
     ...samples,
     target: { ms: 1 },
-  };
+  });
 }
 
 async function pipelinedCreates(): Promise<Row> {
@@ -55,11 +55,11 @@ async function pipelinedCreates(): Promise<Row> {
     });
   }
   const baselineName = 'one fsynced write of the result';
-  return { name: '1,000 pipelined creates', baselineName, ...samples, target: { ms: 2000 } };
+  return timedRow({ name: '1,000 pipelined creates', baselineName, ...samples, target: { ms: 2000 } });
 }
 
 export async function socketRows(): Promise<Row[]> {
   return [await smallRead(), await pipelinedCreates()];
 }
 
-if (import.meta.main) await report(await socketRows());
+if (import.meta.main) report(await socketRows());

@@ -44,6 +44,7 @@ async function start(): Promise<void> {
       owner: 'app',
       notifier: createNotifier((place) => window.show(place)),
       loginItem: createLoginItem(),
+      commandPath: join(import.meta.dirname, 'cli.js'),
     }),
   );
   stopOnQuit(starting, () => window.destroy());

@@ -1,5 +1,13 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
@@ -12,16 +20,24 @@ const canMount = spawnSync('unshare', ['--mount', 'mount', '-t', 'tmpfs', 'tmpfs
 
 /** Root ignores file modes unless it gives up that power. */
 function launchAsMortal(sandbox) {
-  const mortal = process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override', '--inh-caps=-dac_override'] : ['env'];
+  const mortal =
+    process.getuid() === 0
+      ? ['setpriv', '--bounding-set=-dac_override', '--inh-caps=-dac_override']
+      : ['env'];
   return sandbox.spawn(mortal[0], [...mortal.slice(1), process.execPath, COMMAND, 'daemon']);
 }
 
-const statuses = async (client, { id }) => (await client.call('routines.runs', { id })).runs.map((run) => run.reason ?? run.status);
+const statuses = async (client, { id }) =>
+  (await client.call('routines.runs', { id })).runs.map((run) => run.reason ?? run.status);
 
 /** A turn is running when the fault comes, and ends during it. */
 async function livesThrough(sandbox, daemon, fault: () => void, repair: () => void) {
   const client = await sandbox.connect();
-  const slow = await addShellRoutine(client, 'slow', `${SIGN}; until [ -e "$HOME/go" ]; do sleep 0.05; done; echo result`);
+  const slow = await addShellRoutine(
+    client,
+    'slow',
+    `${SIGN}; until [ -e "$HOME/go" ]; do sleep 0.05; done; echo result`,
+  );
   const { run } = await client.call('routines.runNow', { id: slow.id });
   await eventually(() => expect(signatures(sandbox)).toEqual(['slow']));
 
@@ -45,25 +61,37 @@ async function livesThrough(sandbox, daemon, fault: () => void, repair: () => vo
 }
 
 describe.skipIf(process.platform !== 'linux')('the real daemon', () => {
-  test.skipIf(!canMount)('on a full disk loses nothing acknowledged, tells the owner, and carries on after', async ({ sandbox }) => {
-    const filler = join(sandbox.home, 'filler');
-    mkdirSync(sandbox.home);
-    execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=4m', 'tmpfs', sandbox.home]);
-    try {
-      const fill = () => expect(() => writeFileSync(filler, Buffer.alloc(5 * 2 ** 20))).toThrow(/ENOSPC/);
-      await livesThrough(sandbox, await sandbox.startDaemon(), fill, () => rmSync(filler));
-    } finally {
-      execFileSync('umount', ['--lazy', sandbox.home]);
-    }
-  });
+  test.skipIf(!canMount)(
+    'on a full disk loses nothing acknowledged, tells the owner, and carries on after',
+    async ({ sandbox }) => {
+      const filler = join(sandbox.home, 'filler');
+      mkdirSync(sandbox.home);
+      execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=4m', 'tmpfs', sandbox.home]);
+      try {
+        const fill = () => expect(() => writeFileSync(filler, Buffer.alloc(5 * 2 ** 20))).toThrow(/ENOSPC/);
+        await livesThrough(sandbox, await sandbox.startDaemon(), fill, () => rmSync(filler));
+      } finally {
+        execFileSync('umount', ['--lazy', sandbox.home]);
+      }
+    },
+  );
 
   test('does the same when its folder turns read-only', async ({ sandbox }) => {
     const daemon = launchAsMortal(sandbox);
     await daemon.prints('Routines is ready');
-    await livesThrough(sandbox, daemon, () => chmodSync(sandbox.home, 0o500), () => chmodSync(sandbox.home, 0o700));
+    await livesThrough(
+      sandbox,
+      daemon,
+      () => chmodSync(sandbox.home, 0o500),
+      () => chmodSync(sandbox.home, 0o700),
+    );
   });
 
-  test('refuses to start on a read-only folder, names the fix, and touches nothing', async ({ sandbox, daemon, client }) => {
+  test('refuses to start on a read-only folder, names the fix, and touches nothing', async ({
+    sandbox,
+    daemon,
+    client,
+  }) => {
     await addShellRoutine(client, 'kept');
     await daemon.stop();
     const before = readFileSync(join(sandbox.home, 'state.json'));
@@ -84,7 +112,11 @@ describe.skipIf(process.platform !== 'linux')('the real daemon', () => {
     'with %s %s after a kill mid-turn keeps it, tells the owner, runs nothing twice and leaves no process',
     async ([file, how], { sandbox, daemon, client }) => {
       const ended = await addShellRoutine(client, 'ended', SIGN);
-      await client.call('schedule.create', { at: inSeconds(0), action: 'routines.runNow', params: { id: ended.id } });
+      await client.call('schedule.create', {
+        at: inSeconds(0),
+        action: 'routines.runNow',
+        params: { id: ended.id },
+      });
       await eventually(async () => expect(await statuses(client, ended)).toEqual(['done']));
       // A clean stop moves the history from its write-ahead log into the file that is to be damaged.
       await daemon.stop();
@@ -98,11 +130,17 @@ describe.skipIf(process.platform !== 'linux')('the real daemon', () => {
       const damaged = readFileSync(join(sandbox.home, file));
       const third = await sandbox.startDaemon();
       const after = await sandbox.connect();
-      expect([await statuses(after, hung), (await statuses(after, ended)).length < 2]).toEqual([['app_stopped'], true]);
-      const { summary } = await eventually(async () => (await after.call('notices.list', {})).notices.at(-1) ?? expect.fail());
+      expect([await statuses(after, hung), (await statuses(after, ended)).length < 2]).toEqual([
+        ['app_stopped'],
+        true,
+      ]);
+      const { summary } = await eventually(
+        async () => (await after.call('notices.list', {})).notices.at(-1) ?? expect.fail(),
+      );
       await third.prints(summary);
       const kept = readdirSync(sandbox.home).filter((name) => /\.damaged-\w+$/.test(name));
-      if (damaged.length > 0) expect(kept.map((name) => readFileSync(join(sandbox.home, name)))).toEqual([damaged]);
+      if (damaged.length > 0)
+        expect(kept.map((name) => readFileSync(join(sandbox.home, name)))).toEqual([damaged]);
       await third.stop();
       expect([signatures(sandbox), processesOf(sandbox)]).toEqual([['ended', 'hung'], []]);
     },

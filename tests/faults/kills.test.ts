@@ -25,14 +25,21 @@ test.skipIf(process.platform !== 'linux')(
         if (way === 0) {
           const schedule = { kind: 'once', at: inSeconds(0.05 + dice.below(400) / 1000) };
           // Refused when the machine is so busy that the time has passed already.
-          const reply = await client.call('routines.create', { ...draft, schedule, timeZone: 'UTC' }).catch((error) => {
-            if (error.field !== 'schedule.at') throw error;
-          });
+          const reply = await client
+            .call('routines.create', { ...draft, schedule, timeZone: 'UTC' })
+            .catch((error) => {
+              if (error.field !== 'schedule.at') throw error;
+            });
           if (!reply) continue;
         } else {
           const { id } = (await client.call('routines.create', { ...draft, enabled: false })).routine;
           if (way === 1) await client.call('routines.runNow', { id });
-          else await client.call('schedule.create', { at: inSeconds(dice.below(400) / 1000), action: 'routines.runNow', params: { id } });
+          else
+            await client.call('schedule.create', {
+              at: inSeconds(dice.below(400) / 1000),
+              action: 'routines.runNow',
+              params: { id },
+            });
         }
         acknowledged.push(name);
         await sleep(dice.below(80));
@@ -57,23 +64,37 @@ test.skipIf(process.platform !== 'linux')(
 
     const daemon = await sandbox.startDaemon();
     const client = await sandbox.connect();
-    await eventually(async () => expect(await client.call('app.status', {})).toMatchObject({ routines: 0, openRuns: 0, deferredActions: 0 }));
+    await eventually(async () =>
+      expect(await client.call('app.status', {})).toMatchObject({
+        routines: 0,
+        openRuns: 0,
+        deferredActions: 0,
+      }),
+    );
     const runs: any[] = [];
     for (let page; page?.length !== 0; runs.push(...page)) {
       page = (await client.call('routines.runs', { limit: 1000, before: runs.at(-1)?.id })).runs;
     }
-    const names = new Map((await client.call('routines.list', {})).routines.map(({ id, name }) => [id, name]));
+    const names = new Map(
+      (await client.call('routines.list', {})).routines.map(({ id, name }) => [id, name]),
+    );
     const runsByName = Map.groupBy(runs, ({ routineId }) => names.get(routineId));
     const signed = signatures(sandbox);
 
     expect(acknowledged.filter((name) => runsByName.get(name)?.length !== 1)).toEqual([]);
     expect(signed.length).toBe(new Set(signed).size);
     expect(signed.filter((name) => runsByName.get(name)?.length !== 1)).toEqual([]);
-    const explained = (run) => (run.status === 'done' ? signed.includes(names.get(run.routineId)) : run.reason === 'app_stopped');
+    const explained = (run) =>
+      run.status === 'done' ? signed.includes(names.get(run.routineId)) : run.reason === 'app_stopped';
     expect(runs.filter((run) => !explained(run))).toEqual([]);
     expect((await client.call('notices.list', {})).notices).toEqual([]);
     await daemon.stop();
     await eventually(() => expect(processesOf(sandbox)).toEqual([]));
-    if (process.env.KILLS) console.info({ acknowledged: acknowledged.length, runs: runs.length, interrupted: runs.filter(({ reason }) => reason).length });
+    if (process.env.KILLS)
+      console.info({
+        acknowledged: acknowledged.length,
+        runs: runs.length,
+        interrupted: runs.filter(({ reason }) => reason).length,
+      });
   },
 );

@@ -17,7 +17,9 @@ export function signatures(sandbox: Sandbox): string[] {
 export function processesOf(sandbox: Sandbox): string[] {
   return readdirSync('/proc').flatMap((pid) => {
     try {
-      const isOurs = readFileSync(`/proc/${pid}/environ`, 'latin1').split('\0').includes(`HOME=${sandbox.root}`);
+      const isOurs = readFileSync(`/proc/${pid}/environ`, 'latin1')
+        .split('\0')
+        .includes(`HOME=${sandbox.root}`);
       return isOurs ? [readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ')] : [];
     } catch {
       return [];

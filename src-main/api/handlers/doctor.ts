@@ -1,1 +1,4 @@
-export const doctorHandlers = {};
+import type { Handlers } from './handler.ts';
+
+// UNBUILT
+export const doctorHandlers: Handlers<'doctor'> = { 'doctor.check': () => ({ checks: [] }) };

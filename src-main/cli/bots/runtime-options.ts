@@ -25,7 +25,8 @@ export function runtimeFrom(options: RuntimeOptions, current: RuntimeConfig): Ru
     if (cwd === undefined && env === undefined && unset.length === 0) return { kind };
     throw new Refusal('invalid_params', 'A reminder bot runs nothing, so it has no folder or variables.');
   }
-  const kept = current.kind === kind ? current : { kind };
+  const kept: Exclude<RuntimeConfig, { kind: 'reminder' }> =
+    current.kind === kind ? current : { kind: 'shell' };
   const variables = { ...kept.env, ...env };
   for (const name of unset) {
     if (!Object.hasOwn(variables, name)) throw new Refusal('invalid_params', `The bot does not set ${name}.`);

@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import type { Log } from '../../ports.ts';
 import { startService } from '../../service.ts';
 import { dataFolder } from '../../store/data-folder.ts';
@@ -24,7 +25,13 @@ export async function runDaemon(verbose: boolean): Promise<void> {
 
   const home = dataFolder();
   const notifier = createNotifier(desktopNotifier(process.platform), write);
-  const service = await startService({ home, owner: 'daemon', notifier, onLog: write });
+  const service = await startService({
+    home,
+    owner: 'daemon',
+    notifier,
+    onLog: write,
+    commandPath: realpathSync(process.argv[1] ?? ''),
+  });
   service.log.info(`Routines is ready. Data folder: ${home}. Socket: ${service.socketPath ?? 'none'}`);
   service.log.info(`Stopping on ${await signalled}.`);
   await service.stop();

@@ -1,9 +1,9 @@
 import { Refusal } from '../../../src-shared/errors.ts';
 import { METHODS, type Result } from '../../../src-shared/protocol.ts';
 import type { Schedule } from '../../../src-shared/schedule.ts';
+import { previewRoutine } from '../../routines/preview.ts';
 import { parseInstant } from '../../schedule/instants.ts';
 import { parsePhrase } from '../../schedule/phrases/parse-phrase.ts';
-import { previewSchedule } from '../../schedule/preview.ts';
 import { openZones } from '../../schedule/zones.ts';
 
 export interface PreviewOptions {
@@ -19,7 +19,7 @@ export function previewOffline(when: string | object, options: PreviewOptions, n
   const zones = openZones();
   const usual = options.tz === undefined ? zones.computer() : zones.get(options.tz);
   const phrase = typeof when === 'string' ? parsePhrase(when, { zones, zone: usual, now }) : undefined;
-  const zone = phrase ? zones.get(phrase.timeZone) : usual;
+  const zone = phrase?.zone ?? usual;
 
   const params = METHODS['routines.preview'].params.safeParse({
     schedule: phrase?.schedule ?? when,
@@ -31,5 +31,5 @@ export function previewOffline(when: string | object, options: PreviewOptions, n
   }
   const { schedule } = params.data;
   const after = options.after === undefined ? now : parseInstant(options.after, zone, 'after');
-  return { schedule, timeZone: zone.name, ...previewSchedule(schedule, zone, after, options.count) };
+  return { schedule, timeZone: zone.name, ...previewRoutine(params.data, zone, after) };
 }
