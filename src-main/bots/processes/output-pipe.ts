@@ -10,10 +10,12 @@ const PIPE_BYTES = 1024 * 1024;
 const READ_BYTES = 64 * 1024;
 const MKFIFO_MS = 10_000;
 
-/** Carries a process's stdout and stderr, together, as text. */
+type Write = (text: string) => void;
+
+/** Carries a process's stdout and stderr as text. */
 export interface OutputPipe {
   /** What the process is given to write to. */
-  target: number | 'pipe';
+  targets: [stdout: number | 'pipe', stderr: number | 'pipe'];
   /** Called once the process has started, or has failed to. Resolves when no process can write any more. */
   connect(child: ChildProcess | undefined): Promise<unknown>;
   /** Passes on what is still in the pipe. Later output is read and dropped, so its writer never meets SIGPIPE. */
@@ -29,7 +31,7 @@ function closed(socket: Socket): Promise<unknown> {
  * Node's own "pipes" are a socket for each stream: the order between the two is lost, and on Linux
  * `> /dev/stderr` cannot open one. One real pipe has neither fault.
  */
-async function openFifo(folder: string, write: (text: string) => void): Promise<OutputPipe> {
+async function openFifo(folder: string, write: Write): Promise<OutputPipe> {
   const path = join(folder, 'output');
   const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}` };
   await promisify(execFile)('mkfifo', [path], { env, timeout: MKFIFO_MS });
@@ -52,7 +54,7 @@ async function openFifo(folder: string, write: (text: string) => void): Promise<
     }
   };
   return {
-    target,
+    targets: [target, target],
     connect() {
       closeSync(target);
       return closed(socket);
@@ -65,21 +67,40 @@ async function openFifo(folder: string, write: (text: string) => void): Promise<
   };
 }
 
-function twoPipes(write: (text: string) => void): OutputPipe {
-  let sockets: Socket[] = [];
+async function twoFifos(folder: string, write: Write, writeError: Write): Promise<OutputPipe> {
+  const out = await openFifo(folder, write);
+  const error = await openFifo(folder, writeError).catch(async (cause: unknown) => {
+    await out.connect(undefined);
+    throw cause;
+  });
   return {
-    target: 'pipe',
-    connect(child) {
-      sockets = [child?.stdout, child?.stderr].filter((stream) => stream instanceof Socket);
-      return Promise.all(sockets.map((socket) => closed(socket.setEncoding('utf8').on('data', write))));
-    },
+    targets: [out.targets[0], error.targets[0]],
+    connect: (child) => Promise.all([out.connect(child), error.connect(child)]),
     finish() {
-      for (const socket of sockets) socket.off('data', write).resume().unref();
+      out.finish();
+      error.finish();
     },
   };
 }
 
-/** `folder` is private, and has only to last until this resolves. */
-export async function openOutputPipe(folder: string, write: (text: string) => void): Promise<OutputPipe> {
-  return process.platform === 'win32' ? twoPipes(write) : openFifo(folder, write);
+function nodePipes(write: Write, writeError: Write): OutputPipe {
+  let sockets: Socket[] = [];
+  return {
+    targets: ['pipe', 'pipe'],
+    connect(child) {
+      child?.stdout?.setEncoding('utf8').on('data', write);
+      child?.stderr?.setEncoding('utf8').on('data', writeError);
+      sockets = [child?.stdout, child?.stderr].filter((stream) => stream instanceof Socket);
+      return Promise.all(sockets.map(closed));
+    },
+    finish() {
+      for (const socket of sockets) socket.off('data', write).off('data', writeError).resume().unref();
+    },
+  };
+}
+
+/** `folder` is private, and has only to last until this resolves. With no `writeError`, `write` gets both streams. */
+export async function openOutputPipe(folder: string, write: Write, writeError?: Write): Promise<OutputPipe> {
+  if (process.platform === 'win32') return nodePipes(write, writeError ?? write);
+  return writeError ? twoFifos(folder, write, writeError) : openFifo(folder, write);
 }

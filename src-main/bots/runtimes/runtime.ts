@@ -16,7 +16,7 @@ export interface Turn<Kind extends RuntimeKind = RuntimeKind> {
   /** Adds to the reply. The courier bounds and announces it. */
   write(text: string): void;
   /** When given, a script's stderr comes here and not to `write`. */
-  writeError?(text: string): void;
+  writeError?: (text: string) => void;
   agent: Kind extends 'agent' ? AgentLink : undefined;
   /** Has the turn's process stored, so that the next start can end it if the app dies. */
   track(root: ProcessRoot): void;

@@ -49,6 +49,8 @@ export function envelopeVariables(envelope: Envelope | undefined): NodeJS.Proces
     ROUTINE_NAME: envelope?.name,
     ROUTINE_SCHEDULED_FOR: envelope?.scheduledFor,
     ROUTINE_UNATTENDED: envelope && '1',
+    // No variable can hold a NUL.
+    ROUTINE_GATE_OUTPUT: envelope?.gateOutput?.replaceAll('\0', ' '),
   };
 }
 

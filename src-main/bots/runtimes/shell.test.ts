@@ -42,10 +42,14 @@ interface Options {
   env?: Record<string, string>;
   envelope?: Envelope;
   leaveRunning?: boolean;
+  writeError?: (text: string) => void;
   environment?: () => Promise<NodeJS.ProcessEnv>;
 }
 
-function begin(text: string, { cwd, env, envelope, leaveRunning = false, environment }: Options = {}) {
+function begin(
+  text: string,
+  { cwd, env, envelope, leaveRunning = false, environment, writeError }: Options = {},
+) {
   const stop = new AbortController();
   const seen = { output: '', roots: [] as ProcessRoot[] };
   const message = { id: ulid(), text, envelope } as Message;
@@ -57,6 +61,7 @@ function begin(text: string, { cwd, env, envelope, leaveRunning = false, environ
     leaveRunning,
     signal: stop.signal,
     write: (piece) => (seen.output += piece),
+    writeError,
     track: (root) => seen.roots.push(root),
   } as Turn<'shell'>);
   return { seen, ended, stop };
@@ -68,6 +73,20 @@ async function run(text: string, options?: Options) {
 }
 
 describe.skipIf(process.platform === 'win32')('a shell turn', () => {
+  test('keeps stderr apart when asked to, as a gate needs', async () => {
+    let errors = '';
+    const { output } = await run('echo said; echo broke > /dev/stderr', {
+      writeError: (text) => (errors += text),
+    });
+    expect([output, errors]).toEqual(['said\n', 'broke\n']);
+  });
+
+  test("gets its gate's output as data, whatever it holds", async () => {
+    const envelope = { name: 'Watch', scheduledFor: '', timeZone: 'UTC', gateOutput: '$(exit 9) "a"\n\0b' };
+    const { output } = await run('printf %s "$ROUTINE_GATE_OUTPUT"', { envelope });
+    expect(output).toBe('$(exit 9) "a"\n b');
+  });
+
   test('is done on exit 0, and has its process stored', async () => {
     const { status, output, roots } = await run('echo "pid $$"');
     expect(status).toBe('done');

@@ -37,7 +37,7 @@ function launchFault(error: unknown, { command }: Launch): string {
 
 async function start(launch: Launch, pipe: OutputPipe): Promise<Started> {
   try {
-    const tree = await startTree(launch, ['ignore', pipe.target, pipe.target]);
+    const tree = await startTree(launch, ['ignore', ...pipe.targets]);
     return { tree, pipe, silent: pipe.connect(tree.child) };
   } catch (error) {
     await pipe.connect(undefined);
@@ -58,6 +58,7 @@ async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: str
   const { config, message } = turn;
   const env = { ...login, ...config.env, ...envelopeVariables(message.envelope), PWD: cwd };
   const output = plainText((text) => turn.write(text));
+  const errors = turn.writeError && plainText(turn.writeError);
   let folder: string | undefined;
   let started: Started | undefined;
   try {
@@ -69,7 +70,7 @@ async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: str
     });
     await writeFile(path, content);
     if (turn.signal.aborted) return STOPPED_EARLY;
-    const pipe = await openOutputPipe(folder, output.write);
+    const pipe = await openOutputPipe(folder, output.write, errors?.write);
     started = await start({ command, args, cwd, env, mark: message.id }, pipe);
     return await watch(turn, started);
   } catch (error) {
@@ -79,6 +80,7 @@ async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: str
     throw error;
   } finally {
     output.end();
+    errors?.end();
     // The result matters more than a leftover in the temporary folder.
     if (folder) await rm(folder, { recursive: true, force: true }).catch(() => {});
   }
