@@ -12,7 +12,18 @@ import {
 } from './schedule-form.ts';
 
 /** All that the editor sets. Whether a routine is on belongs to its switch. */
-export type EditedFields = Omit<RoutineFields, 'enabled'>;
+export type EditedFields = Pick<
+  RoutineFields,
+  | 'botId'
+  | 'name'
+  | 'prompt'
+  | 'schedule'
+  | 'timeZone'
+  | 'overlap'
+  | 'missed'
+  | 'timeoutSeconds'
+  | 'leaveRunning'
+>;
 
 export interface RoutineForm extends Omit<EditedFields, 'schedule' | 'timeoutSeconds'> {
   /** As typed; null once the schedule is changed some other way, when the field shows its words instead. */

@@ -14,6 +14,10 @@ const REASONS: Record<FailReason | SkipReason, string> = {
   missed: 'The time was missed',
   budget: 'Its budget was used up',
   gate: 'Its gate found nothing to do',
+  too_late: 'Too late to be of use',
+  skip_date: 'A date to skip',
+  skip_next: 'Skipped on request',
+  all_paused: 'Everything was paused',
 };
 
 /** Why it failed or was skipped, in a few words; `detail` says more. */
