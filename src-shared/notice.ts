@@ -4,6 +4,11 @@ import { id, instant } from './fields.ts';
 /** Somewhere in the window that a notification, a notice or the tray can lead to. */
 export const placeSchema = z.discriminatedUnion('view', [
   z.object({ view: z.literal('home') }),
+  z.object({ view: z.literal('calendar') }),
+  z.object({ view: z.literal('routines') }),
+  z.object({ view: z.literal('search') }),
+  z.object({ view: z.literal('settings') }),
+  z.object({ view: z.literal('new-routine'), botId: id.optional(), copyOf: id.optional() }),
   z.object({ view: z.literal('routine'), routineId: id, runId: id.optional() }),
   z.object({ view: z.literal('bot'), botId: id }),
   z.object({ view: z.literal('deferred') }),

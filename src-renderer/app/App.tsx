@@ -22,6 +22,9 @@ import { Sidebar } from './Sidebar.tsx';
 function pageFor(view: View): ReactNode {
   switch (view.view) {
     case 'home':
+    case 'calendar':
+    case 'search':
+    case 'routines':
       return <RoutinesPage />;
     case 'routine':
       return <RoutinePage routineId={view.routineId} runId={view.runId} />;

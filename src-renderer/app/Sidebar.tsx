@@ -1,4 +1,15 @@
-import { Archive, CirclePlus, type LucideIcon, Plus, Repeat, Settings, Timer } from 'lucide-react';
+import {
+  Archive,
+  CalendarDays,
+  CirclePlus,
+  House,
+  type LucideIcon,
+  Plus,
+  Repeat,
+  Search,
+  Settings,
+  Timer,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { KINDS } from '../bots/kinds.ts';
@@ -6,11 +17,11 @@ import { IconButton } from '../design/Button.tsx';
 import { useSorted } from '../protocol/live.ts';
 import { byName } from '../protocol/order.ts';
 import { bots, deferredActions } from '../protocol/records.ts';
-import { HOME, navigate, useNavigation, type View } from './navigation.ts';
+import { HOME, navigate, ROUTINES, useNavigation, type View } from './navigation.ts';
 
 /** Names the sidebar entry that a view belongs to. */
 function sectionOf(view: View): string {
-  if (view.view === 'routine' || view.view === 'edit-routine') return 'home';
+  if (view.view === 'routine' || view.view === 'edit-routine') return 'routines';
   return view.view === 'bot' || view.view === 'edit-bot' ? `bot ${view.botId}` : view.view;
 }
 
@@ -47,7 +58,10 @@ export function Sidebar(): ReactNode {
       <div className="sidebar-new">
         <Entry to={{ view: 'new-routine' }} icon={CirclePlus} label="New routine" />
       </div>
-      <Entry to={HOME} icon={Repeat} label="Routines" />
+      <Entry to={HOME} icon={House} label="Home" />
+      <Entry to={{ view: 'calendar' }} icon={CalendarDays} label="Calendar" />
+      <Entry to={ROUTINES} icon={Repeat} label="Routines" />
+      <Entry to={{ view: 'search' }} icon={Search} label="Search" />
       <Entry to={{ view: 'deferred' }} icon={Timer} label="Deferred actions" note={pending} />
       <div className="sidebar-heading">
         <span className="grow">Bots</span>

@@ -5,8 +5,6 @@ import type { Place } from '../../src-shared/notice.ts';
 export type View =
   | Place
   | { view: 'archive' }
-  | { view: 'settings' }
-  | { view: 'new-routine'; botId?: string; copyOf?: string }
   | { view: 'edit-routine'; routineId: string }
   | { view: 'edit-bot'; botId?: string };
 
@@ -19,6 +17,7 @@ interface Navigation {
 }
 
 export const HOME: View = { view: 'home' };
+export const ROUTINES: View = { view: 'routines' };
 
 export const useNavigation = create<Navigation>(() => ({ current: HOME, discard: null, wanted: null }));
 

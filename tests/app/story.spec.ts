@@ -46,6 +46,7 @@ test('a routine made in the form runs now, and then at 9:00 with the window clos
 
   computer.launchPlain();
   const reopened = await restarted.window();
+  await reopened.getByRole('button', { name: 'Routines', exact: true }).click();
   await reopened.getByText('Morning report').first().click();
   await expect(reopened.getByRole('log', { name: 'Output' })).toContainText(
     `Gathering for ${nextRunAtLocal}`,

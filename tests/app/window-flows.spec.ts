@@ -50,6 +50,7 @@ test('a run shows its output and can be cancelled; a bot answers; a deferred act
   page,
 }) => {
   await app.addRoutine({ prompt: 'echo begun; sleep 600' });
+  await button(page, 'Routines').click();
   await button(page, 'Run now').click();
   await expect(page.getByRole('log')).toContainText('begun');
   await button(page, 'Cancel run').click();
