@@ -1,4 +1,4 @@
-import type { Bot, BotFields, RuntimeKind } from '../../src-shared/bot.ts';
+import type { Bot, BotDraft, RuntimeKind } from '../../src-shared/bot.ts';
 import type { Reply } from '../../src-shared/errors.ts';
 
 export interface BotForm {
@@ -19,7 +19,7 @@ export function botForm(bot: Bot | undefined): BotForm {
   };
 }
 
-export function readBotForm({ name, kind, cwd, env }: BotForm): Reply<BotFields> {
+export function readBotForm({ name, kind, cwd, env }: BotForm): Reply<BotDraft> {
   if (kind === 'reminder') return { name, runtime: { kind } };
   const variables = new Map<string, string>();
   for (const row of env) {
@@ -35,7 +35,7 @@ export function readBotForm({ name, kind, cwd, env }: BotForm): Reply<BotFields>
   return {
     name,
     runtime: {
-      kind,
+      kind: 'shell',
       ...(cwd.trim() && { cwd: cwd.trim() }),
       ...(variables.size > 0 && { env: Object.fromEntries(variables) }),
     },

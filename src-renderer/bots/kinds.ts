@@ -1,4 +1,4 @@
-import { Bell, type LucideIcon, SquareTerminal } from 'lucide-react';
+import { Bell, type LucideIcon, Sparkles, SquareTerminal } from 'lucide-react';
 import type { RuntimeKind } from '../../src-shared/bot.ts';
 
 interface Kind {
@@ -12,6 +12,13 @@ interface Kind {
 
 /** How the window speaks of each runtime. */
 export const KINDS: Record<RuntimeKind, Kind> = {
+  agent: {
+    name: 'Agent',
+    icon: Sparkles,
+    does: 'An AI agent that answers in one lasting conversation.',
+    mono: false,
+    prompt: { label: 'Request', placeholder: 'Summarise what changed in this repository since yesterday' },
+  },
   shell: {
     name: 'Shell',
     icon: SquareTerminal,

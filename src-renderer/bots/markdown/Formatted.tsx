@@ -1,0 +1,65 @@
+import { memo, type ReactNode } from 'react';
+import ReactMarkdown, { type Components, type ExtraProps } from 'react-markdown';
+import remarkGfm from 'remark-gfm';
+
+/** The parser's time grows faster than its input, so a part past these bounds is shown as it was written. */
+const MOST_CHARS = 16_000;
+const MOST_MARKS = 1500;
+const MARKS = /[*_~[\]<>]/g;
+const DEEP_NESTING = /^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){20}/m;
+
+const PLUGINS = [remarkGfm];
+
+/** Any other address could start a program, or means nothing outside the agent's own folder. */
+function forBrowser(address: string): string | undefined {
+  return /^(https?:\/\/|mailto:)/i.test(address) ? address : undefined;
+}
+
+function Link({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
+  if (!href) return children;
+  return (
+    <a href={href} title={href} target="_blank" rel="noreferrer">
+      {children}
+    </a>
+  );
+}
+
+/** Whatever level a bot chose, its headings sit directly under the page's own. */
+function Heading({ node, children }: ExtraProps & { children?: ReactNode }): ReactNode {
+  return (
+    <h2 className={node?.tagName} dir="auto">
+      {children}
+    </h2>
+  );
+}
+
+const COMPONENTS: Components = {
+  ...Object.fromEntries(['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((tag) => [tag, Heading])),
+  a: Link,
+  img: ({ src, alt }) => <Link href={src}>[Image{alt && `: ${alt}`}]</Link>,
+  p: ({ children }) => <p dir="auto">{children}</p>,
+  input: ({ checked }) => (
+    <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'Not done'} />
+  ),
+  table: ({ children }) => (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
+    <div className="table" tabIndex={0}>
+      <table>{children}</table>
+    </div>
+  ),
+};
+
+interface Props {
+  text: string;
+  definitions: string;
+}
+
+export const Formatted = memo(function Formatted({ text, definitions }: Props): ReactNode {
+  if (text.length > MOST_CHARS || (text.match(MARKS)?.length ?? 0) > MOST_MARKS || DEEP_NESTING.test(text))
+    return <pre>{text}</pre>;
+  return (
+    <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={forBrowser}>
+      {definitions + text}
+    </ReactMarkdown>
+  );
+});

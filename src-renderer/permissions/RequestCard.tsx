@@ -1,0 +1,77 @@
+import './permissions.css';
+import { Hand } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { PermissionRequest } from '../../src-shared/agent.ts';
+import { Button } from '../design/Button.tsx';
+import { attempt } from '../protocol/call.ts';
+import { useItem } from '../protocol/live.ts';
+import { bots, routines } from '../protocol/records.ts';
+import { useViewer } from '../time/viewer.ts';
+import { Exact } from './Exact.tsx';
+import { TOOL_KINDS } from './tool-kinds.ts';
+import { ToolText } from './ToolText.tsx';
+import { useSettled } from './useSettled.ts';
+
+function Card({ request }: { request: PermissionRequest }): ReactNode {
+  const { id, botId, routineId, kind, title, input, canAlways, deadline } = request;
+  const bot = useItem(bots, botId);
+  const routine = useItem(routines, routineId);
+  const viewer = useViewer();
+  const { settled, onPointerEnter } = useSettled();
+  const [answering, setAnswering] = useState(false);
+
+  const answers = (answer: 'allow_once' | 'always' | 'deny'): { isPending: boolean; onPress(): void } => ({
+    isPending: !settled || answering,
+    onPress() {
+      setAnswering(true);
+      void attempt('permissions.answer', { id, answer }).then((taken) => setAnswering(!!taken));
+    },
+  });
+
+  return (
+    <article className="request" aria-label="Needs you">
+      <div className="request-heading">
+        <Hand />
+        <p className="grow">
+          <strong>
+            <bdi>{bot?.name ?? 'An agent'}</bdi> wants to {TOOL_KINDS[kind].wish}
+          </strong>
+          {routine && (
+            <span className="soft">
+              {' '}
+              for <bdi>{routine.name}</bdi>
+            </span>
+          )}
+        </p>
+      </div>
+      {title !== input && (
+        <p className="verbatim">
+          <Exact text={title} />
+        </p>
+      )}
+      {input ? (
+        <ToolText label="What it asks for" text={input} />
+      ) : (
+        <p className="soft">The agent did not say what exactly it would do.</p>
+      )}
+      <div className="request-footer">
+        <p className="hint grow">
+          With no answer, it is denied {viewer.day(deadline).toLowerCase()} at {viewer.time(deadline)}.
+        </p>
+        <div className="inline" onPointerEnter={onPointerEnter}>
+          <Button {...answers('deny')}>Deny</Button>
+          {canAlways && <Button {...answers('always')}>Always for this routine</Button>}
+          <Button look="primary" {...answers('allow_once')}>
+            Allow once
+          </Button>
+        </div>
+      </div>
+    </article>
+  );
+}
+
+/** What an agent waits for the owner to allow. It never takes the keyboard. */
+export function RequestCard({ request }: { request: PermissionRequest }): ReactNode {
+  // A new request never inherits the focus or the readiness of the one that was in its place.
+  return <Card key={request.id} request={request} />;
+}
