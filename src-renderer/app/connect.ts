@@ -1,5 +1,6 @@
 import { PLACE_PARAMETER } from '../../src-shared/bridge.ts';
 import type { Place } from '../../src-shared/notice.ts';
+import { grants, permissionRequests } from '../permissions/records.ts';
 import { on } from '../protocol/call.ts';
 import { bots, deferredActions, notices, routines, settings, storage } from '../protocol/records.ts';
 import { startViewerClock } from '../time/viewer.ts';
@@ -25,7 +26,9 @@ export function connect(): () => void {
     () => window.removeEventListener('keydown', onShortcut),
     on('window.navigate', ({ place }) => navigate(place)),
     startViewerClock(),
-    ...[bots, routines, notices, settings, storage, deferredActions].map((live) => live.start()),
+    ...[bots, routines, notices, settings, storage, deferredActions, permissionRequests, grants].map((live) =>
+      live.start(),
+    ),
   ];
   return () => stops.forEach((stop) => stop());
 }

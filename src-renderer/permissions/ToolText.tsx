@@ -16,6 +16,7 @@ export function ToolText({ label, text }: { label: string; text: string }): Reac
   }, [text]);
   return (
     <figure className="tool-text" aria-label={label}>
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it */}
       <pre ref={box} className="mono verbatim" dir="ltr" tabIndex={overflows ? 0 : undefined}>
         <Exact text={text} />
       </pre>
