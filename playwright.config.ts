@@ -3,7 +3,6 @@ import { defineConfig } from '@playwright/test';
 // These are only ever reached by a test that hangs: no test passes or fails on speed.
 export default defineConfig({
   testDir: 'tests/app',
-  globalSetup: './tests/app/desktop.ts',
   timeout: 240_000,
   expect: { timeout: 30_000 },
   // The tests share one screen, one pointer and one tray.

@@ -1,20 +1,22 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { _electron, test as base, expect, type ElectronApplication, type Page } from '@playwright/test';
-import { PROJECT, SANDBOX_ARGS } from '../../scripts/electron.ts';
+import { findElectron, PROJECT, SANDBOX_ARGS } from '../../scripts/electron.ts';
 import { connectClient } from '../../src-main/api/socket/client.ts';
 import { unwrap } from '../../src-shared/errors.ts';
 import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
 import type { RoutineDraft } from '../../src-shared/routine.ts';
 import { pidsIn } from '../support/live-processes.ts';
+import { confinePath } from './confined-path.ts';
 
 export { expect };
 
-const ELECTRON = process.env.ROUTINES_TEST_ELECTRON!;
+const ELECTRON = process.env.ROUTINES_TEST_ELECTRON ?? findElectron();
 /** All that the app is given of the tests' own environment. */
-const INHERITED = /^(PATH|DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|SystemRoot|PATHEXT|ComSpec)$/i;
+const INHERITED = /^(DISPLAY|DBUS_SESSION_BUS_ADDRESS|SystemRoot|PATHEXT|ComSpec)$/i;
 
 export interface LaunchOptions {
   args?: string[];
@@ -27,6 +29,26 @@ const hasExited = (child: ChildProcess) => child.exitCode !== null || child.sign
 export async function exitOf(child: ChildProcess) {
   await expect.poll(() => hasExited(child)).toBe(true);
   return child.exitCode ?? child.signalCode;
+}
+
+/** Fails on any accessibility violation in the page as it is now, in light and in dark. */
+export async function expectAccessible(page: Page): Promise<void> {
+  // Evaluated, since the page's policy refuses a script tag.
+  await page.evaluate(readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8'));
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    const violations = await page.evaluate(async () => {
+      const { axe, document } = globalThis as any;
+      // A colour that is still fading has no contrast to judge.
+      const ending = document
+        .getAnimations()
+        .filter((one: any) => one.effect.getTiming().iterations !== Infinity);
+      await Promise.allSettled(ending.map((one: any) => one.finished));
+      const found = (await axe.run({ resultTypes: ['violations'] })).violations;
+      return found.map(({ id, nodes }: any) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+    });
+    expect(violations, `axe, in ${colorScheme}`).toEqual([]);
+  }
 }
 
 /** One run of the real, built app. */
@@ -104,6 +126,7 @@ export class Computer {
     mkdirSync(temp);
     this.env = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+      PATH: confinePath(this.home),
       HOME: this.home,
       USERPROFILE: this.home,
       TMPDIR: temp,
@@ -132,6 +155,16 @@ export class Computer {
   launchPlain({ args = [], env }: LaunchOptions = {}): ChildProcess {
     const child = spawn(ELECTRON, [PROJECT, ...SANDBOX_ARGS, ...args], {
       env: { ...this.env, ...env },
+      stdio: 'ignore',
+    });
+    this.#children.push(child);
+    return child;
+  }
+
+  /** Starts `routines daemon` on the same data folder. */
+  launchDaemon(): ChildProcess {
+    const child = spawn(process.execPath, [join(PROJECT, 'out/main/cli.js'), 'daemon'], {
+      env: this.env,
       stdio: 'ignore',
     });
     this.#children.push(child);

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
+import which from 'which';
 import { isAlive } from '../support/live-processes.ts';
 import { onLinux, windowTitled } from './desktop.ts';
 import { exitOf, expect, test } from './harness.ts';
@@ -18,7 +19,9 @@ test('the login item starts the app hidden, on the same data folder', async ({ c
 
   // GLib is what GNOME and Xfce read the entry with. A login has no ROUTINES_HOME.
   const env = { ...computer.env, ROUTINES_HOME: undefined };
-  expect(await exitOf(spawn('gio', ['launch', entryOf(computer.home)], { env, stdio: 'ignore' }))).toBe(0);
+  expect(
+    await exitOf(spawn(which.sync('gio'), ['launch', entryOf(computer.home)], { env, stdio: 'ignore' })),
+  ).toBe(0);
   const { pid, ...status } = await computer.call('app.status', {}, home);
   try {
     expect(status).toMatchObject({ owner: 'app', home });

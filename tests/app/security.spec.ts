@@ -94,3 +94,12 @@ test('a refusal reaches the page as a value, with its field', async ({ page }) =
   );
   expect(reply).toMatchObject({ error: { code: 'invalid_params', field: 'timeZone' } });
 });
+
+test("the app under test can find none of this computer's own programs", async ({ computer, app }) => {
+  test.skip(process.platform === 'win32');
+  const { id } = await app.addRoutine({ prompt: 'echo "$PATH"' });
+  const { run } = await app.call('routines.runNow', { id });
+  await expect
+    .poll(async () => (await app.call('messages.get', { id: run.messageId! })).message.output.trim())
+    .toBe(`${computer.home}/bin:${computer.home}/tools`);
+});
