@@ -1,12 +1,13 @@
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
-import { Unreachable } from '../api/socket/client.ts';
+import { HOW_TO_START, Unreachable } from '../api/socket/client.ts';
 import { addBotCommands } from './bots/bot-commands.ts';
 import { addCallCommand } from './call.ts';
 import { addDaemonCommand } from './daemon/daemon-command.ts';
 import { EXIT, EXIT_FOR_ERROR, EXIT_MEANINGS } from './exit-codes.ts';
 import { examples } from './help.ts';
+import { addMcpCommand } from './mcp-command.ts';
 import { addChangeCommands } from './routines/change-commands.ts';
 import { addListCommands } from './routines/list-commands.ts';
 import { addNextCommand } from './routines/next-command.ts';
@@ -15,14 +16,12 @@ import { addStatusCommand } from './status.ts';
 import { printJson, remark } from './terminal/print.ts';
 import { addWatchCommand } from './watch.ts';
 
-const HOW_TO_START = 'Open the Routines app, or start it with no window: routines daemon';
-
 /** Each adds its commands under a heading of the help. What is slow to load, they import only when run. */
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
   'Routines:': [addListCommands, addChangeCommands, addNextCommand],
   'Runs:': [addRunCommands],
   'Bots:': [addBotCommands],
-  'The scheduler:': [addStatusCommand, addWatchCommand, addDaemonCommand, addCallCommand],
+  'The scheduler:': [addStatusCommand, addWatchCommand, addDaemonCommand, addMcpCommand, addCallCommand],
 };
 
 export async function runCommand(args: string[]): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type Client, connectClient } from '../api/socket/client.ts';
+import { type Client, connected } from '../api/socket/client.ts';
 import { dataFolder } from '../store/data-folder.ts';
 import { print, printJson } from './terminal/print.ts';
 
@@ -20,13 +20,8 @@ export async function printAnswer(command: Command, answer: Answer): Promise<voi
 }
 
 /** Does `work` with the running app or daemon. */
-export async function withClient<Outcome>(work: (client: Client) => Promise<Outcome>): Promise<Outcome> {
-  const client = await connectClient(dataFolder());
-  try {
-    return await work(client);
-  } finally {
-    client.close();
-  }
+export function withClient<Outcome>(work: (client: Client) => Promise<Outcome>): Promise<Outcome> {
+  return connected(dataFolder(), work);
 }
 
 /** The usual command: asks the running app or daemon, and prints the answer. */

@@ -9,6 +9,11 @@ import { SOCKET_LIMITS } from './socket-limits.ts';
 /** Nobody owns the data folder, or its owner went away before it answered. */
 export class Unreachable extends Error {}
 
+export const HOW_TO_START = 'Open the Routines app, or start it with no window: routines daemon';
+
+/** A client, for those who only ask. */
+export type Requests = Pick<Client, 'call'>;
+
 const WENT_AWAY = 'Routines closed the connection.';
 
 /** Connects to whoever owns the data folder `home`. Rejects with `Unreachable` when nobody does. */
@@ -25,6 +30,19 @@ export async function connectClient(home: string): Promise<Client> {
   const client = new Client(socket);
   if (address.token) unwrap(await client.send('auth', { token: address.token }));
   return client;
+}
+
+/** Does `work` on a connection of its own. */
+export async function connected<Outcome>(
+  home: string,
+  work: (client: Client) => Promise<Outcome>,
+): Promise<Outcome> {
+  const client = await connectClient(home);
+  try {
+    return await work(client);
+  } finally {
+    client.close();
+  }
 }
 
 /** The protocol over the socket. It imports the table's types only, so that a command starts quickly. */

@@ -3,7 +3,7 @@ import type { Bot } from '../../../src-shared/bot.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { examples } from '../help.ts';
-import { findBot } from '../names.ts';
+import { findBot } from '../../api/names.ts';
 import { type Answer, ask } from '../session.ts';
 import { asLine } from '../terminal/safe-text.ts';
 import { table } from '../terminal/table.ts';

@@ -4,7 +4,7 @@ import type { Message } from '../../../src-shared/message.ts';
 import { EXIT_FOR_ENDING } from '../exit-codes.ts';
 import { followMessage, outputPrinter } from '../follow.ts';
 import { examples } from '../help.ts';
-import { findBot } from '../names.ts';
+import { findBot } from '../../api/names.ts';
 import { outcomeInFull } from '../routines/wording.ts';
 import { ask, wantsJson } from '../session.ts';
 import { remark } from '../terminal/print.ts';

@@ -3,7 +3,7 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { examples } from '../help.ts';
-import { findRoutine, findRoutines } from '../names.ts';
+import { findRoutine, findRoutines } from '../../api/names.ts';
 import { type Answer, ask } from '../session.ts';
 import { asLine } from '../terminal/safe-text.ts';
 import { fieldsFrom, type RoutineOptions, withRoutineOptions } from './routine-options.ts';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { examples } from '../help.ts';
-import { botNames, findBot, findRoutine } from '../names.ts';
+import { botNames, findBot, findRoutine } from '../../api/names.ts';
 import { type Answer, ask } from '../session.ts';
 import { asText } from '../terminal/safe-text.ts';
 import { type Cell, table } from '../terminal/table.ts';

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { RoutineFields } from '../../../src-shared/routine.ts';
 import type { Schedule } from '../../../src-shared/schedule.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { findBot } from '../names.ts';
+import { findBot } from '../../api/names.ts';
 import { textFrom } from '../text-input.ts';
 import { oneOf, parseObject, parseSeconds } from '../typed-values.ts';
 

@@ -7,7 +7,7 @@ import type { Client } from '../../api/socket/client.ts';
 import { EXIT_FOR_ENDING } from '../exit-codes.ts';
 import { followRun, outputPrinter } from '../follow.ts';
 import { examples } from '../help.ts';
-import { findRoutine, routinesById } from '../names.ts';
+import { findRoutine, routinesById } from '../../api/names.ts';
 import { type Answer, ask, wantsJson } from '../session.ts';
 import { remark } from '../terminal/print.ts';
 import { asLine, asOutput } from '../terminal/safe-text.ts';

@@ -1,7 +1,7 @@
 import type { Bot } from '../../src-shared/bot.ts';
 import { Refusal } from '../../src-shared/errors.ts';
 import type { Routine } from '../../src-shared/routine.ts';
-import type { Client } from '../api/socket/client.ts';
+import type { Requests } from './socket/client.ts';
 
 const MAX_CANDIDATES = 10;
 
@@ -13,33 +13,47 @@ interface Named {
 /** Where a name is looked for first. The other place is searched only when that finds nothing. */
 type Shelf = 'live' | 'archive';
 
-export function findRoutine(client: Client, typed: string, first: Shelf = 'live'): Promise<Routine> {
-  const list = async (archived: boolean): Promise<Routine[]> =>
-    (await client.call('routines.list', { archived })).routines;
-  return find({ what: 'routine', typed, first, list, about: (routine) => routine.words });
+export function findRoutine(client: Requests, typed: string, first: Shelf = 'live'): Promise<Routine> {
+  return routineFinder(client, first)(typed);
 }
 
-export function findBot(client: Client, typed: string, first: Shelf = 'live'): Promise<Bot> {
+/** Asks for each list once, however many names are looked up. */
+function routineFinder(client: Requests, first: Shelf): (typed: string) => Promise<Routine> {
+  const lists = new Map<boolean, Routine[]>();
+  const list = async (archived: boolean): Promise<Routine[]> => {
+    const routines = lists.get(archived) ?? (await client.call('routines.list', { archived })).routines;
+    lists.set(archived, routines);
+    return routines;
+  };
+  return (typed) => find({ what: 'routine', typed, first, list, about: (routine) => routine.words });
+}
+
+export function findBot(client: Requests, typed: string, first: Shelf = 'live'): Promise<Bot> {
   const list = async (archived: boolean): Promise<Bot[]> =>
     (await client.call('bots.list', { archived })).bots;
   return find({ what: 'bot', typed, first, list, about: (bot) => bot.runtime.kind });
 }
 
 /** Finds every one before any is acted on, so that a mistyped name changes nothing. */
-export async function findRoutines(client: Client, typed: string[], first?: Shelf): Promise<Routine[]> {
+export async function findRoutines(
+  client: Requests,
+  typed: string[],
+  first: Shelf = 'live',
+): Promise<Routine[]> {
+  const findOne = routineFinder(client, first);
   const routines: Routine[] = [];
-  for (const each of typed) routines.push(await findRoutine(client, each, first));
+  for (const each of typed) routines.push(await findOne(each));
   return routines;
 }
 
 /** Every bot's name by its id, the archived too. */
-export async function botNames(client: Client): Promise<Map<string, string>> {
+export async function botNames(client: Requests): Promise<Map<string, string>> {
   const lists = await Promise.all([false, true].map((archived) => client.call('bots.list', { archived })));
   return new Map(lists.flatMap(({ bots }) => bots).map((bot) => [bot.id, bot.name]));
 }
 
 /** Every routine by its id, the archived too. */
-export async function routinesById(client: Client): Promise<Map<string, Routine>> {
+export async function routinesById(client: Requests): Promise<Map<string, Routine>> {
   const lists = await Promise.all(
     [false, true].map((archived) => client.call('routines.list', { archived })),
   );
@@ -62,21 +76,21 @@ async function find<Item extends Named>({ what, typed, first, list, about }: Sea
     ].join('\n');
 
   const wanted = fold(typed);
-  let similar: Item[] = [];
+  let all: Item[] = [];
   for (const archived of [first === 'archive', first !== 'archive']) {
     const items = await list(archived);
-    const matches = items.filter((item) => fold(item.id) === wanted || fold(item.name) === wanted);
+    const byId = items.find((item) => fold(item.id) === wanted);
+    const matches = byId ? [byId] : items.filter((item) => fold(item.name) === wanted);
     if (matches.length > 1) {
       const message = `${matches.length} ${what}s are named "${typed}". Give one of these ids:`;
       throw new Refusal('invalid_params', `${message}\n${candidates(matches)}`);
     }
     if (matches[0]) return matches[0];
-    similar = similar.concat(items.filter((item) => wanted !== '' && fold(item.name).includes(wanted)));
+    all = all.concat(items);
   }
-  const hint =
-    similar.length > 0
-      ? `Did you mean:\n${candidates(similar)}`
-      : `See them all with: routines ${what === 'bot' ? 'bots' : 'list'}`;
+  const similar = all.filter((item) => wanted !== '' && fold(item.name).includes(wanted));
+  const others = all.length > 0 ? `Choose from:\n${candidates(all)}` : 'There are none yet.';
+  const hint = similar.length > 0 ? `Did you mean:\n${candidates(similar)}` : others;
   throw new Refusal('not_found', `No ${what} is named "${typed}". ${hint}`);
 }
 

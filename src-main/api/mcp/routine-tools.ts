@@ -1,0 +1,152 @@
+import { z } from 'zod';
+import { Refusal } from '../../../src-shared/errors.ts';
+import { type Routine, routineFields } from '../../../src-shared/routine.ts';
+import { excerpt } from '../../../src-shared/shortened.ts';
+import { botNames, findBot, findRoutine } from '../names.ts';
+import { type Audience, botName, chosenBotId, ownerOnly, type Tool, tool, zoneName } from './tool.ts';
+import { listInWords, routineInWords, timeInWords } from './wording.ts';
+
+const LISTED_PROMPT_CHARS = 200;
+
+const routine = z.string().describe("The routine's name or id");
+const schedule = z
+  .string()
+  .describe(
+    'In English or as cron: "every weekday at 9", "every 2 hours", "first Monday of every month at 10:00", "tomorrow at noon", "0 9 * * 1-5"',
+  );
+
+const {
+  botId: _botId,
+  schedule: _schedule,
+  timeZone: _timeZone,
+  ...settable
+} = routineFields.partial().shape;
+const { name, prompt, overlap, missed, enabled, startDate, endDate, ...ownerOptions } = settable;
+
+function lastRunInWords({ lastRun: run, timeZone }: Routine): string {
+  if (!run) return 'It has not run yet.';
+  const reason = 'reason' in run ? ` (${run.reason})` : '';
+  return `Last run: ${run.status}${reason}, for ${timeInWords(run.scheduledForLocal, timeZone)}.`;
+}
+
+export function routineTools(audience: Audience): Tool[] {
+  const isBot = audience === 'bot';
+  const fields = z.strictObject({
+    name: name.describe('A short name'),
+    prompt: prompt.describe(
+      isBot
+        ? 'The message that you are sent each time. Make it stand alone: you may not remember this conversation.'
+        : 'What the bot is sent: a script for a shell, a text for a reminder, a request for an agent',
+    ),
+    schedule: schedule.optional(),
+    timeZone: zoneName,
+    enabled: enabled.describe('Whether it is on'),
+    overlap,
+    missed,
+    startDate,
+    endDate,
+    ...ownerOnly(audience, { bot: botName, ...ownerOptions }),
+  });
+
+  return [
+    tool({
+      name: 'list_routines',
+      title: 'List routines',
+      description: `Lists ${isBot ? 'the routines that you made' : 'routines'}, each with its id, next run and last result.`,
+      effect: 'reads',
+      input: z.strictObject({ search: z.string().optional().describe('Only those that hold this text') }),
+      async run(client, { search }) {
+        const { routines } = await client.call('routines.list', {});
+        const bots = isBot ? undefined : await botNames(client);
+        const entries = routines.map((each) => {
+          const to = bots ? JSON.stringify(bots.get(each.botId)) : 'you';
+          const text = JSON.stringify(excerpt(each.prompt, LISTED_PROMPT_CHARS));
+          return `${routineInWords(each)} ${lastRunInWords(each)} It sends ${to}: ${text}`;
+        });
+        return listInWords(entries, isBot ? 'You have made no routines.' : 'There are no routines.', search);
+      },
+    }),
+    tool({
+      name: 'get_routine',
+      title: 'Show a routine',
+      description:
+        'Gives the whole prompt and the options of one routine. Read it before you rewrite a prompt.',
+      effect: 'reads',
+      input: z.strictObject({ routine }),
+      async run(client, input) {
+        const found = await findRoutine(client, input.routine);
+        const shown = Object.entries(found).filter(([key]) => key !== 'schedule' && key in fields.shape);
+        return `${routineInWords(found)} ${lastRunInWords(found)}\n${JSON.stringify(Object.fromEntries(shown))}`;
+      },
+    }),
+    tool({
+      name: 'create_routine',
+      title: 'Create a routine',
+      description: `Makes a routine, which sends ${isBot ? 'you' : 'a bot'} a prompt on a schedule and keeps a record of each run. For one later check or reminder, use create_deferred_action.`,
+      effect: 'adds',
+      input: fields.required({ name: true, prompt: true, schedule: true }),
+      async run(client, { bot, schedule: text, timeZone: zone, ...draft }) {
+        const botId = await chosenBotId(client, audience, bot);
+        const { words: _words, ...when } = await client.call('routines.parse', { text, timeZone: zone });
+        const made = await client.call('routines.create', { ...draft, ...when, botId });
+        return `Created ${routineInWords(made.routine)}`;
+      },
+    }),
+    tool({
+      name: 'update_routine',
+      title: 'Change a routine',
+      description: 'Changes what is given and keeps the rest. `enabled: true` turns a routine back on.',
+      effect: 'changes',
+      input: fields.extend({ routine }),
+      async run(client, { routine: typed, ...changes }) {
+        if (Object.keys(changes).length === 0) {
+          throw new Refusal('invalid_params', 'Give something to change, such as schedule or prompt.');
+        }
+        const { bot, schedule: text, ...others } = changes;
+        const current = await findRoutine(client, typed);
+        const timeZone = others.timeZone ?? current.timeZone;
+        const when = text === undefined ? undefined : await client.call('routines.parse', { text, timeZone });
+        const changed = await client.call('routines.update', {
+          ...others,
+          ...(when && { schedule: when.schedule, timeZone: when.timeZone }),
+          id: current.id,
+          botId: bot === undefined ? undefined : (await findBot(client, bot)).id,
+        });
+        return `Changed ${routineInWords(changed.routine)}`;
+      },
+    }),
+    tool({
+      name: 'turn_off_routine',
+      title: 'Turn off a routine',
+      description: 'Stops a routine from running, and keeps it and its history.',
+      effect: 'changes',
+      input: z.strictObject({
+        routine,
+        archive: z.boolean().optional().describe('Also put it away, when it will not be needed again'),
+      }),
+      async run(client, input) {
+        const { id } = await findRoutine(client, input.routine);
+        const stopped = input.archive
+          ? await client.call('routines.archive', { id })
+          : await client.call('routines.setEnabled', { id, enabled: false });
+        return `Turned off ${routineInWords(stopped.routine)}`;
+      },
+    }),
+    tool({
+      name: 'preview_schedule',
+      title: 'Preview a schedule',
+      description: 'Says how a phrase or cron is understood, and gives its next times. Nothing is created.',
+      effect: 'reads',
+      input: z.strictObject({ schedule, timeZone: zoneName }),
+      async run(client, input) {
+        const { words, ...when } = await client.call('routines.parse', {
+          text: input.schedule,
+          timeZone: input.timeZone,
+        });
+        const { localTimes, notes } = await client.call('routines.preview', when);
+        const times = localTimes.map((time) => `- ${timeInWords(time, when.timeZone)}`);
+        return [`${words}:`, ...times, ...notes.map((note) => note.text)].join('\n');
+      },
+    }),
+  ];
+}

@@ -1,0 +1,84 @@
+import { type CallToolResult, McpServer } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { z } from 'zod';
+import manifest from '../../../package.json' with { type: 'json' };
+import { messageOf } from '../../../src-shared/errors.ts';
+import { connected, HOW_TO_START, type Requests, Unreachable } from '../socket/client.ts';
+import { deferredTools } from './deferred-tools.ts';
+import { routineTools } from './routine-tools.ts';
+import { EFFECTS, type Tool, tool } from './tool.ts';
+
+export interface McpOptions {
+  home: string;
+  /** Makes every request that bot's. */
+  botToken: string | undefined;
+}
+
+const INSTRUCTIONS =
+  'Schedules work on this computer that goes on after this conversation ends. Pass times on as the user said them, ' +
+  'such as "in 40 minutes": do not work them out. Tell the user the time that the reply states.';
+
+const BOT_KINDS = {
+  shell: 'runs its text as a shell script',
+  reminder: 'shows its text as a notification',
+  agent: 'an AI agent',
+};
+
+const listBots = tool({
+  name: 'list_bots',
+  title: 'List bots',
+  description: 'Lists the bots that routines and messages can be given to.',
+  effect: 'reads',
+  input: z.strictObject({}),
+  async run(client) {
+    const { bots } = await client.call('bots.list', {});
+    const lines = bots.map(
+      ({ name, id, runtime, paused }) =>
+        `- ${JSON.stringify(name)} (id ${id}): ${BOT_KINDS[runtime.kind]}${paused ? '; paused' : ''}`,
+    );
+    return lines.join('\n') || 'There are no bots.';
+  },
+});
+
+/** Serves until standard input ends. */
+export function serveMcp(options: McpOptions, onerror: (error: Error) => void): void {
+  const audience = options.botToken === undefined ? 'owner' : 'bot';
+  const tools = [
+    ...routineTools(audience),
+    ...deferredTools(audience),
+    ...(audience === 'owner' ? [listBots] : []),
+  ];
+  const createServer = (): McpServer => {
+    const server = new McpServer(
+      { name: 'routines', version: manifest.version },
+      { instructions: INSTRUCTIONS },
+    );
+    for (const each of tools) {
+      const { name, title, description, effect, input: inputSchema } = each;
+      const annotations = { ...EFFECTS[effect], openWorldHint: false };
+      server.registerTool(name, { title, description, inputSchema, annotations }, (input) =>
+        answer(options, each, input),
+      );
+    }
+    return server;
+  };
+  serveStdio(createServer, { onerror });
+}
+
+/** Each call connects anew, so it makes no difference whether Routines started later or has restarted since. */
+async function answer(
+  { home, botToken }: McpOptions,
+  { run }: Tool,
+  input: unknown,
+): Promise<CallToolResult> {
+  try {
+    const text = await connected(home, (client) => {
+      const call: Requests['call'] = (name, params) => client.call(name, { ...params, bot_token: botToken });
+      return run({ call }, input);
+    });
+    return { content: [{ type: 'text', text }] };
+  } catch (error) {
+    const text = error instanceof Unreachable ? `${error.message} ${HOW_TO_START}` : messageOf(error);
+    return { isError: true, content: [{ type: 'text', text }] };
+  }
+}

@@ -1,0 +1,40 @@
+import { formatDistanceToNowStrict } from 'date-fns/formatDistanceToNowStrict';
+import { WEEKDAY_NAMES } from '../../../src-shared/calendar-text.ts';
+import type { DeferredAction } from '../../../src-shared/deferred.ts';
+import type { Routine } from '../../../src-shared/routine.ts';
+import { dayOf, weekdayOf } from '../../schedule/calendar.ts';
+import { wallInWords } from '../../schedule/english.ts';
+
+/** A reply goes into a model's context, where every line costs. */
+const MAX_LISTED = 50;
+
+/** Read from the time's own offset, so this process's zone data plays no part. */
+export function timeInWords(local: string, zone: string): string {
+  const wall = Date.parse(`${local.slice(0, 16)}Z`);
+  const distance = formatDistanceToNowStrict(local, { addSuffix: true });
+  return `${WEEKDAY_NAMES[weekdayOf(dayOf(wall))]} ${wallInWords(wall)}, ${zone} time (${distance})`;
+}
+
+export function routineInWords(routine: Routine): string {
+  const { name, id, words, timeZone, startDate, endDate, nextRunAtLocal } = routine;
+  const dates = `${startDate ? `, from ${startDate}` : ''}${endDate ? `, until ${endDate}` : ''}`;
+  const idle = routine.archived ? 'It is archived.' : 'It is off.';
+  const next = nextRunAtLocal ? `Next run: ${timeInWords(nextRunAtLocal, timeZone)}.` : idle;
+  return `${JSON.stringify(name)} (id ${id}): ${words}${dates}. ${next}`;
+}
+
+export function actionInWords({ words, id, atLocal, timeZone, repeats }: DeferredAction): string {
+  const again = repeats ? `Then, until it is deleted: ${repeats}.` : 'It happens once.';
+  return `${words} (id ${id}) on ${timeInWords(atLocal, timeZone)}. ${again}`;
+}
+
+/** The entries that hold `search`, as a list of bounded length. */
+export function listInWords(entries: string[], none: string, search = ''): string {
+  const found = entries.filter((entry) => entry.toLowerCase().includes(search.trim().toLowerCase()));
+  if (found.length === 0) return entries.length > 0 ? `None of the ${entries.length} holds that text.` : none;
+  const lines = found.slice(0, MAX_LISTED).map((entry) => `- ${entry}`);
+  const more = found.length - lines.length;
+  return [...lines, ...(more > 0 ? [`There are ${more} more. Narrow the list with "search".`] : [])].join(
+    '\n',
+  );
+}

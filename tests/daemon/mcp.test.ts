@@ -1,0 +1,96 @@
+import { describe, expect } from 'vitest';
+import { test } from './harness.ts';
+import { mcpClient } from './mcp-client.ts';
+
+describe("the owner's MCP server", () => {
+  test('creates, lists, changes and turns off routines, and states each time in plain words', async ({
+    sandbox,
+    client,
+  }) => {
+    const mcp = await mcpClient(sandbox);
+    const draft = { name: 'Brief', prompt: 'echo hi', schedule: '2041-03-05T09:00', timeZone: 'Asia/Tokyo' };
+    expect(await mcp.refusal('create_routine', draft)).toContain('"Shell" (shell)');
+    expect(await mcp.reply('list_bots')).toContain('"Reminders"');
+    expect(await mcp.reply('create_routine', { ...draft, bot: ' shell', retries: 2 })).toContain(
+      'Next run: Tuesday 5 March 2041 at 9:00, Asia/Tokyo time',
+    );
+    expect(await mcp.reply('update_routine', { routine: 'brief', schedule: 'mondays at 7:30pm' })).toMatch(
+      /Next run: Monday .* at 19:30, Asia\/Tokyo time \(in /,
+    );
+    expect(await mcp.reply('list_routines')).toMatch(/^- "Brief" .* It sends "Shell": "echo hi"$/);
+    expect(await mcp.reply('list_routines', { search: 'other' })).toBe('None of the 1 holds that text.');
+    expect(await mcp.reply('get_routine', { routine: 'Brief' })).toContain('"retries":2');
+    expect(await mcp.reply('turn_off_routine', { routine: 'Brief' })).toContain('It is off.');
+    expect((await client.call('routines.list', {})).routines).toMatchObject([
+      { enabled: false, retries: 2, timeZone: 'Asia/Tokyo', schedule: { days: ['mon'], times: ['19:30'] } },
+    ]);
+
+    expect(await mcp.refusal('preview_schedule', { schedule: 'every blursday' })).toContain('blursday');
+    expect(await mcp.refusal('update_routine', { routine: 'Brief' })).toContain('something to change');
+    expect(await mcp.refusal('update_routine', { routine: 'Brief', colour: 'red' })).toContain('colour');
+    expect(await mcp.refusal('turn_off_routine', { routine: 'rief' })).toContain('Did you mean');
+    const readOnly = (await mcp.tools()).filter((tool) => tool.annotations?.readOnlyHint);
+    expect(readOnly.map((tool) => tool.name).sort()).toEqual([
+      'get_routine',
+      'list_bots',
+      'list_deferred_actions',
+      'list_routines',
+      'preview_schedule',
+    ]);
+  });
+
+  test('defers actions by phrase, and never reports a deletion that did not happen', async ({
+    sandbox,
+    client,
+  }) => {
+    const mcp = await mcpClient(sandbox);
+    const before = Date.now();
+    await mcp.reply('create_deferred_action', { when: 'in 40 minutes', kind: 'notification', text: 'Bread' });
+    const [once] = (await client.call('schedule.list', {})).events;
+    expect(Date.parse(once!.at) - 40 * 60_000).toSatisfy(
+      (at: number) => at >= before && at <= Date.now() + 1000,
+    );
+    expect(once).toMatchObject({
+      one_shot: true,
+      action: 'notifications.send',
+      params: { summary: 'Bread' },
+    });
+
+    const weekly = { when: 'every friday at 5pm', kind: 'message', bot: 'Reminders', text: 'Go home' };
+    expect(await mcp.reply('create_deferred_action', weekly)).toMatch(
+      /on Friday .* at 17:00, UTC time .* until it is deleted/,
+    );
+    expect(await mcp.reply('delete_deferred_action', { id: once!.id })).toContain('Bread');
+    expect(await mcp.refusal('delete_deferred_action', { id: once!.id })).toContain('No pending action');
+    expect(await mcp.reply('list_deferred_actions')).toMatch(/^- Send Reminders “Go home”.*$/);
+  });
+
+  test('says when nothing runs, and carries on across a restart', async ({ sandbox }) => {
+    const mcp = await mcpClient(sandbox);
+    expect(await mcp.refusal('list_routines')).toMatch(/not running.*routines daemon/);
+    const daemon = await sandbox.startDaemon();
+    await mcp.reply('create_deferred_action', { when: 'in 3 days', kind: 'notification', text: 'Kept' });
+    await daemon.stop('SIGKILL');
+    expect(await mcp.refusal('list_deferred_actions')).toContain('not running');
+    await sandbox.startDaemon();
+    expect(await mcp.reply('list_deferred_actions')).toContain('Kept');
+  });
+});
+
+describe("a bot's MCP server", () => {
+  test("never falls back on the owner's rights", async ({ sandbox, daemon: _started }) => {
+    expect(await sandbox.routines('mcp', '--bot')).toMatchObject({
+      code: 5,
+      stdout: '',
+      stderr: expect.stringContaining('ROUTINES_BOT_TOKEN'),
+    });
+    const mcp = await mcpClient(sandbox, 'from an earlier start');
+    expect(await mcp.refusal('list_routines')).toContain('token is not known');
+    const offered = (await mcp.tools()).flatMap((tool) => [
+      tool.name,
+      ...Object.keys(tool.inputSchema.properties ?? {}),
+    ]);
+    expect(offered).toContain('create_deferred_action');
+    for (const closed of ['list_bots', 'bot', 'gate', 'maxCostPerDay']) expect(offered).not.toContain(closed);
+  });
+});
