@@ -1,8 +1,9 @@
 import type { ParsedParams, Result } from '../../src-shared/protocol.ts';
 import { DAY } from '../clock/durations.ts';
+import { dayOf } from '../schedule/calendar.ts';
 import { previewSchedule } from '../schedule/preview.ts';
 import { compileSchedule } from '../schedule/timetable.ts';
-import type { Zone } from '../schedule/zone.ts';
+import { wallOf, type Zone } from '../schedule/zone.ts';
 import { instantsOf, withinDates } from './date-range.ts';
 
 const USUAL_COUNT = 5;
@@ -25,12 +26,13 @@ export function previewRoutine(
   });
 
   const timetable = withinDates(compileSchedule(schedule, zone, after), range, zone);
+  const skippedDays = new Set(skipDates.map((date) => dayOf(Date.parse(date))));
   let timesIn30Days = 0;
   for (
     let time = timetable.next(after);
     time !== undefined && time <= after + 30 * DAY;
     time = timetable.next(time)
   )
-    timesIn30Days++;
+    if (!skippedDays.has(dayOf(wallOf(time, zone)))) timesIn30Days++;
   return { ...preview, times, localTimes, notes: [...preview.notes, ...skipped], timesIn30Days };
 }

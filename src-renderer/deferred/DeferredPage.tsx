@@ -8,10 +8,11 @@ import { Segments } from '../design/fields.tsx';
 import { Page } from '../design/Page.tsx';
 import { Empty } from '../design/states.tsx';
 import { attempt, call, on } from '../protocol/call.ts';
-import { createLive, useItem, useSorted } from '../protocol/live.ts';
+import { createLive, useSorted } from '../protocol/live.ts';
 import { newestFirst, oldestFirst } from '../protocol/order.ts';
-import { bots, deferredActions } from '../protocol/records.ts';
+import { deferredActions } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
+import { MadeBy } from '../routines/MadeBy.tsx';
 import { Status } from '../runs/Status.tsx';
 import { DayList } from '../time/DayList.tsx';
 import { onLocalClock } from '../time/format.ts';
@@ -41,7 +42,6 @@ interface RowProps {
 
 function Row({ item, at, note, children }: RowProps): ReactNode {
   const viewer = useViewer();
-  const author = useItem(bots, item.createdBy);
   return (
     <article className="row deferred-row" aria-label={item.words}>
       <span className="deferred-time soft">{viewer.time(at)}</span>
@@ -49,8 +49,9 @@ function Row({ item, at, note, children }: RowProps): ReactNode {
         <p className="row-title clip" title={item.words}>
           {item.words}
         </p>
-        <p className="hint">{[note, author && `Set by ${author.name}`].filter(Boolean).join(' · ')}</p>
+        <p className="hint">{note}</p>
       </div>
+      <MadeBy botId={item.createdBy} />
       {children}
     </article>
   );

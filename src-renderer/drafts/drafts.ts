@@ -4,7 +4,7 @@ import { persist } from 'zustand/middleware';
 import { useNavigation, type View } from '../app/navigation.ts';
 
 /** Raise it when a form's fields change, so that an older draft is not read as the new shape. */
-const DRAFT_FORMAT = 1;
+const DRAFT_FORMAT = 2;
 
 interface Draft {
   view: View;

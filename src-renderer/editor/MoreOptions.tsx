@@ -1,83 +1,86 @@
 import type { ReactNode } from 'react';
-import { DEFAULT_TIMEOUT_SECONDS } from '../../src-shared/limits.ts';
 import { Disclosure } from '../design/Disclosure.tsx';
-import { Select, Switch } from '../design/fields.tsx';
-import type { FieldErrors } from '../drafts/errors.ts';
-import type { RoutineForm } from './routine-form.ts';
-import { secondsOf } from './schedule-form.ts';
-import { AmountField } from './schedule-parts.tsx';
+import { Alerts, Dates, Failures, Gate, type GroupProps, Lateness, Limits } from './option-groups.tsx';
+import { optionWords } from './option-words.ts';
+import { type EditedOptions, readOptions } from './options-form.ts';
 
-const OVERLAP = [
-  { id: 'skip', label: 'Skip the new time' },
-  { id: 'queue', label: 'Run it afterwards (only one waits)' },
-] as const;
-
-const MISSED = [
-  { id: 'run_once', label: 'Catch up once, as soon as possible' },
-  { id: 'skip', label: 'Skip what was missed' },
-] as const;
-
-/** The fields in here that the core can refuse. */
-const FIELDS = ['timeoutSeconds', 'schedule.everyWeeks', 'schedule.startsOn'];
-
-interface Props {
-  form: RoutineForm;
-  shell: boolean;
-  errors: FieldErrors;
-  onChange: (patch: Partial<RoutineForm>) => void;
-  /** Options that only this kind of schedule has. */
-  children: ReactNode;
+interface Group {
+  title: string;
+  /** What its defaults come to. */
+  usual: string;
+  Fields: (props: GroupProps) => ReactNode;
+  options: (keyof EditedOptions)[];
 }
 
-/** Names what differs from the defaults, so that a closed section hides no surprise. */
-function summaryOf({ overlap, missed, timeout, leaveRunning }: RoutineForm, shell: boolean): string {
-  const unusual = [
-    overlap === 'queue' && 'Queues one run',
-    missed === 'skip' && 'Skips missed times',
-    secondsOf(timeout) !== DEFAULT_TIMEOUT_SECONDS &&
-      `Time limit ${timeout.count} ${timeout.count === '1' ? timeout.unit.slice(0, -1) : timeout.unit}`,
-    shell && leaveRunning && 'Leaves programs running',
-  ];
-  return unusual.filter(Boolean).join(' · ') || 'Missed times, overlap, time limit';
+const GROUPS: Group[] = [
+  {
+    title: 'Dates',
+    usual: 'No start, end or dates to skip',
+    Fields: Dates,
+    options: ['startDate', 'endDate', 'skipDates'],
+  },
+  {
+    title: 'Missed times',
+    usual: 'Catches up once, and never overlaps',
+    Fields: Lateness,
+    options: ['missed', 'maxLateMinutes', 'overlap'],
+  },
+  {
+    title: 'Gate',
+    usual: 'Run only when a command says so',
+    Fields: Gate,
+    options: ['gate', 'gateTimeoutSeconds'],
+  },
+  {
+    title: 'Limits',
+    usual: 'Time limit 1 hour',
+    Fields: Limits,
+    options: ['timeoutSeconds', 'maxRunsPerDay', 'maxCostPerDay', 'leaveRunning'],
+  },
+  {
+    title: 'Failures',
+    usual: 'No retries, and it stays on',
+    Fields: Failures,
+    options: ['retries', 'retryDelaySeconds', 'turnOffAfterFailures'],
+  },
+  {
+    title: 'Notifications',
+    usual: 'When to be told',
+    Fields: Alerts,
+    options: ['notify', 'warnAfterMinutes'],
+  },
+];
+
+/** The paths under which it can show an error. */
+export const OPTION_FIELDS = GROUPS.flatMap(({ options }) => options);
+
+interface Props extends GroupProps {
+  /** The field that the last attempt to save was refused for. */
+  refused: string | undefined;
 }
 
-export function MoreOptions({ form, shell, errors, onChange, children }: Props): ReactNode {
+export function MoreOptions({ refused, ...props }: Props): ReactNode {
+  const words = optionWords(readOptions(props.form), props.bot?.runtime.kind ?? 'shell');
+  const summaryOf = ({ options }: Group): string[] => options.flatMap((option) => words[option] || []);
+  const atFault = GROUPS.find(({ options }) => options.some((option) => option === refused));
   return (
     <Disclosure
       title="More options"
-      summary={summaryOf(form, shell)}
-      needsAttention={FIELDS.some((field) => errors[field])}
+      summary={GROUPS.flatMap(summaryOf).join(' · ') || 'Dates, missed times, limits, retries, notifications'}
+      needsAttention={!!atFault}
     >
-      {children}
-      <Select
-        label="If the computer was off or asleep"
-        options={MISSED}
-        value={form.missed}
-        onChange={(missed) => onChange({ missed })}
-      />
-      <Select
-        label="If the previous run is still going"
-        options={OVERLAP}
-        value={form.overlap}
-        onChange={(overlap) => onChange({ overlap })}
-      />
-      <AmountField
-        label="Time limit"
-        hint="A run that takes longer is stopped. Time asleep is not counted."
-        units={['seconds', 'minutes', 'hours', 'days']}
-        value={form.timeout}
-        error={errors.timeoutSeconds}
-        onChange={(timeout) => onChange({ timeout })}
-      />
-      {shell && (
-        <Switch
-          hint="Otherwise, all that the script started ends when it does."
-          isSelected={form.leaveRunning}
-          onChange={(leaveRunning) => onChange({ leaveRunning })}
-        >
-          Leave programs that it starts running
-        </Switch>
-      )}
+      <div className="option-groups">
+        {GROUPS.map((group) => (
+          <Disclosure
+            key={group.title}
+            title={group.title}
+            summary={summaryOf(group).join(' · ') || group.usual}
+            needsAttention={group === atFault}
+          >
+            <group.Fields {...props} />
+          </Disclosure>
+        ))}
+      </div>
     </Disclosure>
   );
 }

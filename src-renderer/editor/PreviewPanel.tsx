@@ -2,56 +2,65 @@ import type { ReactNode } from 'react';
 import type { Schedule } from '../../src-shared/schedule.ts';
 import { Button } from '../design/Button.tsx';
 import { Callout } from '../design/states.tsx';
-import { cityOf, formatDate, formatTime, onLocalClock } from '../time/format.ts';
+import { cityOf, counted, formatDate, formatTime, onLocalClock } from '../time/format.ts';
 import { useViewer } from '../time/viewer.ts';
-import { wallOf } from '../time/wall.ts';
+import { dayNumber, wallOf } from '../time/wall.ts';
+import type { EditedFields } from './routine-form.ts';
 import type { Preview } from './usePreview.ts';
 
 interface Props {
-  preview: Preview | undefined;
-  refused: boolean;
-  timeZone: string;
+  preview: Preview;
+  fields: EditedFields;
   onInstead: (schedule: Schedule) => void;
 }
 
-export function PreviewPanel({ preview, refused, timeZone, onInstead }: Props): ReactNode {
+function monthWords(
+  { timesIn30Days: count, times }: Preview,
+  { schedule, maxRunsPerDay }: EditedFields,
+): string | undefined {
+  if (schedule.kind === 'once' || times.length === 0) return undefined;
+  if (count === 0) return 'Less than one run a month';
+  const capped = maxRunsPerDay !== null && maxRunsPerDay > 0 && maxRunsPerDay * 30 < count;
+  return `About ${counted(count, 'run')} a month${capped ? `, which its daily limit cuts to ${counted(maxRunsPerDay * 30, 'run')}` : ''}`;
+}
+
+export function PreviewPanel({ preview, fields, onInstead }: Props): ReactNode {
   const viewer = useViewer();
-  const elsewhere = preview?.localTimes.some((time) => wallOf(time) !== viewer.wall(time));
+  const { localTimes, times } = preview;
+  const elsewhere = localTimes.some((time) => wallOf(time) !== viewer.wall(time));
+  const isSkipped = (local: string | undefined): boolean =>
+    fields.skipDates.includes(local?.slice(0, 10) ?? '');
+  // A date to skip is marked in the list, which says more than its note would.
+  const notes = preview.notes.filter(({ time = '' }) => !isSkipped(localTimes[times.indexOf(time)]));
   return (
-    <section className="preview" aria-label="Preview">
-      {refused && <p className="soft">The coming times appear here once the schedule is complete.</p>}
-      {preview && (
-        <>
-          <div>
-            <h2 aria-live="polite">{onLocalClock(preview.words)}</h2>
-            <p className="hint">{cityOf(timeZone)} time</p>
-          </div>
-          {preview.times.length === 0 && <Callout tone="warn">It has no time still to come.</Callout>}
-          <ol aria-label="Next times">
-            {preview.localTimes.map((time) => (
-              <li key={time}>
-                <span>{formatDate(wallOf(time), viewer.now)}</span>{' '}
-                <span className="label">{formatTime(wallOf(time))}</span>{' '}
-                {elsewhere && (
-                  <span className="hint">
-                    {formatDate(viewer.wall(time), viewer.now)}, {viewer.time(time)} your time
-                  </span>
-                )}
-              </li>
-            ))}
-          </ol>
-          {preview.notes.map(({ text, instead }) => (
-            <div key={text} className="preview-note small">
-              <p>{onLocalClock(text)}</p>
-              {instead && (
-                <Button onPress={() => onInstead(instead)}>
-                  {instead.kind === 'interval' ? 'Use an interval instead' : 'Use that instead'}
-                </Button>
-              )}
-            </div>
-          ))}
-        </>
-      )}
-    </section>
+    <>
+      <div>
+        <h2 aria-live="polite">{onLocalClock(preview.words)}</h2>
+        <p className="hint">{cityOf(fields.timeZone)} time</p>
+      </div>
+      {times.length === 0 && <Callout tone="warn">It has no time still to come.</Callout>}
+      <ol aria-label="Next times">
+        {localTimes.map((time) => (
+          <li key={time} className={isSkipped(time) ? 'skipped' : undefined}>
+            <span>{formatDate(wallOf(time), viewer.now)}</span>{' '}
+            <span className="label">{isSkipped(time) ? 'Skipped' : formatTime(wallOf(time))}</span>{' '}
+            {elsewhere && !isSkipped(time) && (
+              <span className="hint">
+                {dayNumber(viewer.wall(time)) !== dayNumber(wallOf(time)) &&
+                  `${formatDate(viewer.wall(time), viewer.now)}, `}
+                {viewer.time(time)} your time
+              </span>
+            )}
+          </li>
+        ))}
+      </ol>
+      <p className="hint">{monthWords(preview, fields)}</p>
+      {notes.map(({ text, instead }) => (
+        <div key={text} className="preview-note small">
+          <p>{onLocalClock(text)}</p>
+          {instead && <Button onPress={() => onInstead(instead)}>Use an interval instead</Button>}
+        </div>
+      ))}
+    </>
   );
 }

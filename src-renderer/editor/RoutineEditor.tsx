@@ -1,11 +1,11 @@
 import './editor.css';
 import { type ReactNode, useState } from 'react';
 import { isError, type ProtocolError } from '../../src-shared/errors.ts';
-import { HOME, leaveEdit, navigate, type View } from '../app/navigation.ts';
+import { ROUTINES, leaveEdit, navigate, type View } from '../app/navigation.ts';
 import { NotFound } from '../app/NotFound.tsx';
 import { KINDS } from '../bots/kinds.ts';
 import { Disclosure } from '../design/Disclosure.tsx';
-import { Select, TextField } from '../design/fields.tsx';
+import { Select, Switch, TextField } from '../design/fields.tsx';
 import { Page } from '../design/Page.tsx';
 import { useDraft } from '../drafts/drafts.ts';
 import { EditForm } from '../drafts/EditForm.tsx';
@@ -16,18 +16,19 @@ import { bots, routines } from '../protocol/records.ts';
 import { offerStartAtLogin } from '../settings/start-at-login.ts';
 import { useViewer } from '../time/viewer.ts';
 import { calendarDay } from '../time/wall.ts';
-import { MoreOptions } from './MoreOptions.tsx';
+import { MoreOptions, OPTION_FIELDS } from './MoreOptions.tsx';
+import type { OptionsForm } from './options-form.ts';
 import { PhraseField } from './PhraseField.tsx';
 import { PreviewPanel } from './PreviewPanel.tsx';
-import { blankForm, formOf, type RoutineForm, withSchedule } from './routine-form.ts';
+import { blankForm, fieldsOf, formOf, isDateField, type RoutineForm, withSchedule } from './routine-form.ts';
 import { saveRoutine } from './save.ts';
 import { type ScheduleForm, shownFields } from './schedule-form.ts';
-import { ScheduleFields, WeekSpacing } from './ScheduleFields.tsx';
+import { ScheduleFields } from './ScheduleFields.tsx';
 import { usePreview } from './usePreview.ts';
 import { ZoneField } from './ZoneField.tsx';
 
 const BOT_ORDER = oldestFirst('createdAt');
-const FIELDS = ['name', 'botId', 'prompt', 'text', 'timeZone', 'timeoutSeconds', 'schedule'];
+const FIELDS = ['name', 'botId', 'prompt', 'text', 'timeZone', 'schedule', ...OPTION_FIELDS];
 
 export function RoutineEditor({
   view,
@@ -51,7 +52,8 @@ export function RoutineEditor({
   const [refusal, setRefusal] = useState<ProtocolError>();
   if (id && !original) return <NotFound what="routine" />;
 
-  const runtime = allBots.find((bot) => bot.id === form.botId)?.runtime.kind ?? 'shell';
+  const chosenBot = allBots.find((bot) => bot.id === form.botId);
+  const runtime = chosenBot?.runtime.kind ?? 'shell';
   const botOptions = allBots
     .filter((bot) => !bot.archived || bot.id === form.botId)
     .map((bot) => ({ id: bot.id, label: bot.archived ? `${bot.name} (archived)` : bot.name }));
@@ -61,21 +63,22 @@ export function RoutineEditor({
   const cronOnly = byCron && !preview?.form;
   const shown = byCron && preview?.form ? withSchedule(form.schedule, preview.form).schedule : form.schedule;
   const fields = [...FIELDS, ...(byCron ? [] : shownFields(shown))];
-  const errors = { ...placeError(problem, fields), ...placeError(refusal, fields) };
+  const refused = placeError(refusal, fields);
+  // Every date is unfinished while it is typed, so only an attempt to save makes that a fault.
+  const errors = { ...(!isDateField(problem?.field) && placeError(problem, fields)), ...refused };
 
   function change(patch: Partial<RoutineForm>): void {
     setRefusal(undefined);
     draft.change(patch);
   }
 
-  const scheduleProps = {
-    form: shown,
-    errors: byCron ? {} : errors,
-    onChange: (patch: Partial<ScheduleForm>) =>
-      change({ phrase: null, cron: null, schedule: { ...shown, ...patch } }),
-  };
+  const changeSchedule = (patch: Partial<ScheduleForm>): void =>
+    change({ phrase: null, cron: null, schedule: { ...shown, ...patch } });
+  const changeOptions = (patch: Partial<OptionsForm>): void =>
+    change({ options: { ...form.options, ...patch } });
 
   async function save(): Promise<void> {
+    setRefusal(undefined);
     const reply = await saveRoutine(id, draft.initial, form);
     if (isError(reply)) return setRefusal(reply.error);
     routines.adopt(reply.routine);
@@ -89,7 +92,7 @@ export function RoutineEditor({
         submit={id ? 'Save' : 'Create routine'}
         error={errors.form}
         onSave={save}
-        onCancel={() => navigate(id ? { view: 'routine', routineId: id } : HOME)}
+        onCancel={() => navigate(id ? { view: 'routine', routineId: id } : ROUTINES)}
       >
         <div className="editor">
           <div className="stack">
@@ -118,42 +121,64 @@ export function RoutineEditor({
             />
             <PhraseField
               form={form}
-              words={preview?.words}
+              words={problem ? undefined : preview?.words}
               error={errors.text}
               onChange={change}
               onFill={draft.change}
             />
-            <ScheduleFields cronOnly={cronOnly} {...scheduleProps} />
+            <ScheduleFields
+              cronOnly={cronOnly}
+              form={shown}
+              errors={byCron ? {} : errors}
+              onChange={changeSchedule}
+            />
             <ZoneField
               value={form.timeZone}
               error={errors.timeZone}
               onChange={(timeZone) => timeZone !== form.timeZone && change({ timeZone, phrase: null })}
             />
-            <MoreOptions form={form} shell={runtime === 'shell'} errors={errors} onChange={change}>
-              {shown.kind === 'weekly' && !cronOnly && <WeekSpacing {...scheduleProps} />}
-            </MoreOptions>
+            <MoreOptions
+              form={form.options}
+              bot={chosenBot}
+              errors={errors}
+              refused={Object.keys(refused)[0]}
+              onChange={changeOptions}
+            />
             <Disclosure
               title="Advanced"
-              summary="Cron"
-              needsAttention={byCron && !!(errors.schedule || (preview && cronOnly && form.phrase === null))}
+              summary={cronOnly ? `Cron: ${form.cron}` : 'Cron'}
+              needsAttention={byCron && !!(refused.schedule || (preview && cronOnly && form.phrase === null))}
             >
               <TextField
                 mono
                 label="Cron expression"
-                placeholder={preview && !byCron ? 'Cron cannot say this schedule' : '0 9 * * 1-5'}
+                placeholder={!problem && !byCron ? 'Cron cannot say this schedule' : '0 9 * * 1-5'}
                 hint="Minute, hour, day of the month, month, day of the week."
-                value={form.cron ?? preview?.cron ?? ''}
+                value={form.cron ?? (problem ? null : preview?.cron) ?? ''}
                 error={byCron ? errors.schedule : undefined}
                 onChange={(cron) => change({ cron, phrase: null })}
               />
             </Disclosure>
           </div>
-          <PreviewPanel
-            preview={preview}
-            refused={!!problem}
-            timeZone={form.timeZone}
-            onInstead={(schedule) => change({ ...withSchedule(form.schedule, schedule), phrase: null })}
-          />
+          <section className="preview" aria-label="Preview">
+            {!draft.initial.options.enabled && (
+              <Switch
+                hint={form.options.enabled ? undefined : 'It is off, so these times do not run.'}
+                isSelected={form.options.enabled}
+                onChange={(enabled) => changeOptions({ enabled })}
+              >
+                Turn it on
+              </Switch>
+            )}
+            {problem && <p className="soft">The coming times appear here once the schedule is complete.</p>}
+            {!problem && preview && (
+              <PreviewPanel
+                preview={preview}
+                fields={fieldsOf(form)}
+                onInstead={(schedule) => change({ ...withSchedule(form.schedule, schedule), phrase: null })}
+              />
+            )}
+          </section>
         </div>
       </EditForm>
     </Page>

@@ -1,7 +1,10 @@
+import { CalendarRange } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Button } from '../design/Button.tsx';
 import { Segments, Select, Switch, TextField } from '../design/fields.tsx';
 import type { FieldErrors } from '../drafts/errors.ts';
 import { WEEK, weekdayName } from '../time/locale.ts';
+import { DateField } from './DateField.tsx';
 import type { ScheduleForm } from './schedule-form.ts';
 import { AmountField, DaysField, TimeField, TimesField } from './schedule-parts.tsx';
 
@@ -34,17 +37,17 @@ interface Props {
   onChange: (patch: Partial<ScheduleForm>) => void;
 }
 
-function Weekly({ form, errors, onChange }: Props): ReactNode {
-  return (
-    <>
-      <DaysField value={form.days} error={errors['schedule.days']} onChange={(days) => onChange({ days })} />
-      <TimesField value={form.times} errors={errors} onChange={(times) => onChange({ times })} />
-    </>
-  );
-}
-
-/** Part of a weekly schedule, but rarely wanted, so it is shown among the further options. */
-export function WeekSpacing({ form, errors, onChange }: Props): ReactNode {
+/** Nearly every schedule is for every week, so the two fields for other spacings wait behind a button. */
+function WeekSpacing({ form, errors, onChange }: Props): ReactNode {
+  if (form.everyWeeks === null) {
+    return (
+      <div className="week-spacing">
+        <Button look="quiet" icon={CalendarRange} onPress={() => onChange({ everyWeeks: '2' })}>
+          Not every week
+        </Button>
+      </div>
+    );
+  }
   return (
     <div className="columns">
       <TextField
@@ -54,14 +57,25 @@ export function WeekSpacing({ form, errors, onChange }: Props): ReactNode {
         error={errors['schedule.everyWeeks']}
         onChange={(everyWeeks) => onChange({ everyWeeks })}
       />
-      <TextField
-        label="Starting on"
-        type="date"
+      <DateField
+        label="Counting from"
+        hint="Its week is the first."
         value={form.startsOn}
         error={errors['schedule.startsOn']}
         onChange={(startsOn) => onChange({ startsOn })}
       />
     </div>
+  );
+}
+
+function Weekly(props: Props): ReactNode {
+  const { form, errors, onChange } = props;
+  return (
+    <>
+      <DaysField value={form.days} error={errors['schedule.days']} onChange={(days) => onChange({ days })} />
+      <TimesField value={form.times} errors={errors} onChange={(times) => onChange({ times })} />
+      <WeekSpacing {...props} />
+    </>
   );
 }
 
@@ -135,9 +149,8 @@ function Monthly({ form, errors, onChange }: Props): ReactNode {
 function Once({ form, errors, onChange }: Props): ReactNode {
   return (
     <div className="columns">
-      <TextField
+      <DateField
         label="Date"
-        type="date"
         value={form.date}
         error={errors['schedule.at']}
         onChange={(date) => onChange({ date })}

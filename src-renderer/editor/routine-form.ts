@@ -1,37 +1,23 @@
-import { DEFAULT_TIMEOUT_SECONDS } from '../../src-shared/limits.ts';
+import type { ProtocolError } from '../../src-shared/errors.ts';
+import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import type { RoutineFields } from '../../src-shared/routine.ts';
 import type { Schedule } from '../../src-shared/schedule.ts';
-import {
-  type Amount,
-  amountOf,
-  defaultForm,
-  fillForm,
-  readForm,
-  type ScheduleForm,
-  secondsOf,
-} from './schedule-form.ts';
+import { UNFINISHED_DATE } from './DateField.tsx';
+import { type EditedOptions, type OptionsForm, optionsFormOf, readOptions } from './options-form.ts';
+import { defaultForm, fillForm, onceProblem, readForm, type ScheduleForm } from './schedule-form.ts';
 
-/** All that the editor sets. Whether a routine is on belongs to its switch. */
-export type EditedFields = Pick<
-  RoutineFields,
-  | 'botId'
-  | 'name'
-  | 'prompt'
-  | 'schedule'
-  | 'timeZone'
-  | 'overlap'
-  | 'missed'
-  | 'timeoutSeconds'
-  | 'leaveRunning'
->;
+type Basics = Pick<RoutineFields, 'botId' | 'name' | 'prompt' | 'timeZone'>;
 
-export interface RoutineForm extends Omit<EditedFields, 'schedule' | 'timeoutSeconds'> {
+/** All that the editor sets. */
+export type EditedFields = Basics & EditedOptions & { schedule: Schedule };
+
+export interface RoutineForm extends Basics {
   /** As typed; null once the schedule is changed some other way, when the field shows its words instead. */
   phrase: string | null;
   /** As typed. While it is not null it is the schedule, and the form only mirrors it. */
   cron: string | null;
   schedule: ScheduleForm;
-  timeout: Amount;
+  options: OptionsForm;
 }
 
 export function blankForm(botId: string, timeZone: string, tomorrow: string): RoutineForm {
@@ -43,10 +29,7 @@ export function blankForm(botId: string, timeZone: string, tomorrow: string): Ro
     phrase: '',
     cron: null,
     schedule: defaultForm(tomorrow),
-    overlap: 'skip',
-    missed: 'run_once',
-    timeout: amountOf(DEFAULT_TIMEOUT_SECONDS),
-    leaveRunning: false,
+    options: optionsFormOf({ ...routineDefaults('shell'), notify: undefined }),
   };
 }
 
@@ -57,27 +40,45 @@ export function withSchedule(form: ScheduleForm, schedule: Schedule): Pick<Routi
 }
 
 export function formOf(routine: EditedFields, tomorrow: string): RoutineForm {
-  const { botId, name, prompt, timeZone, overlap, missed, leaveRunning } = routine;
+  const { botId, name, prompt, timeZone } = routine;
   return {
     botId,
     name,
     prompt,
     timeZone,
-    overlap,
-    missed,
-    leaveRunning,
     phrase: null,
     ...withSchedule(defaultForm(tomorrow), routine.schedule),
-    timeout: amountOf(routine.timeoutSeconds),
+    options: optionsFormOf(routine),
   };
 }
 
-export function fieldsOf({ phrase: _phrase, cron, schedule, timeout, ...plain }: RoutineForm): EditedFields {
+export function fieldsOf({ phrase: _phrase, cron, schedule, options, ...basics }: RoutineForm): EditedFields {
   return {
-    ...plain,
+    ...basics,
     schedule: cron === null ? readForm(schedule) : { kind: 'cron', expression: cron },
-    timeoutSeconds: secondsOf(timeout),
+    ...readOptions(options),
   };
+}
+
+export function isDateField(field = ''): boolean {
+  return /^(schedule\.(at|startsOn)|startDate|endDate|skipDates)\b/.test(field);
+}
+
+/** The faults that the core could not put beside the right field, or could not see at all. */
+export function formProblem({ cron, schedule, options }: RoutineForm): ProtocolError | undefined {
+  const kind = cron === null && schedule.kind;
+  const dates = {
+    'schedule.at': kind === 'once' && schedule.date,
+    'schedule.startsOn': kind === 'weekly' && schedule.startsOn,
+    startDate: options.startDate,
+    endDate: options.endDate,
+    skipDates: options.skipDate,
+  };
+  const [field] = Object.entries(dates).find(([, date]) => date === UNFINISHED_DATE) ?? [];
+  const problem = field
+    ? { field, message: 'This date is incomplete, or does not exist. Check its day, month and year.' }
+    : kind === 'once' && onceProblem(schedule);
+  return problem ? { code: 'invalid_params', ...problem } : undefined;
 }
 
 /** Only these are sent, so a rename neither restarts the schedule nor undoes a change made elsewhere meanwhile. */

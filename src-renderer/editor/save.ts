@@ -1,8 +1,7 @@
 import { isError, type Reply } from '../../src-shared/errors.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import { call } from '../protocol/call.ts';
-import { changedFields, fieldsOf, type RoutineForm, withSchedule } from './routine-form.ts';
-import { onceProblem } from './schedule-form.ts';
+import { changedFields, fieldsOf, formProblem, type RoutineForm, withSchedule } from './routine-form.ts';
 
 export async function saveRoutine(
   id: string | undefined,
@@ -16,8 +15,8 @@ export async function saveRoutine(
     if (isError(parsed)) return { error: { field: 'text', ...parsed.error } };
     form = { ...form, ...withSchedule(form.schedule, parsed.schedule), timeZone: parsed.timeZone };
   }
-  const problem = form.cron === null && onceProblem(form.schedule);
-  if (problem) return { error: { code: 'invalid_params', ...problem } };
+  const problem = formProblem(form);
+  if (problem) return { error: problem };
   if (!form.botId)
     return {
       error: { code: 'invalid_params', field: 'botId', message: 'Create a bot first, or restore one.' },

@@ -1,6 +1,7 @@
 import { clockText, readTimeOfDay } from '../../src-shared/calendar-text.ts';
 import type { Schedule, Weekday } from '../../src-shared/schedule.ts';
 import { formatTimeOfDay } from '../time/format.ts';
+import { type Amount, amountOf, optionalNumber, secondsOf } from './typed-numbers.ts';
 
 export type FormSchedule = Exclude<Schedule, { kind: 'cron' }>;
 
@@ -9,7 +10,8 @@ export interface ScheduleForm {
   kind: FormSchedule['kind'];
   days: Weekday[];
   times: string[];
-  everyWeeks: string;
+  /** Null while the schedule is for every week, and the field is not on show. */
+  everyWeeks: string | null;
   startsOn: string;
   every: Amount;
   windowed: boolean;
@@ -24,42 +26,12 @@ export interface ScheduleForm {
   exactAt: string;
 }
 
-export const UNIT_SECONDS = { seconds: 1, minutes: 60, hours: 3600, days: 86_400 };
-export type Unit = keyof typeof UNIT_SECONDS;
-
-export interface Amount {
-  count: string;
-  unit: Unit;
-}
-
-export function amountOf(seconds: number): Amount {
-  const unit =
-    (['days', 'hours', 'minutes'] as const).find((each) => seconds % UNIT_SECONDS[each] === 0) ?? 'seconds';
-  return { count: String(seconds / UNIT_SECONDS[unit]), unit };
-}
-
-/** What is no number becomes 0, which the core refuses with the range it allows. So does the ambiguous `1,000`. */
-function numberOf(typed: string): number {
-  return (
-    Number(
-      typed
-        .normalize('NFKC')
-        .trim()
-        .replace(/,(?=\d\d?$)/, '.'),
-    ) || 0
-  );
-}
-
-export function secondsOf({ count, unit }: Amount): number {
-  return Math.round(numberOf(count) * UNIT_SECONDS[unit]);
-}
-
 export function defaultForm(tomorrow: string): ScheduleForm {
   return {
     kind: 'weekly',
     days: ['mon', 'tue', 'wed', 'thu', 'fri'],
     times: [formatTimeOfDay('09:00')],
-    everyWeeks: '1',
+    everyWeeks: null,
     startsOn: '',
     every: { count: '30', unit: 'minutes' },
     windowed: false,
@@ -85,7 +57,8 @@ export function fillForm(form: ScheduleForm, schedule: FormSchedule): ScheduleFo
   switch (schedule.kind) {
     case 'weekly': {
       const { days, times, everyWeeks = 1, startsOn = '' } = schedule;
-      return { ...base, days, times: times.map(formatTimeOfDay), everyWeeks: String(everyWeeks), startsOn };
+      const spacing = everyWeeks > 1 || startsOn ? String(everyWeeks) : null;
+      return { ...base, days, times: times.map(formatTimeOfDay), everyWeeks: spacing, startsOn };
     }
     case 'interval': {
       const { minutes, window } = schedule;
@@ -117,7 +90,7 @@ export function readForm(form: ScheduleForm): FormSchedule {
   const ordinal = (typed: string): number | 'last' => (typed === 'last' ? typed : Number(typed));
   switch (kind) {
     case 'weekly': {
-      const everyWeeks = numberOf(form.everyWeeks);
+      const everyWeeks = optionalNumber(form.everyWeeks ?? '') ?? 1;
       return {
         kind,
         days,
@@ -150,12 +123,7 @@ export function readForm(form: ScheduleForm): FormSchedule {
 }
 
 /** A single time travels as one text but is typed in two fields, so the core could not say which is at fault. */
-export function onceProblem({
-  kind,
-  date,
-  times,
-}: ScheduleForm): { field: string; message: string } | undefined {
-  if (kind !== 'once') return undefined;
+export function onceProblem({ date, times }: ScheduleForm): { field: string; message: string } | undefined {
   if (!date) return { field: 'schedule.at', message: 'Choose a date.' };
   const time = readTimeOfDay(times[0] ?? '');
   return typeof time === 'number' ? undefined : { field: 'schedule.times.0', message: time.problem };

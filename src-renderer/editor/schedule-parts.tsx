@@ -7,7 +7,8 @@ import { Button, IconButton } from '../design/Button.tsx';
 import { Captioned, Select, TextField } from '../design/fields.tsx';
 import type { FieldErrors } from '../drafts/errors.ts';
 import { WEEK, weekdayName } from '../time/locale.ts';
-import { type Amount, tidyTime, type Unit } from './schedule-form.ts';
+import { tidyTime } from './schedule-form.ts';
+import type { Amount, Unit } from './typed-numbers.ts';
 
 interface Part<Value> {
   value: Value;
@@ -98,15 +99,25 @@ export function TimesField({ value, errors, onChange }: Part<string[]> & { error
 interface AmountProps extends Part<Amount> {
   label: string;
   hint?: string;
+  placeholder?: string;
   units: Unit[];
 }
 
-export function AmountField({ label, hint, units, value, error, onChange }: AmountProps): ReactNode {
+export function AmountField({
+  label,
+  hint,
+  placeholder,
+  units,
+  value,
+  error,
+  onChange,
+}: AmountProps): ReactNode {
   return (
     <div className="amount">
       <TextField
         label={label}
         hint={hint}
+        placeholder={placeholder}
         inputMode="decimal"
         value={value.count}
         error={error}

@@ -18,6 +18,8 @@ export interface Source<Item> {
 export interface LiveState<Item> {
   items: ReadonlyMap<string, Item>;
   loaded: boolean;
+  /** There is no further page. */
+  complete: boolean;
   error: string | null;
 }
 
@@ -34,21 +36,19 @@ export interface Live<Item> extends StoreApi<LiveState<Item>> {
  * and every later change brings another, so what a notification said is never replaced by a slower reply.
  */
 export function createLive<Item extends { id: string }>(source: Source<Item>): Live<Item> {
-  const empty: LiveState<Item> = { items: new Map(), loaded: false, error: null };
+  const empty: LiveState<Item> = { items: new Map(), loaded: false, complete: false, error: null };
   const store = createStore(() => empty);
   const batch = new Map<string, Item | null>();
   let timer: ReturnType<typeof setTimeout> | undefined;
   /** The fetch under way, as the ids that went while it was. */
   let fetching: Set<string> | undefined;
   let before: string | undefined;
-  let exhausted = false;
   let arrivals = 0;
 
   function reset(): void {
     clearTimeout(timer);
     batch.clear();
     timer = fetching = before = undefined;
-    exhausted = false;
     arrivals = 0;
     store.setState(empty);
   }
@@ -81,15 +81,20 @@ export function createLive<Item extends { id: string }>(source: Source<Item>): L
   }
 
   async function load(): Promise<void> {
-    if (fetching || exhausted) return;
+    if (fetching || store.getState().complete) return;
     const gone = (fetching = new Set<string>());
     try {
       const page = await source.fetch({ limit: source.pageSize, ...(before && { before }) });
       if (fetching !== gone) return;
       before = page.at(-1)?.id;
-      exhausted = page.length < (source.pageSize ?? Infinity);
+      const complete = page.length < (source.pageSize ?? Infinity);
       fetching = undefined;
-      store.setState({ items: filled(page.filter(({ id }) => !gone.has(id))), loaded: true, error: null });
+      store.setState({
+        items: filled(page.filter(({ id }) => !gone.has(id))),
+        loaded: true,
+        complete,
+        error: null,
+      });
     } catch (error) {
       if (fetching !== gone) return;
       fetching = undefined;

@@ -1,19 +1,47 @@
-import { Play } from 'lucide-react';
+import { Play, TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import { isError } from '../../src-shared/errors.ts';
 import type { Routine } from '../../src-shared/routine.ts';
+import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
 import { IconButton } from '../design/Button.tsx';
 import { useItem } from '../protocol/live.ts';
-import { bots } from '../protocol/records.ts';
+import { bots, useSettings } from '../protocol/records.ts';
+import { useReply } from '../protocol/useReply.ts';
+import { ResultStrip } from '../runs/ResultStrip.tsx';
 import { Status } from '../runs/Status.tsx';
 import { useViewer } from '../time/viewer.ts';
 import { runNow } from './actions.ts';
 import { RoutineMenu, RoutineSwitch } from './controls.tsx';
-import { nextWords, scheduleWords } from './words.ts';
+import { MadeBy } from './MadeBy.tsx';
+import { useRunEpoch } from './useRunEpoch.ts';
+import { idleWords, scheduleWords, skipWords, warningOf } from './words.ts';
+
+const STRIP_RUNS = 10;
+
+function LastResult({ routine, run }: { routine: Routine; run: Run }): ReactNode {
+  const viewer = useViewer();
+  const recent = useReply('routines.runs', { id: routine.id, limit: STRIP_RUNS }, useRunEpoch(routine));
+  const day = viewer.day(run.scheduledFor);
+  return (
+    <>
+      <span className="inline">
+        <Status status={run.status} />{' '}
+        <span className="soft clip">{day === 'Today' ? viewer.time(run.scheduledFor) : day}</span>
+      </span>
+      <span className="routine-strip">
+        {recent && !isError(recent) && <ResultStrip runs={recent.runs} />}
+      </span>
+    </>
+  );
+}
 
 export const RoutineRow = memo(function RoutineRow({ routine }: { routine: Routine }): ReactNode {
   const viewer = useViewer();
   const bot = useItem(bots, routine.botId);
+  const skipped = skipWords(routine, bot, useSettings());
+  const warning = warningOf(routine, viewer);
+  const { nextRunAt } = routine;
   const run = routine.openRun ?? routine.lastRun;
   const words = [scheduleWords(routine, viewer), bot?.name].filter(Boolean).join(' · ');
   return (
@@ -25,25 +53,33 @@ export const RoutineRow = memo(function RoutineRow({ routine }: { routine: Routi
         title={`${routine.name}\n${words}`}
         onClick={() => navigate({ view: 'routine', routineId: routine.id })}
       >
-        <span className={routine.enabled ? 'row-title clip' : 'row-title clip soft'}>
-          <bdi>{routine.name}</bdi>
+        <span className="inline">
+          <span className={routine.enabled ? 'row-title clip' : 'row-title clip soft'}>
+            <bdi>{routine.name}</bdi>
+          </span>{' '}
+          {warning ? (
+            <span className="routine-tag warn">
+              <TriangleAlert />
+              {warning.title}
+            </span>
+          ) : (
+            <MadeBy botId={routine.createdBy} />
+          )}
         </span>{' '}
         <span className="hint clip">{words}</span>
       </button>
-      <div className="routine-next small">{nextWords(routine, bot, viewer)}</div>
-      <div className="routine-last small">
-        {run ? (
+      <div className="routine-next small">
+        {nextRunAt ? (
           <>
-            <Status status={run.status} />{' '}
-            <span className="soft">
-              {viewer.day(run.scheduledFor) === 'Today'
-                ? viewer.time(run.scheduledFor)
-                : viewer.day(run.scheduledFor)}
-            </span>
+            <span>{viewer.day(nextRunAt)}</span>{' '}
+            <span className="soft">{skipped ?? viewer.time(nextRunAt)}</span>
           </>
         ) : (
-          <span className="soft">Not run yet</span>
+          <span className="soft">{idleWords(routine)}</span>
         )}
+      </div>
+      <div className="routine-last small">
+        {run ? <LastResult routine={routine} run={run} /> : <span className="soft">Not run yet</span>}
       </div>
       <div className="routine-actions">
         <IconButton icon={Play} label="Run now" onPress={() => runNow(routine)} />

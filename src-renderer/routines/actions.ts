@@ -1,5 +1,5 @@
 import type { Routine } from '../../src-shared/routine.ts';
-import { HOME, navigate } from '../app/navigation.ts';
+import { ROUTINES, navigate } from '../app/navigation.ts';
 import { showToast } from '../design/Toasts.tsx';
 import { attempt } from '../protocol/call.ts';
 
@@ -8,12 +8,16 @@ export async function runNow({ id }: Routine): Promise<void> {
   if (reply) navigate({ view: 'routine', routineId: id, runId: reply.run.id });
 }
 
+export async function toggleSkipNext({ id, skipNext }: Routine): Promise<void> {
+  await attempt('routines.update', { id, skipNext: !skipNext });
+}
+
 export async function restoreRoutine({ id, name }: Routine): Promise<void> {
   if (await attempt('routines.restore', { id })) showToast({ text: `Restored “${name}”` });
 }
 
 export async function archiveRoutine({ id, name }: Routine): Promise<void> {
   if (!(await attempt('routines.archive', { id }))) return;
-  navigate(HOME);
+  navigate(ROUTINES);
   showToast({ text: `Archived “${name}”`, undo: () => attempt('routines.restore', { id }) });
 }

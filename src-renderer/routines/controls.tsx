@@ -1,11 +1,11 @@
-import { Archive, Copy, Pencil } from 'lucide-react';
+import { Archive, Copy, Pencil, SkipForward } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Routine } from '../../src-shared/routine.ts';
 import { navigate } from '../app/navigation.ts';
 import { ActionMenu } from '../design/ActionMenu.tsx';
 import { Switch } from '../design/fields.tsx';
 import { attempt } from '../protocol/call.ts';
-import { archiveRoutine } from './actions.ts';
+import { archiveRoutine, toggleSkipNext } from './actions.ts';
 
 export function RoutineSwitch({ routine: { id, name, enabled } }: { routine: Routine }): ReactNode {
   return (
@@ -18,12 +18,18 @@ export function RoutineSwitch({ routine: { id, name, enabled } }: { routine: Rou
 }
 
 export function RoutineMenu({ routine }: { routine: Routine }): ReactNode {
+  const skip = {
+    label: routine.skipNext ? 'Don’t skip the next one' : 'Skip the next one',
+    icon: SkipForward,
+    run: () => toggleSkipNext(routine),
+  };
   return (
     <ActionMenu
       label={`More for ${routine.name}`}
       actions={[
         { label: 'Edit', icon: Pencil, run: () => navigate({ view: 'edit-routine', routineId: routine.id }) },
         { label: 'Duplicate', icon: Copy, run: () => navigate({ view: 'new-routine', copyOf: routine.id }) },
+        ...(routine.nextRunAt ? [skip] : []),
         { label: 'Archive', icon: Archive, run: () => archiveRoutine(routine) },
       ]}
     />

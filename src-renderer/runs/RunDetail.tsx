@@ -2,27 +2,36 @@ import { Square } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { isOpen } from '../../src-shared/ended.ts';
 import type { Run } from '../../src-shared/run.ts';
+import { Markdown } from '../bots/Markdown.tsx';
 import { Button } from '../design/Button.tsx';
+import { Callout } from '../design/states.tsx';
+import { useRequests } from '../permissions/records.ts';
+import { RequestCard } from '../permissions/RequestCard.tsx';
 import { attempt } from '../protocol/call.ts';
 import { useItem, useLive } from '../protocol/live.ts';
+import { bots } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
 import { counted, formatTime } from '../time/format.ts';
 import { useViewer } from '../time/viewer.ts';
 import { wallOf } from '../time/wall.ts';
-import { durationOf, TRIGGERS } from './outcome.ts';
+import { durationOf, triggerOf } from './outcome.ts';
 import { Output } from './Output.tsx';
 import { oneMessage, oneRun } from './sources.ts';
 import { Status } from './Status.tsx';
+import { usageWords } from './usage.ts';
 import { Why } from './Why.tsx';
 
 function RunOutput({ messageId }: { messageId: string }): ReactNode {
   const live = useLive(oneMessage, messageId);
   const message = useItem(live, messageId);
+  const isAgent = useItem(bots, message?.botId)?.runtime.kind === 'agent';
   return (
     <WhenLoaded live={live}>
-      {message?.output ? (
+      {message?.quiet ? (
+        <p className="soft">It had nothing to report.</p>
+      ) : message?.output ? (
         <>
-          <Output message={message} />
+          {isAgent ? <Markdown text={message.output} /> : <Output message={message} />}
           {message.outputChars > message.output.length && (
             <p className="hint">
               It wrote {counted(message.outputChars, 'character')}; the start and the end are kept.
@@ -39,15 +48,19 @@ function RunOutput({ messageId }: { messageId: string }): ReactNode {
 export function RunDetail({ run }: { run: Run }): ReactNode {
   const viewer = useViewer();
   const local = wallOf(run.scheduledForLocal);
+  const { attempts = 1, denied = [] } = run;
+  const requests = useRequests().filter(({ runId }) => runId === run.id);
   const duration = durationOf(run);
   const facts = [
     viewer.dayAndTime(run.scheduledFor) +
       (local === viewer.wall(run.scheduledFor) ? '' : ` (${formatTime(local)} in its zone)`),
-    run.status !== 'skipped' && TRIGGERS[run.trigger],
+    run.status !== 'skipped' && triggerOf(run),
     run.startedAt &&
       viewer.time(run.startedAt) !== viewer.time(run.scheduledFor) &&
       `Started ${viewer.dayAndTime(run.startedAt)}`,
     duration && `Took ${duration}`,
+    attempts > 1 && `Attempt ${attempts}`,
+    usageWords(run.usage),
   ];
   return (
     <section className="run-detail" aria-label="Run">
@@ -68,7 +81,20 @@ export function RunDetail({ run }: { run: Run }): ReactNode {
           </Button>
         )}
       </div>
-      <Why item={run} />
+      {requests.map((request) => (
+        <RequestCard key={request.id} request={request} />
+      ))}
+      {requests.length === 0 && <Why item={run} />}
+      {denied.length > 0 && (
+        <Callout tone="warn">
+          <strong>It was not allowed to</strong>
+          <ul className="run-denied">
+            {denied.map((tool, index) => (
+              <li key={index}>{tool}</li>
+            ))}
+          </ul>
+        </Callout>
+      )}
       {run.messageId && <RunOutput key={run.messageId} messageId={run.messageId} />}
     </section>
   );

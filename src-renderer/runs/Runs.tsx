@@ -1,58 +1,52 @@
 import { History } from 'lucide-react';
-import type { KeyboardEvent, ReactNode } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
+import { useStore } from 'zustand';
 import type { Routine } from '../../src-shared/routine.ts';
 import type { Run } from '../../src-shared/run.ts';
-import { navigate } from '../app/navigation.ts';
 import { Empty } from '../design/states.tsx';
-import { useItem, useLive, useSorted } from '../protocol/live.ts';
-import { newestFirst } from '../protocol/order.ts';
+import { type Live, useItem } from '../protocol/live.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
 import { DayList } from '../time/DayList.tsx';
-import { useViewer } from '../time/viewer.ts';
-import { durationOf, reasonOf } from './outcome.ts';
+import { type Entry, foldRuns, toggleFold } from './folding.ts';
+import { FoldRow, OlderRuns, RunRow } from './rows.tsx';
 import { DistantRunDetail, RunDetail } from './RunDetail.tsx';
-import { runsOf } from './sources.ts';
-import { Status } from './Status.tsx';
 
-const ORDER = newestFirst('scheduledFor');
-const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
-
-function stepToNeighbour(event: KeyboardEvent<HTMLElement>): void {
-  const step = STEPS[event.key];
-  if (!step) return;
-  event.preventDefault();
-  const rows = [...document.querySelectorAll<HTMLElement>('.run-row')];
-  const neighbour = rows[rows.indexOf(event.currentTarget) + step];
-  neighbour?.focus();
-  neighbour?.click();
+interface Props {
+  routine: Routine;
+  live: Live<Run>;
+  /** All that `live` holds, newest first. */
+  runs: Run[];
+  runId: string | undefined;
 }
 
-function RunRow({ run, selected }: { run: Run; selected: boolean }): ReactNode {
-  const viewer = useViewer();
-  const reason = reasonOf(run);
-  return (
-    <button
-      type="button"
-      className="run-row"
-      aria-current={selected || undefined}
-      onKeyDown={stepToNeighbour}
-      onClick={() => navigate({ view: 'routine', routineId: run.routineId, runId: run.id })}
-    >
-      <span className="inline">
-        <Status status={run.status} /> <span className="hint grow clip">{durationOf(run)}</span>{' '}
-        <span className="soft">{viewer.time(run.scheduledFor)}</span>
-      </span>{' '}
-      {reason && <span className="run-reason hint clip">{reason}</span>}
-    </button>
-  );
-}
+type Row = Entry | { kind: 'older'; id: string; at: string };
 
 /** With no run chosen, the one under way is shown, or else the newest. */
-export function Runs({ routine, runId }: { routine: Routine; runId: string | undefined }): ReactNode {
-  const live = useLive(runsOf, routine.id);
-  const runs = useSorted(live, ORDER);
+export function Runs({ routine, live, runs, runId }: Props): ReactNode {
+  const complete = useStore(live, (state) => state.complete);
+  const [opened, setOpened] = useState<ReadonlySet<string>>(new Set(runId ? [runId] : []));
+  const rows = useMemo(() => {
+    const entries: Row[] = foldRuns(runs, opened);
+    const last = entries.at(-1);
+    if (last && !complete) entries.push({ kind: 'older', id: 'older', at: last.at });
+    return entries;
+  }, [runs, opened, complete]);
   const shownId = runId ?? routine.openRun?.id ?? runs[0]?.id;
   const shown = useItem(live, shownId);
+
+  function rowFor(row: Row): ReactNode {
+    if (row.kind === 'older') return <OlderRuns loaded={runs.length} onLoad={live.load} />;
+    if (row.kind === 'run') return <RunRow run={row.run} folded={row.folded} selected={row.id === shownId} />;
+    return (
+      <FoldRow
+        fold={row}
+        unfinished={!complete && row.runs.at(-1) === runs.at(-1)}
+        selected={!row.open && !!shown && row.runs.includes(shown)}
+        onToggle={() => setOpened(toggleFold(row, opened))}
+      />
+    );
+  }
+
   return (
     <WhenLoaded live={live}>
       {shownId === undefined ? (
@@ -64,8 +58,8 @@ export function Runs({ routine, runId }: { routine: Routine; runId: string | und
       ) : (
         <div className="runs">
           <div className="run-list">
-            <DayList label="Runs" items={runs} instantOf={(run) => run.scheduledFor} onEnd={live.load}>
-              {(run) => <RunRow run={run} selected={run.id === shownId} />}
+            <DayList label="Runs" items={rows} instantOf={(row) => row.at}>
+              {rowFor}
             </DayList>
           </div>
           {shown ? <RunDetail run={shown} /> : <DistantRunDetail runId={shownId} />}

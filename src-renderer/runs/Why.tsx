@@ -8,10 +8,17 @@ import { reasonOf } from './outcome.ts';
 export function Why({ item }: { item: Run | Message }): ReactNode {
   const reason = reasonOf(item);
   if (!reason && !item.detail) return null;
+  const calm = !reason || (item.status === 'skipped' && item.reason === 'gate');
   return (
-    <Callout tone={item.status === 'skipped' ? 'warn' : reason ? 'bad' : 'plain'}>
-      {reason && <strong>{reason}</strong>}
-      {item.detail && <p className="verbatim">{item.detail}</p>}
+    <Callout tone={calm ? 'plain' : item.status === 'skipped' ? 'warn' : 'bad'}>
+      {item.status === 'skipped' ? (
+        <p className="verbatim">{item.detail ?? reason}</p>
+      ) : (
+        <>
+          {reason && <strong>{reason}</strong>}
+          {item.detail && <p className="verbatim">{item.detail}</p>}
+        </>
+      )}
     </Callout>
   );
 }

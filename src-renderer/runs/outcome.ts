@@ -1,6 +1,9 @@
+import { isOpen } from '../../src-shared/ended.ts';
 import type { Message } from '../../src-shared/message.ts';
-import type { FailReason, Run, SkipReason } from '../../src-shared/run.ts';
+import type { FailReason, OpenRun, Run, SkipReason } from '../../src-shared/run.ts';
 import { counted, formatDuration } from '../time/format.ts';
+import type { Viewer } from '../time/viewer.ts';
+import { MINUTE_MS } from '../time/wall.ts';
 
 const REASONS: Record<FailReason | SkipReason, string> = {
   error: 'Ended with an error',
@@ -15,8 +18,8 @@ const REASONS: Record<FailReason | SkipReason, string> = {
   budget: 'Its budget was used up',
   gate: 'Its gate found nothing to do',
   too_late: 'Too late to be of use',
-  skip_date: 'A date to skip',
-  skip_next: 'Skipped on request',
+  skip_date: 'One of its dates to skip',
+  skip_next: 'It was set to skip this one',
   all_paused: 'Everything was paused',
 };
 
@@ -29,14 +32,42 @@ export function reasonOf(item: Run | Message): string | undefined {
   return 'reason' in item ? REASONS[item.reason] : undefined;
 }
 
-export function durationOf(item: { startedAt?: string; endedAt?: string }): string | undefined {
-  return (
-    item.startedAt && item.endedAt && formatDuration(Date.parse(item.endedAt) - Date.parse(item.startedAt))
-  );
+interface Span {
+  startedAt?: string;
+  endedAt?: string;
 }
 
-export const TRIGGERS: Record<Run['trigger'], string> = {
-  schedule: 'On schedule',
-  catch_up: 'Caught up late',
-  manual: 'Run by hand',
-};
+export function millisecondsOf({ startedAt, endedAt }: Span): number | undefined {
+  return startedAt && endedAt ? Date.parse(endedAt) - Date.parse(startedAt) : undefined;
+}
+
+export function durationOf(item: Span): string | undefined {
+  const ms = millisecondsOf(item);
+  return ms === undefined ? undefined : formatDuration(ms);
+}
+
+function waitOf({ status, hold }: OpenRun, viewer: Viewer): string | undefined {
+  if (hold?.for === 'retry') return `Tries again at ${viewer.time(hold.until)}`;
+  if (hold) return hold.for === 'gate' ? 'For its gate' : 'For the computer to wake fully';
+  return { queued: 'Behind the previous run', waiting: 'For its bot', running: undefined }[status];
+}
+
+export function triggerOf({ trigger, scheduledFor, startedAt }: Run): string {
+  if (trigger !== 'catch_up') return trigger === 'manual' ? 'Run by hand' : 'On schedule';
+  if (!startedAt) return 'Catching up late';
+  const minutes = Math.floor((Date.parse(startedAt) - Date.parse(scheduledFor)) / MINUTE_MS);
+  return `Caught up ${formatDuration(minutes * MINUTE_MS)} late`;
+}
+
+/** The one thing worth saying of a run beside its status. */
+export function noteOf(run: Run, viewer: Viewer): string | undefined {
+  const { attempts = 1, denied = [] } = run;
+  const notes = [
+    isOpen(run) ? waitOf(run, viewer) : reasonOf(run),
+    denied.length > 0 && `Denied ${counted(denied.length, 'tool')}`,
+    run.quiet && 'Nothing to report',
+    attempts > 1 && `Attempt ${attempts}`,
+    run.trigger !== 'schedule' && triggerOf(run),
+  ];
+  return notes.find((note): note is string => !!note);
+}

@@ -4,7 +4,12 @@ import type { Run } from '../../src-shared/run.ts';
 import { call, on } from '../protocol/call.ts';
 import type { Source } from '../protocol/live.ts';
 
-const RUNS_PER_PAGE = 100;
+const RUNS_PER_PAGE = 500;
+
+/** By id, which is the order that the pages come in. */
+export function newestRunFirst(a: Run, b: Run): number {
+  return a.id < b.id ? 1 : -1;
+}
 
 export function runsOf(id: string): Source<Run> {
   return {

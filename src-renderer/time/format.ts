@@ -8,6 +8,7 @@ function printer(options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat {
 const clock = printer({ hour: 'numeric', minute: '2-digit', hourCycle: TWELVE_HOUR ? 'h12' : 'h23' });
 const thisYear = printer({ weekday: 'short', day: 'numeric', month: 'short' });
 const otherYear = printer({ weekday: 'short', day: 'numeric', month: 'short', year: 'numeric' });
+const wholeDate = printer({ day: 'numeric', month: 'short', year: 'numeric' });
 const NEAR_DAYS: Record<number, string> = { [-1]: 'Yesterday', 0: 'Today', 1: 'Tomorrow' };
 
 export function formatTime(wall: Wall): string {
@@ -27,6 +28,15 @@ export function formatDayAndTime(wall: Wall, now: Wall): string {
   return `${formatDay(wall, now)}, ${formatTime(wall)}`;
 }
 
+export function isCalendarDay(text: string | null): text is string {
+  return /^\d{4}-\d\d-\d\d$/.test(text ?? '');
+}
+
+/** `2027-01-05` as the locale writes it. */
+export function formatCalendarDay(day: string): string {
+  return wholeDate.format(Date.parse(day));
+}
+
 /** `18:00` as the locale's clock shows it. */
 export function formatTimeOfDay(time: string): string {
   return formatTime(wallOf(`2000-01-01T${time.padStart(5, '0')}:00Z`));
@@ -44,8 +54,10 @@ export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 60) return `${seconds} s`;
   const minutes = Math.floor(seconds / 60);
-  if (minutes < 60) return `${minutes} min ${seconds % 60} s`;
-  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  if (minutes < 60) return `${minutes} min${seconds % 60 ? ` ${seconds % 60} s` : ''}`;
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 48) return `${Math.floor(hours / 24)} days`;
+  return `${hours} h${minutes % 60 ? ` ${minutes % 60} min` : ''}`;
 }
 
 export function formatOffset(minutes: number): string {

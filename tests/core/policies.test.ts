@@ -306,7 +306,7 @@ describe('dates and pauses', () => {
     ]);
     expect(preview).toMatchObject({
       times: runs.map((run) => run.scheduledFor),
-      timesIn30Days: 3,
+      timesIn30Days: 2,
       notes: [{ time: runs[1].scheduledFor }],
     });
     expect((await world.routine(routine)).enabled).toBe(false);

@@ -1,0 +1,46 @@
+import type { RuntimeKind } from '../../src-shared/bot.ts';
+import { routineDefaults } from '../../src-shared/routine-defaults.ts';
+import { counted, formatCalendarDay, isCalendarDay } from '../time/format.ts';
+import type { EditedOptions } from './options-form.ts';
+import { spanWords } from './typed-numbers.ts';
+
+const NOTIFIES = {
+  failures: 'Notifies of failures only',
+  results: 'Notifies of every result',
+  never: 'Never notifies',
+};
+
+/** Names what differs from the defaults, so that a folded option is never a surprise. */
+export function optionWords(
+  options: EditedOptions,
+  kind: RuntimeKind,
+): Partial<Record<keyof EditedOptions, string>> {
+  const usual = routineDefaults(kind);
+  const { startDate, endDate, skipDates, maxLateMinutes, timeoutSeconds, maxRunsPerDay, maxCostPerDay } =
+    options;
+  const { retries, notify = usual.notify, turnOffAfterFailures, warnAfterMinutes } = options;
+  const given = (count: number | null): count is number => count !== null && count > 0;
+  const words = {
+    startDate: isCalendarDay(startDate) && `From ${formatCalendarDay(startDate)}`,
+    endDate: isCalendarDay(endDate) && `Until ${formatCalendarDay(endDate)}`,
+    skipDates: skipDates.length > 0 && `Skips ${counted(skipDates.length, 'date')}`,
+    missed: options.missed === 'skip' && 'Skips missed times',
+    maxLateMinutes: given(maxLateMinutes) && `At most ${spanWords(maxLateMinutes * 60)} late`,
+    overlap: options.overlap === 'queue' && 'Queues one run',
+    gate: options.gate && 'Has a gate',
+    timeoutSeconds:
+      given(timeoutSeconds) &&
+      timeoutSeconds !== usual.timeoutSeconds &&
+      `Time limit ${spanWords(timeoutSeconds)}`,
+    maxRunsPerDay: given(maxRunsPerDay) && `At most ${counted(maxRunsPerDay, 'run')} a day`,
+    maxCostPerDay: given(maxCostPerDay) && `Daily cost cap ${maxCostPerDay}`,
+    leaveRunning: kind === 'shell' && options.leaveRunning && 'Leaves programs running',
+    retries: given(retries) && `Retries ${retries === 1 ? 'once' : counted(retries, 'time')}`,
+    turnOffAfterFailures:
+      given(turnOffAfterFailures) && `Turns off after ${counted(turnOffAfterFailures, 'failure')}`,
+    notify: notify !== usual.notify && NOTIFIES[notify],
+    warnAfterMinutes:
+      given(warnAfterMinutes) && `Warns after ${spanWords(warnAfterMinutes * 60)} without a success`,
+  };
+  return Object.fromEntries(Object.entries(words).filter(([, text]) => text));
+}

@@ -1,0 +1,80 @@
+import type { RoutineOptions } from '../../src-shared/routine-defaults.ts';
+import { type Amount, amountOf, optionalMinutes, optionalNumber, secondsOf } from './typed-numbers.ts';
+
+/** Skipping the next time belongs to the routine's page, since it clears itself while an edit is open. */
+export type EditedOptions = Omit<RoutineOptions, 'skipNext' | 'notify'> &
+  Partial<Pick<RoutineOptions, 'notify'>>;
+
+/** As typed. An empty text means "none". */
+export interface OptionsForm extends Pick<
+  EditedOptions,
+  'enabled' | 'overlap' | 'missed' | 'leaveRunning' | 'skipDates'
+> {
+  /** Absent until it is chosen, so that it follows the kind of bot. */
+  notify?: RoutineOptions['notify'];
+  startDate: string;
+  endDate: string;
+  /** A date to skip that was typed and not yet added. It counts all the same. */
+  skipDate: string;
+  maxLate: Amount;
+  gate: string;
+  gateTimeout: Amount;
+  timeout: Amount;
+  maxRunsPerDay: string;
+  maxCostPerDay: string;
+  retries: string;
+  retryDelay: Amount;
+  turnOffAfterFailures: string;
+  warnAfter: Amount;
+}
+
+export function optionsFormOf(options: EditedOptions): OptionsForm {
+  const { enabled, overlap, missed, leaveRunning, skipDates, notify, maxLateMinutes, warnAfterMinutes } =
+    options;
+  return {
+    enabled,
+    overlap,
+    missed,
+    leaveRunning,
+    skipDates,
+    notify,
+    startDate: options.startDate ?? '',
+    endDate: options.endDate ?? '',
+    skipDate: '',
+    maxLate: maxLateMinutes ? amountOf(maxLateMinutes * 60) : { count: '', unit: 'hours' },
+    gate: options.gate ?? '',
+    gateTimeout: amountOf(options.gateTimeoutSeconds),
+    timeout: amountOf(options.timeoutSeconds),
+    maxRunsPerDay: String(options.maxRunsPerDay ?? ''),
+    maxCostPerDay: String(options.maxCostPerDay ?? ''),
+    retries: String(options.retries),
+    retryDelay: amountOf(options.retryDelaySeconds),
+    turnOffAfterFailures: String(options.turnOffAfterFailures ?? ''),
+    warnAfter: warnAfterMinutes ? amountOf(warnAfterMinutes * 60) : { count: '', unit: 'days' },
+  };
+}
+
+/** Checks nothing: the core's refusal names the field. */
+export function readOptions(form: OptionsForm): EditedOptions {
+  const { enabled, overlap, missed, leaveRunning, notify } = form;
+  return {
+    enabled,
+    overlap,
+    missed,
+    leaveRunning,
+    ...(notify && { notify }),
+    startDate: form.startDate || null,
+    endDate: form.endDate || null,
+    skipDates: form.skipDate ? [...form.skipDates, form.skipDate] : form.skipDates,
+    maxLateMinutes: optionalMinutes(form.maxLate),
+    gate: form.gate.trim() ? form.gate : null,
+    gateTimeoutSeconds: secondsOf(form.gateTimeout),
+    timeoutSeconds: secondsOf(form.timeout),
+    maxRunsPerDay: optionalNumber(form.maxRunsPerDay),
+    maxCostPerDay: optionalNumber(form.maxCostPerDay),
+    retries: optionalNumber(form.retries) ?? 0,
+    retryDelaySeconds: secondsOf(form.retryDelay),
+    turnOffAfterFailures: optionalNumber(form.turnOffAfterFailures),
+    warnAfterMinutes: optionalMinutes(form.warnAfter),
+  };
+}
