@@ -24,6 +24,7 @@ import type { Log, LoginItem, Notifier } from './ports.ts';
 import { recoverAtStart, treesLeftBehind } from './recovery/restart.ts';
 import { formatInstant } from './schedule/instants.ts';
 import type { Zones } from './schedule/zones.ts';
+import { keepIndexing } from './search/output-index.ts';
 import { Commits } from './store/commits.ts';
 import { idMaker } from './store/ids.ts';
 import { Keeper } from './store/keeper.ts';
@@ -116,6 +117,7 @@ export class Core {
       agents: runtimes.agent,
       environment: options.environment,
       keeper,
+      history: storage.history,
       loginItem,
       about,
       perform,
@@ -138,6 +140,7 @@ export class Core {
     desk.commits.open();
     desk.keeper.tidySoon();
     keepPruning(desk, storage.history);
+    keepIndexing(desk, storage.history);
     await recovered;
     this.#started.resolve();
   }

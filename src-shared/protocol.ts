@@ -9,6 +9,7 @@ import { LIMITS } from './limits.ts';
 import { messageSchema } from './message.ts';
 import { change, read } from './method.ts';
 import { noticeSchema } from './notice.ts';
+import { OVERVIEW_METHODS } from './overview.ts';
 import { dateFields, routineDraft, routineFields, routineSchema, routineStatsSchema } from './routine.ts';
 import { runSchema } from './run.ts';
 import { scheduleSchema } from './schedule.ts';
@@ -168,6 +169,7 @@ export const METHODS = {
     { timeZone, offsets: z.array(z.object({ from: instant, offsetMinutes: z.number() })) },
   ),
 
+  ...OVERVIEW_METHODS,
   ...TRANSFER_METHODS,
   'doctor.check': read(
     'Checks the set-up, and names the fix for each fault.',

@@ -80,6 +80,17 @@ export const routineSchema = z.object({
   failures: z.int().describe('How many runs in a row have failed'),
   lastSuccessAt: instant.nullable(),
   overdue: z.boolean().describe('The last success is older than `warnAfterMinutes`'),
+  unread: z
+    .object({
+      count: z.int(),
+      firstRunId: id.describe('Every `notable` run from this one on is unread'),
+      runId: id.describe('The latest, which the other fields describe'),
+      at: instant,
+      failed: z.boolean(),
+      excerpt: z.string(),
+    })
+    .optional()
+    .describe('Its results since `results.markRead`; absent when there are none'),
 });
 
 export const routineStatsSchema = z.object({

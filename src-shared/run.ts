@@ -36,6 +36,7 @@ const common = z.object({
   attempts: z.int().optional().describe('How many messages it has posted; `messageId` is the latest'),
   usage: usageSchema.optional(),
   quiet: z.boolean().optional().describe('The agent had nothing to report'),
+  notable: z.boolean().optional().describe('It failed or had something to say, so it begins unread'),
   denied: z.array(z.string()).optional().describe('What the agent was not allowed to do'),
 });
 

@@ -8,6 +8,7 @@ import { botHandlers } from './handlers/bots.ts';
 import { deferredHandlers } from './handlers/deferred.ts';
 import { doctorHandlers } from './handlers/doctor.ts';
 import type { Applied, Desk, Handler } from './handlers/handler.ts';
+import { overviewHandlers } from './handlers/overview.ts';
 import { routineHandlers } from './handlers/routines.ts';
 import { transferHandlers } from './handlers/transfer.ts';
 import { parseParams, requireMethod } from './parse-params.ts';
@@ -18,6 +19,7 @@ const HANDLERS: { [Name in MethodName]: Handler<Name> } = {
   ...deferredHandlers,
   ...appHandlers,
   ...agentHandlers,
+  ...overviewHandlers,
   ...transferHandlers,
   ...doctorHandlers,
 };

@@ -6,6 +6,7 @@ import { latenessOf } from '../bots/envelope.ts';
 import { lastWordsOf } from '../bots/turn-log.ts';
 import { counted, durationInWords, MINUTE } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
+import { noteResult } from '../results/unread.ts';
 import { openRunsOf, withdrawUnbegun } from '../routines/runs.ts';
 import type { StoredMessage, StoredRoutine } from '../store/state.ts';
 import { byId, type Change } from '../store/table.ts';
@@ -101,8 +102,10 @@ function assessFiring(context: Context, firing: Firing): Alert[] {
 /** Near the end of a commit: draws the consequences of all that ended in it. */
 export function raiseAlerts(context: Context): void {
   const { live, journal } = context;
+  const ended = justEnded(live.runs.changes());
+  for (const run of ended) noteResult(context, run);
   const alerts = [
-    ...justEnded(live.runs.changes()).flatMap((run) => assessRun(context, run)),
+    ...ended.flatMap((run) => assessRun(context, run)),
     ...justEnded(live.firings.changes()).flatMap((firing) => assessFiring(context, firing)),
   ];
   if (alerts.length > MOST_AT_ONCE) {

@@ -20,12 +20,27 @@ export const RUN_FIGURES = {
   currency: "record ->> '$.usage.currency'",
 };
 
+/** The condition of an index, which a query must repeat word for word. */
+export const HAS_FAILED = `${RUN_FIGURES.status} = 'failed'`;
+
+const FAILURES_SCHEMA = `CREATE INDEX failed_runs ON runs (parent, at) WHERE ${HAS_FAILED};`;
+
+/** Messages are indexed in the order of their rows, through `output_progress`. SQLite reuses a last row that is deleted. */
+const SEARCH_SCHEMA = `
+  CREATE VIRTUAL TABLE output_index USING fts5 (grams, content = '', contentless_delete = 1, detail = none, tokenize = ascii);
+  CREATE TABLE output_progress (through INTEGER NOT NULL);
+  INSERT INTO output_progress VALUES (0);
+  CREATE TRIGGER unindex AFTER DELETE ON messages BEGIN
+    DELETE FROM output_index WHERE rowid = old.rowid;
+    UPDATE output_progress SET through = min(through, (SELECT coalesce(max(rowid), 0) FROM messages));
+  END;`;
+
 function shelfSchema(shelf: ShelfName): string {
   return `
     CREATE TABLE ${shelf} (id TEXT NOT NULL UNIQUE, parent TEXT NOT NULL, at INTEGER NOT NULL, record TEXT NOT NULL);
     CREATE INDEX ${shelf}_by_parent ON ${shelf} (parent, id);
     CREATE INDEX ${shelf}_by_parent_and_time ON ${shelf} (${['parent', 'at', ...(shelf === 'runs' ? Object.values(RUN_FIGURES) : [])].join(', ')});
-    CREATE INDEX ${shelf}_by_time ON ${shelf} (at);`;
+    CREATE INDEX ${shelf}_by_time ON ${shelf} (at${shelf === 'runs' ? `, ${RUN_FIGURES.status}` : ''});`;
 }
 
 export function insertInto(shelf: ShelfName): string {
@@ -44,7 +59,7 @@ export function openHistoryDatabase(path: string): { database: DatabaseSync; isN
     );
     if (format === 0) {
       database.exec(
-        `BEGIN; ${SHELVES.map(shelfSchema).join('')} PRAGMA user_version = ${HISTORY_FORMAT}; COMMIT`,
+        `BEGIN; ${SHELVES.map(shelfSchema).join('')} ${FAILURES_SCHEMA} ${SEARCH_SCHEMA} PRAGMA user_version = ${HISTORY_FORMAT}; COMMIT`,
       );
     }
     return { database, isNew: format === 0 };

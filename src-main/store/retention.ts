@@ -1,5 +1,6 @@
 import { DAY, HOUR, MINUTE } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
+import { forgetUnreadBefore } from '../results/unread.ts';
 import { SHELVES } from './history-database.ts';
 import type { History } from './history.ts';
 
@@ -32,6 +33,7 @@ export function keepPruning(context: Context, history: History, wait = AFTER_STA
     let more = false;
     try {
       more = historyDays !== null && pruneBatch(history, clock.now() - historyDays * DAY);
+      if (historyDays !== null && !more) forgetUnreadBefore(context, clock.now() - historyDays * DAY);
     } catch (error) {
       log.error('Old history could not be deleted', error);
     }

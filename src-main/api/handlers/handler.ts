@@ -7,6 +7,7 @@ import type { Context } from '../../context.ts';
 import type { Perform } from '../../deferred/actions.ts';
 import type { LoginItem } from '../../ports.ts';
 import { parseInstant } from '../../schedule/instants.ts';
+import type { History } from '../../store/history.ts';
 import type { Keeper } from '../../store/keeper.ts';
 import type { PageQuery } from '../../store/ledger.ts';
 import type { Caller } from '../api.ts';
@@ -20,6 +21,7 @@ export interface Desk extends Context {
   /** The login shell's environment. */
   environment(): Promise<NodeJS.ProcessEnv>;
   keeper: Keeper;
+  history: History;
   perform: Perform;
   loginItem: LoginItem | undefined;
   about: Pick<Status, 'owner' | 'home' | 'startedAt'>;

@@ -1,0 +1,118 @@
+import { z } from 'zod';
+import { id, instant, text, timeZone, wholeNumber } from './fields.ts';
+import { change, read } from './method.ts';
+import { skipReason } from './run.ts';
+import { date } from './schedule.ts';
+
+/** With more times than this in a day, a routine or an action is one band. */
+export const MOST_SINGLE_TIMES = 6;
+export const MOST_LISTED = 100;
+export const QUERY_CHARS = 200;
+
+const markStatus = z
+  .enum(['coming', 'will_skip', 'queued', 'waiting', 'running', 'done', 'failed', 'skipped', 'cancelled'])
+  .describe('`coming` and `will_skip` lie ahead; the rest are those of a run');
+
+const subject = {
+  name: z.string().describe("A routine's name, or what an action does"),
+  routineId: id.optional().describe('Absent for a deferred action'),
+  eventId: id.optional(),
+};
+
+const entrySchema = z.object({
+  ...subject,
+  at: instant,
+  status: markStatus,
+  runId: id.optional(),
+  skip: skipReason.optional().describe('Why a `will_skip` time will be skipped'),
+});
+
+const bandSchema = z.object({
+  ...subject,
+  counts: z.partialRecord(markStatus, z.int()),
+  hours: z.array(z.int()).describe('The hours of the day in which it has times'),
+  failedHours: z.array(z.int()),
+  runId: id.optional().describe("The day's last failed run, or else its last run"),
+});
+
+const daySchema = z.object({
+  date,
+  hours: z
+    .array(z.object({ hour: z.int(), entries: z.array(entrySchema), more: z.int() }))
+    .describe('Only hours that hold something. Where `more` were left out, failures are kept first'),
+  bands: z.array(bandSchema),
+  moreBands: z.int(),
+  clockChange: z
+    .object({ hour: z.int(), minutes: z.number() })
+    .optional()
+    .describe('The first hour that is skipped (positive minutes) or repeated (negative)'),
+  incomplete: z.boolean().describe('So many deferred actions fired that the later ones are left out'),
+});
+
+const snippet = z
+  .array(z.object({ text: z.string(), match: z.boolean() }))
+  .describe('Plain text in pieces, with those that matched flagged');
+
+const query = text('search', QUERY_CHARS).describe(
+  'Every word must occur, in any case, with or without accents, also inside a longer word',
+);
+
+const outputHitSchema = z.object({
+  messageId: id,
+  botId: id,
+  routineId: id.optional(),
+  runId: id.optional(),
+  at: instant,
+  snippet,
+});
+
+export const OVERVIEW_METHODS = {
+  'agenda.days': read(
+    'Lays out past runs, coming times and deferred actions by day and hour. Dense schedules become bands.',
+    {
+      from: date,
+      days: wholeNumber('The number of days', 1, 7).optional().describe('Default 7'),
+      timeZone: timeZone.optional(),
+      perHour: wholeNumber('The entries for each hour', 0, MOST_LISTED).optional().describe('Default 3'),
+      bands: wholeNumber('The bands for each day', 0, MOST_LISTED).optional().describe('Default 3'),
+    },
+    { days: z.array(daySchema) },
+  ),
+  'agenda.next': read(
+    'Gives the next time that will not be skipped of each routine and deferred action, soonest first.',
+    { count: wholeNumber('The count', 1, MOST_LISTED).optional().describe('Default 10') },
+    { entries: z.array(entrySchema) },
+  ),
+  'results.summary': read(
+    'Counts the ended runs that came due since a time.',
+    { since: instant },
+    {
+      done: z.int(),
+      failed: z.int(),
+      skipped: z.int(),
+      more: z.boolean().describe('There were too many to count, and these are the latest'),
+    },
+  ),
+  'results.markRead': change(
+    "Marks a routine's results as read, or those of every routine.",
+    { routineId: id.optional() },
+    {},
+  ),
+  'search.routines': read(
+    'Finds routines, archived ones too, by name, text, schedule or bot. Matches in the name come first.',
+    { query, limit: wholeNumber('The limit', 1, MOST_LISTED).optional().describe('Default 20') },
+    { hits: z.array(z.object({ routineId: id, name: snippet, snippet })), total: z.int() },
+  ),
+  'search.output': read(
+    'Finds past output, newest first. A page can be short, even empty, and still have a `next`.',
+    { query, from: z.int().min(0).optional().describe('The `next` of the page before') },
+    { hits: z.array(outputHitSchema), next: z.int().nullable() },
+  ),
+};
+
+export type MarkStatus = z.output<typeof markStatus>;
+export type AgendaEntry = z.output<typeof entrySchema>;
+export type AgendaBand = z.output<typeof bandSchema>;
+export type AgendaDay = z.output<typeof daySchema>;
+export type Snippet = z.output<typeof snippet>;
+export type OutputHit = z.output<typeof outputHitSchema>;
