@@ -33,6 +33,7 @@ export interface Service {
   log: Log;
   /** Nothing when the app could not serve the socket, which the owner is told. */
   socketPath: string | undefined;
+  tell: Core['tell'];
   wake(): void;
   stop(): Promise<void>;
 }
@@ -107,6 +108,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       api: core.api,
       log,
       socketPath: socket?.path,
+      tell: (notice) => core.tell(notice),
       wake: () => core.wake(),
       stop: () => (stopped ??= closeAll()),
     };
