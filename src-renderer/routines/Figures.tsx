@@ -59,9 +59,9 @@ function Durations({ runs }: { runs: Run[] }): ReactNode {
   return (
     <Fact name="Usual duration">
       {formatDuration(median)}
-      {/* oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- it is drawn, not loaded */}
       <span
         className="duration-chart"
+        // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- it is drawn, not loaded
         role="img"
         aria-label={`Recent durations, up to ${formatDuration(longest)}`}
       >
