@@ -1,9 +1,9 @@
-import './bots.css';
-import { Plus, X } from 'lucide-react';
+import './editor/bot-editor.css';
 import { type ReactNode, useState } from 'react';
-import { isError, type ProtocolError } from '../../src-shared/errors.ts';
+import type { Bot, RuntimeKind } from '../../src-shared/bot.ts';
+import { isError, type ProtocolError, type Reply } from '../../src-shared/errors.ts';
 import { HOME, leaveEdit, navigate, type View } from '../app/navigation.ts';
-import { Button, IconButton } from '../design/Button.tsx';
+import { Disclosure } from '../design/Disclosure.tsx';
 import { Segments, TextField } from '../design/fields.tsx';
 import { Page } from '../design/Page.tsx';
 import { useDraft } from '../drafts/drafts.ts';
@@ -12,82 +12,55 @@ import { placeError } from '../drafts/errors.ts';
 import { call } from '../protocol/call.ts';
 import { useItem } from '../protocol/live.ts';
 import { bots } from '../protocol/records.ts';
-import { type BotForm, botForm, readBotForm } from './bot-form.ts';
+import { AgentChoice } from './editor/AgentChoice.tsx';
+import { AgentTrial } from './editor/AgentTrial.tsx';
+import { type BotForm, botForm, editsOf, readBotForm } from './editor/bot-form.ts';
+import { Limits } from './editor/Limits.tsx';
+import { Permissions } from './editor/Permissions.tsx';
+import { Variables } from './editor/Variables.tsx';
 import { KINDS } from './kinds.ts';
 
-const KIND_OPTIONS = (['shell', 'reminder'] as const).map((id) => ({ id, label: KINDS[id].name }));
+const KIND_OPTIONS = (['agent', 'shell', 'reminder'] as const).map((id) => ({ id, label: KINDS[id].name }));
 
-interface VariablesProps {
-  rows: BotForm['env'];
-  error: string | undefined;
-  onChange: (rows: BotForm['env']) => void;
-}
+const REMINDER_FIELDS = ['name', 'maxRunsPerDay'];
+const SHELL_FIELDS = [...REMINDER_FIELDS, 'runtime.cwd', 'runtime.env'];
+const AGENT_SETTINGS = ['command', 'args', 'model', 'permissionSeconds', 'maxContextTokens'];
+const SHOWN_FIELDS: Record<RuntimeKind, string[]> = {
+  reminder: REMINDER_FIELDS,
+  shell: SHELL_FIELDS,
+  agent: [...SHELL_FIELDS, 'agent', 'maxCostPerDay', ...AGENT_SETTINGS.map((name) => `runtime.${name}`)],
+};
 
-function Variables({ rows, error, onChange }: VariablesProps): ReactNode {
-  return (
-    <fieldset className="field" data-invalid={error ? true : undefined}>
-      <legend className="label">Environment variables</legend>
-      {rows.map((row, index) => (
-        <div key={index} className="variable">
-          <TextField
-            mono
-            hideLabel
-            label={`Variable ${index + 1}`}
-            placeholder="NAME"
-            value={row.name}
-            onChange={(name) => onChange(rows.with(index, { ...row, name }))}
-          />
-          <TextField
-            mono
-            hideLabel
-            label={`Value ${index + 1}`}
-            placeholder="value"
-            value={row.value}
-            onChange={(value) => onChange(rows.with(index, { ...row, value }))}
-          />
-          <IconButton
-            icon={X}
-            label={`Remove variable ${index + 1}`}
-            onPress={() => onChange(rows.toSpliced(index, 1))}
-          />
-        </div>
-      ))}
-      {error && (
-        <p className="field-error" role="alert">
-          {error}
-        </p>
-      )}
-      <div>
-        <Button icon={Plus} onPress={() => onChange([...rows, { name: '', value: '' }])}>
-          Add variable
-        </Button>
-      </div>
-    </fieldset>
-  );
+async function saveBot(bot: Bot | undefined, initial: BotForm, form: BotForm): Promise<Reply<{ bot: Bot }>> {
+  if (bot) {
+    const edits = editsOf(bot, initial, form);
+    return isError(edits) ? edits : call('bots.update', { id: bot.id, ...edits });
+  }
+  const fields = readBotForm(form);
+  return isError(fields) ? fields : call('bots.create', fields);
 }
 
 export function BotEditor({ view }: { view: Extract<View, { view: 'edit-bot' }> }): ReactNode {
   const bot = useItem(bots, view.botId);
   const title = bot ? `Edit “${bot.name}”` : 'New bot';
-  const draft = useDraft(view, title, () => botForm(bot));
-  const form = draft.value;
+  const { initial, value: form, change } = useDraft(view, title, () => botForm(bot));
   const [refusal, setRefusal] = useState<ProtocolError>();
-  const errors = placeError(refusal, ['name', 'runtime.cwd', 'runtime.env']);
+  const errors = placeError(refusal, SHOWN_FIELDS[form.kind]);
+  const agent = form.kind === 'agent';
 
-  function change(patch: Partial<BotForm>): void {
+  function onChange(patch: Partial<BotForm>): void {
     setRefusal(undefined);
-    draft.change(patch);
+    change(patch);
   }
 
   async function save(): Promise<void> {
-    const fields = readBotForm(form);
-    if (isError(fields)) return setRefusal(fields.error);
-    const reply = await (bot ? call('bots.update', { id: bot.id, ...fields }) : call('bots.create', fields));
+    const reply = await saveBot(bot, initial, form);
     if (isError(reply)) return setRefusal(reply.error);
     bots.adopt(reply.bot);
     leaveEdit({ view: 'bot', botId: reply.bot.id });
   }
 
+  const section = { form, errors, onChange };
   return (
     <Page title={title}>
       <EditForm
@@ -96,37 +69,58 @@ export function BotEditor({ view }: { view: Extract<View, { view: 'edit-bot' }> 
         onSave={save}
         onCancel={() => navigate(bot ? { view: 'bot', botId: bot.id } : HOME)}
       >
-        <div className="sheet stack">
+        <div className="sheet stack bot-editor">
           <TextField
             label="Name"
             value={form.name}
             error={errors.name}
-            onChange={(name) => change({ name })}
+            onChange={(name) => onChange({ name })}
           />
-          <div className="field">
-            <span className="label">Kind</span>
-            <Segments
-              label="Kind"
-              options={KIND_OPTIONS}
-              value={form.kind}
-              onChange={(kind) => change({ kind })}
-            />
-            <p className="hint">{KINDS[form.kind].does}</p>
-          </div>
-          {form.kind === 'shell' && (
-            <>
-              <TextField
-                label="Working folder"
-                mono
-                placeholder="~"
-                hint="Where its scripts start. Leave it empty for your home folder."
-                value={form.cwd}
-                error={errors['runtime.cwd']}
-                onChange={(cwd) => change({ cwd })}
+          {!bot && (
+            <div className="field">
+              <span className="label">Kind</span>
+              <Segments
+                label="Kind"
+                options={KIND_OPTIONS}
+                value={form.kind}
+                onChange={(kind) => onChange({ kind })}
               />
-              <Variables rows={form.env} error={errors['runtime.env']} onChange={(env) => change({ env })} />
-            </>
+              <p className="hint">{KINDS[form.kind].does}</p>
+            </div>
           )}
+          {agent && <AgentChoice {...section} />}
+          {form.kind !== 'reminder' && (
+            <TextField
+              label="Working folder"
+              mono
+              placeholder="~"
+              hint={`${agent ? 'The project that it works in' : 'Where its scripts start'}. Leave it empty for your home folder.`}
+              value={form.cwd}
+              error={errors['runtime.cwd']}
+              onChange={(cwd) => onChange({ cwd })}
+            />
+          )}
+          {agent && <AgentTrial {...section} onRefusal={setRefusal} />}
+          {agent && <Permissions {...section} />}
+          {form.kind !== 'reminder' && (
+            <Disclosure
+              title="Environment variables"
+              summary={
+                form.env
+                  .map(({ name }) => name)
+                  .filter(Boolean)
+                  .join(', ') || 'None beyond your shell’s own'
+              }
+              needsAttention={!!errors['runtime.env']}
+            >
+              <Variables
+                rows={form.env}
+                error={errors['runtime.env']}
+                onChange={(env) => onChange({ env })}
+              />
+            </Disclosure>
+          )}
+          <Limits {...section} reportsCost={bot?.reportsCost} />
         </div>
       </EditForm>
     </Page>

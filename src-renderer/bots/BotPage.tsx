@@ -1,17 +1,26 @@
-import './bots.css';
 import { Archive, ArchiveRestore, CirclePlus, Pause, Pencil, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Bot } from '../../src-shared/bot.ts';
 import { navigate } from '../app/navigation.ts';
 import { NotFound } from '../app/NotFound.tsx';
 import { ActionMenu } from '../design/ActionMenu.tsx';
 import { Button } from '../design/Button.tsx';
 import { Page } from '../design/Page.tsx';
+import { Grants } from '../permissions/Grants.tsx';
+import { LEVELS } from '../permissions/levels.ts';
 import { attempt } from '../protocol/call.ts';
 import { useItem } from '../protocol/live.ts';
 import { bots } from '../protocol/records.ts';
 import { archiveBot, restoreBot } from './actions.ts';
-import { Conversation } from './Conversation.tsx';
+import { Conversation } from './conversation/Conversation.tsx';
 import { KINDS } from './kinds.ts';
+
+function subtitleOf({ archived, runtime }: Bot): string {
+  if (archived) return 'Archived';
+  if (runtime.kind !== 'agent') return KINDS[runtime.kind].does;
+  const { command, model, permissions = 'ask', cwd } = runtime;
+  return [LEVELS[permissions].state, command.split(/[\\/]/).at(-1), model, cwd].filter(Boolean).join(' · ');
+}
 
 export function BotPage({ botId }: { botId: string }): ReactNode {
   const bot = useItem(bots, botId);
@@ -22,14 +31,17 @@ export function BotPage({ botId }: { botId: string }): ReactNode {
     </Button>
   ) : (
     <>
+      <Grants botId={botId} />
       <ActionMenu
         label={`More for ${bot.name}`}
         actions={[
-          { label: 'Edit', icon: Pencil, run: () => navigate({ view: 'edit-bot', botId }) },
           { label: 'New routine', icon: CirclePlus, run: () => navigate({ view: 'new-routine', botId }) },
           { label: 'Archive', icon: Archive, run: () => archiveBot(bot) },
         ]}
       />
+      <Button icon={Pencil} onPress={() => navigate({ view: 'edit-bot', botId })}>
+        Edit
+      </Button>
       <Button
         icon={bot.paused ? Play : Pause}
         onPress={() => attempt('bots.setPaused', { id: botId, paused: !bot.paused })}
@@ -39,11 +51,7 @@ export function BotPage({ botId }: { botId: string }): ReactNode {
     </>
   );
   return (
-    <Page
-      title={bot.name}
-      subtitle={bot.archived ? 'Archived' : KINDS[bot.runtime.kind].does}
-      actions={actions}
-    >
+    <Page title={bot.name} subtitle={subtitleOf(bot)} actions={actions}>
       <Conversation bot={bot} />
     </Page>
   );

@@ -1,22 +1,23 @@
-import { X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Pause, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import type { Notice } from '../../src-shared/notice.ts';
 import { navigate } from '../app/navigation.ts';
 import { Button, IconButton } from '../design/Button.tsx';
 import { Callout } from '../design/states.tsx';
 import { LeftoverDrafts } from '../drafts/prompts.tsx';
+import { NeedsYou } from '../permissions/NeedsYou.tsx';
 import { attempt } from '../protocol/call.ts';
 import { useSorted } from '../protocol/live.ts';
 import { newestFirst } from '../protocol/order.ts';
-import { notices, useStorageFault } from '../protocol/records.ts';
+import { notices, useSettings, useStorageFault } from '../protocol/records.ts';
 import { declineStartAtLogin, setStartAtLogin, useLoginState } from '../settings/start-at-login.ts';
 import { counted } from '../time/format.ts';
+import { useViewer } from '../time/viewer.ts';
 
-/** The rest appear as these are dismissed. */
-const SHOWN_NOTICES = 3;
 const ORDER = newestFirst('at');
 
-function NoticeBanner({ notice: { id, summary, body, place } }: { notice: Notice }): ReactNode {
+function NoticeBanner({ notice: { id, at, summary, body, place } }: { notice: Notice }): ReactNode {
+  const viewer = useViewer();
   return (
     <Callout
       tone="warn"
@@ -27,15 +28,50 @@ function NoticeBanner({ notice: { id, summary, body, place } }: { notice: Notice
         </>
       }
     >
-      <strong>{summary}</strong>
+      <strong>{summary}</strong> <span className="hint">{viewer.dayAndTime(at)}</span>
       <p className="verbatim">{body}</p>
     </Callout>
   );
 }
 
+/** Only the newest until more are asked for, so that the page keeps its room. */
+function Notices(): ReactNode {
+  const raised = useSorted(notices, ORDER);
+  const [all, setAll] = useState(false);
+  return (
+    <>
+      {raised.slice(0, all ? undefined : 1).map((notice) => (
+        <NoticeBanner key={notice.id} notice={notice} />
+      ))}
+      {raised.length > 1 && (
+        <p>
+          <button type="button" className="link small" aria-expanded={all} onClick={() => setAll(!all)}>
+            {all ? 'Hide' : 'Show'} {counted(raised.length - 1, 'older notice')}
+          </button>
+        </p>
+      )}
+    </>
+  );
+}
+
+function AllPaused(): ReactNode {
+  const until = useSettings()?.pausedUntil;
+  const viewer = useViewer();
+  if (!until) return null;
+  const end = until === 'resumed' ? 'you resume' : viewer.dayAndTime(until).replace(/^To/, 'to');
+  return (
+    <div className="callout info">
+      <Pause />
+      <p className="grow">
+        <strong>Everything is paused until {end}.</strong> Times that come due are skipped.
+      </p>
+      <Button onPress={() => attempt('app.resume', {})}>Resume</Button>
+    </div>
+  );
+}
+
 export function Banners(): ReactNode {
   const fault = useStorageFault();
-  const raised = useSorted(notices, ORDER);
   const offering = useLoginState((state) => state.offering);
   return (
     <div className="banners" aria-live="polite">
@@ -45,12 +81,9 @@ export function Banners(): ReactNode {
           <p>{fault}</p>
         </Callout>
       )}
-      {raised.slice(0, SHOWN_NOTICES).map((notice) => (
-        <NoticeBanner key={notice.id} notice={notice} />
-      ))}
-      {raised.length > SHOWN_NOTICES && (
-        <p className="hint">And {counted(raised.length - SHOWN_NOTICES, 'older notice')}.</p>
-      )}
+      <NeedsYou />
+      <AllPaused />
+      <Notices />
       <LeftoverDrafts />
       {offering && (
         <Callout

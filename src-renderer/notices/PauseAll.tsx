@@ -1,19 +1,10 @@
-import './notices.css';
 import { Pause } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import {
-  Dialog,
-  Heading,
-  Menu,
-  MenuItem,
-  MenuTrigger,
-  Modal,
-  ModalOverlay,
-  Popover,
-} from 'react-aria-components';
+import { Menu, MenuItem, MenuTrigger, Popover } from 'react-aria-components';
 import { isError } from '../../src-shared/errors.ts';
 import { Button } from '../design/Button.tsx';
 import { TextField } from '../design/fields.tsx';
+import { Modal } from '../design/Modal.tsx';
 import { attempt, call } from '../protocol/call.ts';
 import { useSettings } from '../protocol/records.ts';
 import { formatTimeOfDay } from '../time/format.ts';
@@ -35,40 +26,34 @@ function ChooseEnd({ suggested, onClose }: { suggested: string; onClose: () => v
   }
 
   return (
-    <ModalOverlay className="backdrop" isOpen isDismissable onOpenChange={onClose}>
-      <Modal>
-        <Dialog className="dialog">
-          <form
-            noValidate
-            onSubmit={(event) => {
-              event.preventDefault();
-              void pause();
-            }}
-          >
-            <Heading slot="title">Pause everything</Heading>
-            <p className="soft pause-effect">
-              Times that come due are skipped. Run now and your own messages still work.
-            </p>
-            <TextField
-              label="Until"
-              type="datetime-local"
-              value={until}
-              error={error}
-              onChange={(typed) => {
-                setUntil(typed);
-                setError(undefined);
-              }}
-            />
-            <div className="inline">
-              <Button onPress={onClose}>Cancel</Button>
-              <Button look="primary" type="submit">
-                Pause
-              </Button>
-            </div>
-          </form>
-        </Dialog>
-      </Modal>
-    </ModalOverlay>
+    <Modal title="Pause everything" onClose={onClose}>
+      <form
+        className="stack"
+        noValidate
+        onSubmit={(event) => {
+          event.preventDefault();
+          void pause();
+        }}
+      >
+        <p className="soft">Times that come due are skipped. Run now and your own messages still work.</p>
+        <TextField
+          label="Until"
+          type="datetime-local"
+          value={until}
+          error={error}
+          onChange={(typed) => {
+            setUntil(typed);
+            setError(undefined);
+          }}
+        />
+        <div className="inline modal-actions">
+          <Button onPress={onClose}>Cancel</Button>
+          <Button look="primary" type="submit">
+            Pause
+          </Button>
+        </div>
+      </form>
+    </Modal>
   );
 }
 

@@ -1,13 +1,14 @@
 import { ArrowUp } from 'lucide-react';
-import { type ReactNode, useRef, useState } from 'react';
-import type { Bot } from '../../src-shared/bot.ts';
-import { isError } from '../../src-shared/errors.ts';
-import { Button } from '../design/Button.tsx';
-import { TextField } from '../design/fields.tsx';
-import { Callout } from '../design/states.tsx';
-import { setUnsent, useDrafts } from '../drafts/drafts.ts';
-import { call } from '../protocol/call.ts';
-import { KINDS } from './kinds.ts';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import type { Bot } from '../../../src-shared/bot.ts';
+import { isError } from '../../../src-shared/errors.ts';
+import { Button } from '../../design/Button.tsx';
+import { TextField } from '../../design/fields.tsx';
+import { Callout } from '../../design/states.tsx';
+import { setUnsent, useDrafts } from '../../drafts/drafts.ts';
+import { call } from '../../protocol/call.ts';
+import { KINDS } from '../kinds.ts';
+import { ContextSize } from './ContextSize.tsx';
 
 export function Composer({ bot, onSent }: { bot: Bot; onSent: () => void }): ReactNode {
   const text = useDrafts((state) => state.messages[bot.id] ?? '');
@@ -15,9 +16,18 @@ export function Composer({ bot, onSent }: { bot: Bot; onSent: () => void }): Rea
   const sending = useRef(false);
   const kind = KINDS[bot.runtime.kind];
 
+  const box = useRef<HTMLDivElement>(null);
+  const focus = (): void => box.current?.querySelector('textarea')?.focus();
+
+  useEffect(() => {
+    // Someone who came by keyboard keeps their place.
+    if (!document.activeElement?.matches(':focus-visible')) focus();
+  }, []);
+
   async function send(): Promise<void> {
     if (sending.current || !text.trim()) return;
     sending.current = true;
+    focus();
     const reply = await call('messages.send', { botId: bot.id, text });
     sending.current = false;
     if (isError(reply)) return setError(reply.error.message);
@@ -29,7 +39,7 @@ export function Composer({ bot, onSent }: { bot: Bot; onSent: () => void }): Rea
   }
 
   return (
-    <div className="composer">
+    <div ref={box} className="composer">
       {bot.paused && (
         <Callout tone="warn">
           This bot is paused: its routines skip their times, and your messages wait until you resume it.
@@ -42,8 +52,9 @@ export function Composer({ bot, onSent }: { bot: Bot; onSent: () => void }): Rea
           hideLabel
           multiline
           mono={kind.mono}
-          placeholder={`Write a ${kind.prompt.label.toLowerCase()}…`}
-          hint="Enter sends; Shift+Enter starts a new line."
+          placeholder={
+            bot.runtime.kind === 'agent' ? 'Write a message…' : `Write a ${kind.prompt.label.toLowerCase()}…`
+          }
           error={error}
           value={text}
           onChange={(typed) => {
@@ -59,6 +70,10 @@ export function Composer({ bot, onSent }: { bot: Bot; onSent: () => void }): Rea
         <Button look="primary" icon={ArrowUp} isDisabled={!text.trim()} onPress={send}>
           Send
         </Button>
+      </div>
+      <div className="inline hint">
+        <p className="grow clip">Enter sends; Shift+Enter starts a new line.</p>
+        <ContextSize bot={bot} />
       </div>
     </div>
   );

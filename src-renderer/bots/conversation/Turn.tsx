@@ -1,0 +1,129 @@
+import { Repeat, Sunrise, Timer } from 'lucide-react';
+import { memo, type ReactNode, useState } from 'react';
+import type { Bot } from '../../../src-shared/bot.ts';
+import type { Message } from '../../../src-shared/message.ts';
+import { shortened } from '../../../src-shared/shortened.ts';
+import { navigate } from '../../app/navigation.ts';
+import { Callout } from '../../design/states.tsx';
+import { ToolText } from '../../permissions/ToolText.tsx';
+import { Output } from '../../runs/Output.tsx';
+import { Why } from '../../runs/Why.tsx';
+import { useViewer } from '../../time/viewer.ts';
+import { KINDS } from '../kinds.ts';
+import { AgentReply } from './AgentReply.tsx';
+import { Fold } from './Fold.tsx';
+import { TurnFooter } from './TurnFooter.tsx';
+
+/** A routine sends the same text every time, so a long one shows only its start until asked. */
+const START = { lines: 5, chars: 400 };
+
+export function senderOf({ kind, envelope }: Message): string {
+  if (kind === 'owner') return 'You';
+  return kind === 'routine' && envelope ? envelope.name : 'Deferred action';
+}
+
+/** An unattended message is known by the time that it was for. */
+export function timeOf({ envelope, createdAt }: Message): string {
+  return envelope?.scheduledFor ?? createdAt;
+}
+
+function Heading({ message }: { message: Message }): ReactNode {
+  const { kind, routineId, runId, envelope } = message;
+  const viewer = useViewer();
+  const Icon = routineId ? Repeat : Timer;
+  return (
+    <div className="inline turn-heading">
+      {kind === 'owner' ? (
+        <span className="label">{senderOf(message)}</span>
+      ) : (
+        <button
+          type="button"
+          className="link inline sender"
+          onClick={() => navigate(routineId ? { view: 'routine', routineId, runId } : { view: 'deferred' })}
+        >
+          <Icon />
+          <bdi className="clip">{senderOf(message)}</bdi>
+        </button>
+      )}
+      {envelope?.author && (
+        <span className="hint clip">
+          set by <bdi>{envelope.author}</bdi> ·
+        </span>
+      )}
+      <span className="hint">{viewer.dayAndTime(timeOf(message))}</span>
+    </div>
+  );
+}
+
+function Sent({ text, mono }: { text: string; mono: boolean }): ReactNode {
+  const [whole, setWhole] = useState(false);
+  const start = shortened(text, Math.min(START.chars, text.split('\n', START.lines).join('\n').length));
+  const long = start.length < text.trimEnd().length;
+  return (
+    <div className="turn-text">
+      <p className={mono ? 'verbatim mono' : 'verbatim'} dir="auto">
+        {long && !whole ? start : text.trimEnd()}
+      </p>
+      {long && (
+        <button type="button" className="link small" aria-expanded={whole} onClick={() => setWhole(!whole)}>
+          {whole ? 'Show less' : 'Show all'}
+        </button>
+      )}
+    </div>
+  );
+}
+
+function FreshStart({ why, recap }: NonNullable<Message['freshStart']>): ReactNode {
+  return (
+    <Fold
+      line={
+        <>
+          <Sunrise />
+          <span className="label">Started afresh</span> <span className="clip">{why}</span>
+        </>
+      }
+    >
+      <p className="hint">
+        {why}{' '}
+        {recap ? 'All that it knows of the conversation above is this recap:' : 'There was nothing to recap.'}
+      </p>
+      {recap && <ToolText label="Recap" text={recap} />}
+    </Fold>
+  );
+}
+
+function Denied({ uses }: { uses: string[] }): ReactNode {
+  return (
+    <Callout tone="warn">
+      <strong>It was not allowed to:</strong>
+      <ul>
+        {uses.map((use) => (
+          <li key={use}>{use}</li>
+        ))}
+      </ul>
+    </Callout>
+  );
+}
+
+/** A message, and all that came of it. */
+export const Turn = memo(function Turn({ bot, message }: { bot: Bot; message: Message }): ReactNode {
+  const { kind } = bot.runtime;
+  const { text, envelope, freshStart, output, denied } = message;
+  const onlyDenied = denied && message.status === 'failed' && message.reason === 'denied';
+  return (
+    <article className="turn">
+      {freshStart && <FreshStart {...freshStart} />}
+      <Heading message={message} />
+      <Sent text={text} mono={KINDS[kind].mono} />
+      {envelope?.gateOutput && (
+        <Fold line="What its gate found">
+          <ToolText label="Output of the gate" text={envelope.gateOutput} />
+        </Fold>
+      )}
+      {kind === 'agent' ? <AgentReply message={message} /> : output && <Output message={message} />}
+      {denied && <Denied uses={denied} />}
+      {!onlyDenied && <Why item={message} />}
+      <TurnFooter bot={bot} message={message} />
+    </article>
+  );
+});

@@ -1,0 +1,120 @@
+import { ArrowDown } from 'lucide-react';
+import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { Virtuoso } from 'react-virtuoso';
+import type { Bot } from '../../../src-shared/bot.ts';
+import type { Message } from '../../../src-shared/message.ts';
+import { Button } from '../../design/Button.tsx';
+import { counted } from '../../time/format.ts';
+import { useViewer } from '../../time/viewer.ts';
+import { FoldButton } from './Fold.tsx';
+import { type Group, groupsOf, rowsOf } from './rows.ts';
+import { senderOf, timeOf, Turn } from './Turn.tsx';
+import { useFollowing } from './useFollowing.ts';
+
+/** The list keeps its place as older pages arrive by counting down from here, and cannot count below zero. */
+const FIRST_INDEX = 100_000_000;
+/** Quiet turns take no room, so paging on through them has to stop somewhere: after this many it waits to be asked. */
+const QUIET_PER_ASKING = 500;
+
+function QuietTurns({
+  turns,
+  open,
+  onToggle,
+}: {
+  turns: Group;
+  open: boolean;
+  onToggle: () => void;
+}): ReactNode {
+  const viewer = useViewer();
+  const times = new Set([turns[0], turns.at(-1) ?? turns[0]].map((turn) => viewer.dayAndTime(timeOf(turn))));
+  return (
+    <div className="quiet-turns">
+      <FoldButton open={open} onToggle={onToggle}>
+        <span className="label">Nothing to report</span>{' '}
+        <span className="clip">
+          {counted(turns.length, 'turn')} · {[...times].join(' – ')} ·{' '}
+          {[...new Set(turns.map(senderOf))].join(', ')}
+        </span>
+      </FoldButton>
+    </div>
+  );
+}
+
+function Earlier({ context }: { context: { onPress?: () => void } }): ReactNode {
+  return (
+    context.onPress && (
+      <div className="earlier">
+        <Button onPress={context.onPress}>Show earlier messages</Button>
+      </div>
+    )
+  );
+}
+
+const COMPONENTS = { Header: Earlier };
+
+interface Props {
+  bot: Bot;
+  /** Oldest first. */
+  messages: Message[];
+  /** Absent once the first message has been loaded. */
+  loadEarlier: (() => void) | undefined;
+  /** Each change goes to the end, wherever the reader had scrolled to. */
+  sent: number;
+}
+
+export function Turns({ bot, messages, loadEarlier, sent }: Props): ReactNode {
+  const { scrollerRef, onResize, toEnd, away } = useFollowing();
+  const [anchor] = useState(messages[0]?.id);
+  const [opened, setOpened] = useState<ReadonlySet<string>>(new Set());
+  const [atTop, setAtTop] = useState(false);
+  const [asked, setAsked] = useState(1);
+  const groups = useMemo(() => groupsOf(messages), [messages]);
+  const rows = useMemo(() => rowsOf(groups, opened), [groups, opened]);
+  const resting = (groups[0]?.length ?? 0) >= asked * QUIET_PER_ASKING;
+
+  useEffect(toEnd, [toEnd, sent]);
+  useEffect(() => {
+    if (atTop && !resting) loadEarlier?.();
+  }, [atTop, resting, loadEarlier, messages.length]);
+
+  function toggle(turns: Group, open: boolean): void {
+    setOpened(
+      open ? opened.difference(new Set(turns.map(({ id }) => id))) : new Set(opened).add(turns[0].id),
+    );
+  }
+
+  return (
+    <div className="turns">
+      <Virtuoso
+        className="list"
+        // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- the list renders its own element
+        role="region"
+        aria-label="Conversation"
+        data={rows}
+        components={COMPONENTS}
+        context={{ onPress: resting && loadEarlier ? () => setAsked(asked + 1) : undefined }}
+        firstItemIndex={FIRST_INDEX - groups.findIndex((group) => group.some(({ id }) => id === anchor))}
+        initialTopMostItemIndex={{ index: 'LAST', align: 'end' }}
+        defaultItemHeight={140}
+        increaseViewportBy={300}
+        atTopThreshold={200}
+        atTopStateChange={setAtTop}
+        scrollerRef={scrollerRef}
+        totalListHeightChanged={onResize}
+        computeItemKey={(_, row) => row.key}
+        itemContent={(_, row) =>
+          'turn' in row ? (
+            <Turn bot={bot} message={row.turn} />
+          ) : (
+            <QuietTurns turns={row.quiet} open={row.open} onToggle={() => toggle(row.quiet, row.open)} />
+          )
+        }
+      />
+      {away && (
+        <Button icon={ArrowDown} onPress={toEnd}>
+          Latest
+        </Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+import type { Message } from '../../../src-shared/message.ts';
+
+/** One turn, or quiet turns that follow one another. */
+export type Group = [Message, ...Message[]];
+
+export type Row = { key: string; turn: Message } | { key: string; quiet: Group; open: boolean };
+
+/** A fresh start stays in sight, whatever came of its turn. */
+function folds({ quiet, freshStart }: Message): boolean {
+  return !!quiet && !freshStart;
+}
+
+export function groupsOf(oldestFirst: Message[]): Group[] {
+  const groups: Group[] = [];
+  for (const message of oldestFirst) {
+    const last = groups.at(-1);
+    if (last && folds(last[0]) && folds(message)) last.push(message);
+    else groups.push([message]);
+  }
+  return groups;
+}
+
+/** A group grows at both ends, so it is open when any of its turns is in `opened`. Its turns are then rows too. */
+export function rowsOf(groups: Group[], opened: ReadonlySet<string>): Row[] {
+  return groups.flatMap((group): Row[] => {
+    const turns = (): Row[] => group.map((turn) => ({ key: turn.id, turn }));
+    if (!folds(group[0])) return turns();
+    const open = group.some(({ id }) => opened.has(id));
+    return [{ key: `quiet ${group[0].id}`, quiet: group, open }, ...(open ? turns() : [])];
+  });
+}

@@ -1,0 +1,81 @@
+import type { ReactNode } from 'react';
+import { Disclosure } from '../../design/Disclosure.tsx';
+import { TextField } from '../../design/fields.tsx';
+import { Callout } from '../../design/states.tsx';
+import type { SectionProps } from './section.ts';
+
+const FIELDS = ['maxRunsPerDay', 'maxCostPerDay', 'runtime.permissionSeconds', 'runtime.maxContextTokens'];
+
+/** `reportsCost` is unknown until the agent's first turn. */
+export function Limits({
+  form,
+  errors,
+  onChange,
+  reportsCost,
+}: SectionProps & { reportsCost?: boolean }): ReactNode {
+  const agent = form.kind === 'agent';
+  const summary = [
+    form.maxRunsPerDay && `Runs a day: ${form.maxRunsPerDay}`,
+    agent &&
+      form.maxCostPerDay &&
+      `Cost a day: ${form.maxCostPerDay}${reportsCost === false ? ' (has no effect)' : ''}`,
+  ];
+  return (
+    <Disclosure
+      title="Limits"
+      summary={
+        summary.filter(Boolean).join(' · ') ||
+        (agent ? 'Daily budget, time to answer, context size' : 'Runs a day')
+      }
+      needsAttention={FIELDS.some((field) => errors[field])}
+    >
+      <div className="field-pair">
+        <TextField
+          label="Most runs a day"
+          inputMode="numeric"
+          placeholder="No limit"
+          hint="For all its unattended work together. Past it, times are skipped until midnight."
+          value={form.maxRunsPerDay}
+          error={errors.maxRunsPerDay}
+          onChange={(maxRunsPerDay) => onChange({ maxRunsPerDay })}
+        />
+        {agent && (
+          <TextField
+            label="Most cost a day"
+            inputMode="decimal"
+            placeholder="No limit"
+            hint={`In the agent’s currency, checked before each run.${reportsCost === undefined ? ' It works only if the agent reports cost, and not all do.' : ''}`}
+            value={form.maxCostPerDay}
+            error={errors.maxCostPerDay}
+            onChange={(maxCostPerDay) => onChange({ maxCostPerDay })}
+          />
+        )}
+      </div>
+      {reportsCost === false && (
+        <Callout tone={form.maxCostPerDay ? 'warn' : 'plain'}>
+          This agent reports no cost, so a cost limit has no effect. Limit its runs instead.
+        </Callout>
+      )}
+      {agent && (
+        <div className="field-pair">
+          <TextField
+            label="Minutes to answer"
+            inputMode="decimal"
+            hint="A request that you have not answered by then is denied."
+            value={form.answerMinutes}
+            error={errors['runtime.permissionSeconds']}
+            onChange={(answerMinutes) => onChange({ answerMinutes })}
+          />
+          <TextField
+            label="Context size in tokens"
+            inputMode="numeric"
+            hint="Past it the agent starts afresh with a short recap, which bounds what a turn costs."
+            value={form.maxContextTokens}
+            error={errors['runtime.maxContextTokens']}
+            onChange={(maxContextTokens) => onChange({ maxContextTokens })}
+          />
+        </div>
+      )}
+    </Disclosure>
+  );
+}

@@ -1,0 +1,57 @@
+import { Plus, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button, IconButton } from '../../design/Button.tsx';
+import { TextField } from '../../design/fields.tsx';
+import type { BotForm } from './bot-form.ts';
+
+/** Such a value is covered until it is edited, for the sake of a shared screen. */
+const SECRET = /key|token|secret|password/i;
+
+interface VariablesProps {
+  rows: BotForm['env'];
+  error: string | undefined;
+  onChange: (rows: BotForm['env']) => void;
+}
+
+export function Variables({ rows, error, onChange }: VariablesProps): ReactNode {
+  return (
+    <fieldset className="field" aria-label="Environment variables" data-invalid={error ? true : undefined}>
+      {rows.map((row, index) => (
+        <div key={index} className="variable">
+          <TextField
+            mono
+            hideLabel
+            label={`Variable ${index + 1}`}
+            placeholder="NAME"
+            value={row.name}
+            onChange={(name) => onChange(rows.with(index, { ...row, name }))}
+          />
+          <TextField
+            mono
+            hideLabel
+            label={`Value ${index + 1}`}
+            placeholder="value"
+            className={SECRET.test(row.name) ? 'secret' : ''}
+            value={row.value}
+            onChange={(value) => onChange(rows.with(index, { ...row, value }))}
+          />
+          <IconButton
+            icon={X}
+            label={`Remove variable ${index + 1}`}
+            onPress={() => onChange(rows.toSpliced(index, 1))}
+          />
+        </div>
+      ))}
+      {error && (
+        <p className="field-error" role="alert">
+          {error}
+        </p>
+      )}
+      <div>
+        <Button icon={Plus} onPress={() => onChange([...rows, { name: '', value: '' }])}>
+          Add variable
+        </Button>
+      </div>
+    </fieldset>
+  );
+}

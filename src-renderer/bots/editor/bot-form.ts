@@ -1,0 +1,121 @@
+import type { AgentConfig, Bot, BotFields, RuntimeConfig, RuntimeKind } from '../../../src-shared/bot.ts';
+import { isError, type Reply } from '../../../src-shared/errors.ts';
+import { DEFAULT_CONTEXT_TOKENS, DEFAULT_PERMISSION_SECONDS } from '../../../src-shared/limits.ts';
+import type { Level } from '../../permissions/levels.ts';
+import { joinArguments, readAmount, readCount, splitArguments } from './typed.ts';
+
+const MOST_MINUTES = 24 * 60;
+
+/** As typed. It holds the fields of every kind, so that trying another kind loses nothing. */
+export interface BotForm {
+  name: string;
+  kind: RuntimeKind;
+  cwd: string;
+  /** Rows and not lines of text, so that a value may hold anything. */
+  env: { name: string; value: string }[];
+  /** The command is being written by hand, even if it happens to be a preset's. */
+  custom: boolean;
+  command: string;
+  args: string;
+  model: string;
+  permissions: Level;
+  answerMinutes: string;
+  maxContextTokens: string;
+  maxRunsPerDay: string;
+  maxCostPerDay: string;
+}
+
+export function botForm(bot: Bot | undefined): BotForm {
+  const { kind = 'agent', ...settings } = bot?.runtime ?? {};
+  const runtime: Partial<AgentConfig> = settings;
+  return {
+    name: bot?.name ?? '',
+    kind,
+    cwd: runtime.cwd ?? '',
+    env: Object.entries(runtime.env ?? {}).map(([name, value]) => ({ name, value })),
+    custom: false,
+    command: runtime.command ?? '',
+    args: joinArguments(runtime.args ?? []),
+    model: runtime.model ?? '',
+    permissions: runtime.permissions ?? 'ask',
+    answerMinutes: String(
+      Number(((runtime.permissionSeconds ?? DEFAULT_PERMISSION_SECONDS) / 60).toFixed(2)),
+    ),
+    maxContextTokens: (runtime.maxContextTokens ?? DEFAULT_CONTEXT_TOKENS).toLocaleString('en'),
+    maxRunsPerDay: String(bot?.maxRunsPerDay ?? ''),
+    maxCostPerDay:
+      bot?.maxCostPerDay?.toLocaleString('en', { useGrouping: false, maximumSignificantDigits: 15 }) ?? '',
+  };
+}
+
+function refuse(field: string, message: string): Reply<never> {
+  return { error: { code: 'invalid_params', field, message } };
+}
+
+export function readRuntime(form: BotForm): Reply<RuntimeConfig> {
+  const { kind, command, permissions } = form;
+  if (kind === 'reminder') return { kind };
+  const variables = new Map<string, string>();
+  for (const row of form.env) {
+    const name = row.name.trim();
+    if (variables.has(name)) return refuse('runtime.env', `${name} is set twice. Remove one.`);
+    if (name || row.value) variables.set(name, row.value);
+  }
+  const place = {
+    cwd: form.cwd.trim() || undefined,
+    env: variables.size > 0 ? Object.fromEntries(variables) : undefined,
+  };
+  if (kind === 'shell') return { kind, ...place };
+
+  if (!command && !form.custom) return refuse('agent', 'Choose an agent.');
+  const args = splitArguments(form.args);
+  if (!args)
+    return refuse(
+      'runtime.args',
+      'A quote is not closed. Close it, or put it inside the other kind of quotes.',
+    );
+  const minutes = readAmount(form.answerMinutes) ?? DEFAULT_PERMISSION_SECONDS / 60;
+  if (!(minutes > 0 && minutes <= MOST_MINUTES))
+    return refuse(
+      'runtime.permissionSeconds',
+      `Give a number of minutes above 0, and at most ${MOST_MINUTES}.`,
+    );
+  return {
+    kind,
+    command,
+    args: args.length > 0 ? args : undefined,
+    ...place,
+    permissions,
+    permissionSeconds: Math.max(1, Math.round(minutes * 60)),
+    model: form.model || undefined,
+    maxContextTokens: readCount(form.maxContextTokens) ?? undefined,
+  };
+}
+
+/** Ranges are left to the core, whose refusal names the field. */
+export function readBotForm(form: BotForm): Reply<BotFields> {
+  const runtime = readRuntime(form);
+  if (isError(runtime)) return runtime;
+  const maxCostPerDay = form.kind === 'agent' ? readAmount(form.maxCostPerDay) : null;
+  if (Number.isNaN(maxCostPerDay))
+    return refuse('maxCostPerDay', 'Give an amount such as 2.50, or leave it empty.');
+  return { name: form.name, runtime, maxRunsPerDay: readCount(form.maxRunsPerDay), maxCostPerDay };
+}
+
+function changed<Fields extends object>(before: Fields, after: Fields): Partial<Fields> {
+  const keys = Object.keys(after) as (keyof Fields)[];
+  // JSON writes NaN as null, which would pass a limit that could not be read for "still no limit".
+  const differing = keys.filter(
+    (key) => Number.isNaN(after[key]) || JSON.stringify(before[key]) !== JSON.stringify(after[key]),
+  );
+  return Object.fromEntries(differing.map((key) => [key, after[key]])) as Partial<Fields>;
+}
+
+/** Only what the person changed. What the form does not show, or was changed elsewhere meanwhile, stays as it is now. */
+export function editsOf(bot: Bot, initial: BotForm, form: BotForm): Reply<Partial<BotFields>> {
+  const [before, after] = [readBotForm(initial), readBotForm(form)];
+  if (isError(after)) return after;
+  if (isError(before)) return before;
+  const runtime = { ...bot.runtime, ...changed(before.runtime, after.runtime) } as RuntimeConfig;
+  return { ...changed(before, after), runtime };
+}
