@@ -3,6 +3,18 @@ import { id, text, timeZone, wholeNumber } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { change, read } from './method.ts';
 
+export const IMPORT_LIMITS = {
+  /** An import is one commit, and the scheduler waits for it. */
+  bytes: 16 * 1024 * 1024,
+  crontabLines: 10_000,
+} as const;
+
+export const CALENDAR_LIMITS = { timesPerRoutine: 1000, times: 10_000 } as const;
+
+export function tooLargeToImport(what: string): string {
+  return `${what} is larger than ${IMPORT_LIMITS.bytes / 2 ** 20} MiB, the most that can be imported. Choose a crontab or an export, or split it.`;
+}
+
 const source = {
   text: z.string().optional().describe('A crontab, or the JSON that `transfer.export` gives'),
   path: text('path', LIMITS.pathChars)
@@ -22,9 +34,9 @@ export const importPlanSchema = z.object({
       status: z.enum(['new', 'exists']).describe('What exists already is left as it is'),
       name: z.string(),
       line: z.int().optional(),
-      words: z.string().optional(),
+      words: z.string().optional().describe("A routine's schedule, or what a bot is"),
       timeZone: z.string().optional(),
-      prompt: z.string().optional(),
+      prompt: z.string().optional().describe("For a crontab, the line's command"),
       note: z
         .string()
         .optional()
@@ -34,9 +46,11 @@ export const importPlanSchema = z.object({
   problems: z
     .array(z.object({ line: z.int(), text: z.string(), reason: z.string() }))
     .describe('Lines that cannot be taken'),
+  notes: z.array(z.string()).describe('What the owner should know about the file as a whole'),
 });
 
 export type ImportPlan = z.output<typeof importPlanSchema>;
+export type ImportItem = ImportPlan['items'][number];
 
 export const TRANSFER_METHODS = {
   'transfer.crontab': read('Gives what `crontab -l` prints.', {}, { text: z.string() }),

@@ -72,7 +72,10 @@ function joinedPath(...paths: (string | undefined)[]): string {
  * The environment that the user has in a terminal, which an app started from the desktop lacks.
  * It is read on first use and then kept. If it cannot be read, this program's own stands in.
  */
-export function loginEnvironment(log: Log, timeLimitMs = TIME_LIMIT_MS): () => Promise<NodeJS.ProcessEnv> {
+export function loginEnvironment(
+  log: Pick<Log, 'error'>,
+  timeLimitMs = TIME_LIMIT_MS,
+): () => Promise<NodeJS.ProcessEnv> {
   let kept: Promise<NodeJS.ProcessEnv> | undefined;
   let retryAt = Infinity;
 

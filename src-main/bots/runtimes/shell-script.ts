@@ -16,7 +16,7 @@ export interface Script {
 
 /**
  * How a text is run. It goes in a file, not on the command line, where it would need quoting on Windows, be shown to
- * every user, and make `pgrep -f name` find the script itself.
+ * every user, and make `pgrep -f name` find the script itself. A first line of `#!` names another program to run it.
  */
 export function scriptFor(
   text: string,
@@ -25,7 +25,9 @@ export function scriptFor(
   const clean = text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text;
   if (platform !== 'win32') {
     const path = join(folder, 'script');
-    return { path, content: `${clean.replaceAll('\r\n', '\n')}\n`, command: userShell(env), args: [path] };
+    const named = /^#![ \t]*(\/.*)/.exec(clean)?.[1];
+    const [command = userShell(env), ...options] = named?.trim().split(/\s+/) ?? [];
+    return { path, content: `${clean.replaceAll('\r\n', '\n')}\n`, command, args: [...options, path] };
   }
   const path = join(folder, 'script.ps1');
   const call = [

@@ -87,6 +87,12 @@ describe.skipIf(process.platform === 'win32')('a shell turn', () => {
     expect(output).toBe('$(exit 9) "a"\n b');
   });
 
+  test('is run by the program that its #! line names, with that line’s options', async () => {
+    expect(await run('#!/usr/bin/env cat\r\nwords')).toMatchObject({ output: '#!/usr/bin/env cat\nwords\n' });
+    expect(await run('#! /bin/sh -e\nfalse\necho after')).toMatchObject({ exitCode: 1, output: '' });
+    expect((await run('#!/no/such\ntrue')).detail).toContain('/no/such is missing');
+  });
+
   test('is done on exit 0, and has its process stored', async () => {
     const { status, output, roots } = await run('echo "pid $$"');
     expect(status).toBe('done');

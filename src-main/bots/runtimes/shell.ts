@@ -27,7 +27,7 @@ function launchFault(error: unknown, { command }: Launch): string {
   switch ((error as NodeJS.ErrnoException).code) {
     case 'ENOENT':
     case 'EACCES':
-      return `The shell ${command} is missing or cannot be run. Install it, or set SHELL in the bot's variables to another.`;
+      return `The shell ${command} is missing or cannot be run. Install it, or set SHELL in the bot's variables (or the script's #! line) to another.`;
     case 'E2BIG':
       return "The bot's variables are too large for the system. Remove or shorten some.";
     default:

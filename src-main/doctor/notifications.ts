@@ -1,0 +1,57 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import which from 'which';
+import type { Check } from '../../src-shared/doctor.ts';
+import type { Status } from '../../src-shared/status.ts';
+
+const ANSWER_WAIT_MS = 5000;
+const SERVICE = 'org.freedesktop.Notifications';
+const ASK_NAME = [
+  'call',
+  '--session',
+  `--dest=${SERVICE}`,
+  `--object-path=/${SERVICE.replaceAll('.', '/')}`,
+  `--method=${SERVICE}.GetServerInformation`,
+];
+const title = 'Notifications';
+const OR_WEBHOOK = 'or set a webhook to get notices elsewhere.';
+
+function warning(detail: string, fix: string): Check {
+  return { title, status: 'warning', detail, fix: `${fix}, ${OR_WEBHOOK}` };
+}
+
+function hasSessionBus({ DBUS_SESSION_BUS_ADDRESS, XDG_RUNTIME_DIR }: NodeJS.ProcessEnv): boolean {
+  return Boolean(DBUS_SESSION_BUS_ADDRESS || (XDG_RUNTIME_DIR && existsSync(join(XDG_RUNTIME_DIR, 'bus'))));
+}
+
+async function askDesktop(owner: Status['owner'] | undefined): Promise<Check> {
+  if (!hasSessionBus(process.env))
+    return warning('There is no desktop session to show them.', 'Start Routines from your desktop');
+  if (owner === 'daemon' && !(await which('notify-send', { nothrow: true })))
+    return warning('The daemon shows them with notify-send, which is missing.', 'Install libnotify');
+  try {
+    const { stdout } = await promisify(execFile)('gdbus', ASK_NAME, { timeout: ANSWER_WAIT_MS });
+    return { title, status: 'ok', detail: `${/'(.+?)'/.exec(stdout)?.[1] ?? 'The desktop'} shows them.` };
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ENOENT'
+      ? warning('They cannot be checked without gdbus.', "Install GLib's tools")
+      : warning('No notification service answers on this desktop.', 'Start one, such as dunst or mako');
+  }
+}
+
+/** Shows nothing itself. */
+export async function checkNotifications(
+  owner: Status['owner'] | undefined,
+  hasWebhook: boolean,
+): Promise<Check> {
+  if (process.platform !== 'linux') {
+    const detail = 'The system shows them if its settings allow that, which Routines cannot see.';
+    return { title, status: 'ok', detail };
+  }
+  const check = await askDesktop(owner);
+  return check.status !== 'ok' && hasWebhook
+    ? { title, status: 'ok', detail: `${check.detail} Notices go to the webhook.` }
+    : check;
+}

@@ -1,0 +1,74 @@
+/** One line of a crontab, told apart in the order that cron does: comment, variable, job. */
+export type Line =
+  | { kind: 'blank' }
+  | { kind: 'comment'; text: string }
+  | { kind: 'variable'; name: string; value: string }
+  | Job
+  | { kind: 'refused'; reason: string; looksLikeJob: boolean };
+
+export interface Job {
+  kind: 'job';
+  expression: string;
+  /** As written, with its `%` signs. */
+  command: string;
+}
+
+const VARIABLE = /^(?:"([^"=]*)"|'([^'=]*)'|([^\s=]+))\s*=\s*(.*)$/s;
+/** Root may put a `-` first to keep a job out of the log. */
+const JOB = /^-?(@\S*|[\d*~?]\S*(?:\s+\S+){0,4})\s*(.*)$/s;
+/** cronie and the BSDs take these before a command, to mail or log less, or to run one copy at a time. */
+const CRON_OPTIONS = /^(?:-[nqs]+\s+)+/;
+const SIXTH_FIELD = /^(?:[\d*?][\d*,/-]*|(?:,?(?:sun|mon|tue|wed|thu|fri|sat)-?)+)(?:\s|$)/i;
+const SYSTEM_USER = /^(root|nobody|www-data)\s+\S/;
+
+function refused(reason: string, looksLikeJob = false): Line {
+  return { kind: 'refused', reason, looksLikeJob };
+}
+
+/** Quotes keep the spaces at either end. Nothing is expanded, and a `#` starts no comment. */
+function variable(name: string, written: string): Line {
+  if (!/^[a-z_]\w*$/i.test(name))
+    return refused('A shell cannot set a variable of this name. Use letters, digits and _ only.');
+  const [quote] = written;
+  if (quote !== '"' && quote !== "'") return { kind: 'variable', name, value: written };
+  return written.indexOf(quote, 1) === written.length - 1
+    ? { kind: 'variable', name, value: written.slice(1, -1) }
+    : refused(`A value that starts with ${quote} must end at the next ${quote}, with nothing after it.`);
+}
+
+function job(fields: string, rest: string): Line {
+  const expression = fields.replaceAll(/\s+/g, ' ');
+  const command = rest.replace(CRON_OPTIONS, '');
+  const refuse = (reason: string): Line => refused(reason, /^(@|\S*\*|\S+ [\d*])/.test(expression));
+  if (expression.toLowerCase() === '@reboot')
+    return refuse('@reboot is not a time. Leave this line in cron, or start it with your session.');
+  if (command === '') return refuse('A job is five time fields and then a command. Add what is missing.');
+  if (expression.includes('~'))
+    return refuse('A ~ makes cron pick a time at random. Put in one time of your choice.');
+  if (SIXTH_FIELD.test(command))
+    return refuse('This has six time fields, and cron reads five. Remove the seconds or the year.');
+  const user = SYSTEM_USER.exec(command)?.[1];
+  if (user)
+    return refuse(
+      `This is a line of a system crontab, which runs it as ${user}. To run it as yourself, remove “${user}”.`,
+    );
+  return { kind: 'job', expression, command };
+}
+
+export function readLine(written: string): Line {
+  const text = written.trim();
+  if (text === '') return { kind: 'blank' };
+  if (text.startsWith('#')) return { kind: 'comment', text: text.replace(/^#+\s*/, '') };
+  const [, double, single, bare, value] = VARIABLE.exec(text) ?? [];
+  // Spaces at the end of a job can be part of its input.
+  const [, fields, rest = ''] = JOB.exec(written.trimStart()) ?? [];
+  if (text.includes('\uFFFD'))
+    return refused('It holds a character that is not UTF-8. Save the file as UTF-8.', fields !== undefined);
+  if (value !== undefined) return variable(double ?? single ?? bare ?? '', value);
+  if (fields !== undefined) return job(fields, rest);
+  return refused(
+    /^export\s/.test(text)
+      ? 'Cron has no export. Write NAME=value.'
+      : 'This is no job (five time fields and a command), variable (NAME=value) or comment (#).',
+  );
+}

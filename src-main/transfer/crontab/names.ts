@@ -1,0 +1,52 @@
+import { excerpt } from '../../../src-shared/shortened.ts';
+import { withoutSecrets } from '../secrets.ts';
+import { readLine } from './lines.ts';
+
+const NAME_CHARS = 80;
+
+/** The key to the fields, and the rest of what `crontab` and its templates put at the top of a file. */
+const BOILERPLATE =
+  /^(?:m(?:in(?:ute)?)?\s+h(?:our|r)?\s|DO NOT EDIT|\(.* installed on|\(Cron(?:ie)? version|For more information see|Example of job definition|[|│┌└])/i;
+const RULE = '-=*#~_+─━═ \t';
+
+function withoutRules(comment: string): string {
+  let [start, end] = [0, comment.length];
+  while (start < end && RULE.includes(comment.charAt(start))) start++;
+  while (start < end && RULE.includes(comment.charAt(end - 1))) end--;
+  return comment.slice(start, end);
+}
+
+/** "5 am backup of the shop's database" also has five fields and a command. */
+function isDisabledJob(comment: string): boolean {
+  const line = readLine(comment);
+  if (line.kind === 'refused') return /^@reboot\s|^(?:[\d*]\S*\s+){5}/i.test(comment);
+  return line.kind === 'job' && /^(?:@|(?:[\d*]\S* ){3})/.test(line.expression);
+}
+
+/** The words of the comments just above a job, once one more has been read. */
+export function headingWith(heading: string, comment: string): string {
+  if (BOILERPLATE.test(comment) || isDisabledJob(comment) || /^\w+=/.test(comment)) return '';
+  const words = withoutRules(comment).replace(/^(?:Ansible|Puppet Name|Chef Name): /, '');
+  if (heading === '') return words;
+  if (words === '' || heading.length > NAME_CHARS) return heading;
+  return `${heading}${/[.!?:,]$/.test(heading) || /^\p{Ll}/u.test(words) ? '' : '.'} ${words}`;
+}
+
+/** The comment above the job, else one at its end, else the start of its command. */
+export function nameOf(heading: string, command: string): string {
+  const closing = /\s#+ ?([^#'"`]+)$/.exec(command)?.[1]?.trim();
+  const [start = ''] = withoutSecrets(command)
+    .replace(/^(?:\w+=(?:"[^"]*"|'[^']*'|[^\s"'])*\s+)+/, '')
+    .split(/\s[12&]?>/, 1);
+  return excerpt(heading || closing || start.trim() || 'Cron job', NAME_CHARS);
+}
+
+/** People and the command pick a routine by its name. */
+export function numberRepeats(): (name: string) => string {
+  const seen = new Map<string, number>();
+  return (name) => {
+    const count = (seen.get(name.toLowerCase()) ?? 0) + 1;
+    seen.set(name.toLowerCase(), count);
+    return count === 1 ? name : `${name} (${count})`;
+  };
+}

@@ -1,0 +1,159 @@
+import { Refusal } from '../../../src-shared/errors.ts';
+import { LIMITS } from '../../../src-shared/limits.ts';
+import { routineDraft } from '../../../src-shared/routine.ts';
+import { shortened } from '../../../src-shared/shortened.ts';
+import { IMPORT_LIMITS, tooLargeToImport } from '../../../src-shared/transfer.ts';
+import { parseParams } from '../../api/parse-params.ts';
+import { parseCron } from '../../schedule/cron/parse-cron.ts';
+import type { Zones } from '../../schedule/zones.ts';
+import type { Incoming } from '../incoming.ts';
+import { type Job, readLine } from './lines.ts';
+import { headingWith, nameOf, numberRepeats } from './names.ts';
+import { scriptOf, splitInput } from './script.ts';
+
+const ECHO_CHARS = 500;
+
+/** Cron makes up for nothing, has no time limit, and leaves alone what a job starts. */
+const AS_IN_CRON = { missed: 'skip', timeoutSeconds: LIMITS.timeoutSeconds, leaveRunning: true } as const;
+
+const VARIABLE_NOTES = new Map([
+  ['MAILTO', 'Routines sends no mail. Output is kept with each run, and a failure gives a notice.'],
+  ['RANDOM_DELAY', 'RANDOM_DELAY has no effect: routines start on time.'],
+  ['TZ', 'TZ is passed to the commands. As in cron, only CRON_TZ moves their times.'],
+]);
+
+interface Target {
+  botId: string;
+  timeZone: string;
+  zones: Zones;
+}
+
+/** Reads from top to bottom, since a variable holds only for the lines below it. */
+class CrontabReader {
+  readonly found: Incoming = { format: 'crontab', bots: [], routines: [], problems: [], notes: [] };
+  hasJobLines = false;
+  readonly #target: Target;
+  readonly #variables = new Map<string, string>();
+  readonly #unique = numberRepeats();
+  #heading = '';
+  #scriptChars = 0;
+
+  constructor(target: Target) {
+    this.#target = target;
+  }
+
+  read(text: string, number: number): void {
+    const heading = this.#heading;
+    this.#heading = '';
+    try {
+      this.#take(text, number, heading);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.found.problems.push({
+        line: number,
+        text: shortened(text.trim(), ECHO_CHARS),
+        reason: error.message,
+      });
+    }
+    // Each script repeats the variables above it, so a small file could make very large ones.
+    if (this.#scriptChars > IMPORT_LIMITS.bytes)
+      throw new Refusal('too_large', tooLargeToImport(`By line ${number}, this crontab with its variables`));
+  }
+
+  #take(text: string, number: number, heading: string): void {
+    if (text.length > LIMITS.promptChars)
+      throw new Refusal(
+        'too_large',
+        `It is longer than ${LIMITS.promptChars.toLocaleString('en')} characters. Move the work into a script.`,
+      );
+    const line = readLine(text);
+    this.hasJobLines ||= line.kind === 'job' || (line.kind === 'refused' && line.looksLikeJob);
+    switch (line.kind) {
+      case 'refused':
+        throw new Refusal('invalid_params', line.reason);
+      case 'comment':
+        this.#heading = headingWith(heading, line.text);
+        return;
+      case 'variable':
+        return this.#set(line.name, line.value, number);
+      case 'job':
+        return this.#addJob(line, number, heading);
+    }
+  }
+
+  #note(number: number, note: string): void {
+    this.found.notes.push(`Line ${number}: ${note}`);
+  }
+
+  #set(name: string, value: string, number: number): void {
+    if (this.#variables.size >= LIMITS.envVariables && !this.#variables.has(name))
+      throw new Refusal('too_large', `A crontab can set at most ${LIMITS.envVariables} variables.`);
+    this.#variables.set(name, value);
+    const note = VARIABLE_NOTES.get(name);
+    if (note && value !== '') this.#note(number, note);
+    if (/\$[{a-z_]/i.test(value))
+      this.#note(number, `Cron does not expand variables, so the $ in ${name} stays as it is written.`);
+    if (name === 'CRON_TZ') this.#zone();
+  }
+
+  #zone(): string {
+    const { zones, timeZone } = this.#target;
+    try {
+      return zones.get(this.#variables.get('CRON_TZ') || timeZone).name;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      throw new Refusal(error.code, `CRON_TZ names no zone. ${error.message}`);
+    }
+  }
+
+  #addJob({ expression, command: written }: Job, line: number, heading: string): void {
+    const { botId } = this.#target;
+    const { command, input } = splitInput(written);
+    const prompt = scriptOf(written, this.#variables);
+    this.#scriptChars += prompt.length;
+    const draft = parseParams(routineDraft, {
+      botId,
+      name: nameOf(heading, command),
+      prompt,
+      schedule: { kind: 'cron', expression },
+      ...AS_IN_CRON,
+    });
+    parseCron(expression);
+    this.found.routines.push({
+      where: `Line ${line}`,
+      bot: botId,
+      draft: { ...draft, timeZone: this.#zone(), name: this.#unique(draft.name) },
+      line,
+      command: written.trimEnd(),
+      notes:
+        input.length > 0
+          ? [
+              String.raw`As in cron, the command ends at the first %, and the rest is its input. A percent sign is written \%.`,
+            ]
+          : [],
+    });
+  }
+}
+
+export function readCrontab(text: string, target: Target): Incoming {
+  const most = IMPORT_LIMITS.crontabLines;
+  const lines = text.split(/\r\n?|\n/, most + 2);
+  if (lines.length > most + 1 || lines[most])
+    throw new Refusal(
+      'too_large',
+      `A crontab can have at most ${most.toLocaleString('en')} lines. Split it.`,
+    );
+  const reader = new CrontabReader(target);
+  lines.forEach((line, index) => reader.read(line, index + 1));
+  const { found, hasJobLines } = reader;
+  const [problem] = found.problems;
+  if (problem && !hasJobLines) {
+    throw new Refusal(
+      'invalid_params',
+      `This is neither a crontab nor an export from Routines. Line ${problem.line}: ${problem.reason}`,
+    );
+  }
+  if (process.platform === 'win32')
+    found.notes.push('These scripts are for /bin/sh. Rewrite them for PowerShell before you turn them on.');
+  return found;
+}

@@ -1,0 +1,28 @@
+import type { BotDraft } from '../../src-shared/bot.ts';
+import type { RoutineDraft } from '../../src-shared/routine.ts';
+import type { ImportPlan } from '../../src-shared/transfer.ts';
+
+export interface IncomingBot {
+  /** Its place in the file, for an error. */
+  where: string;
+  draft: BotDraft;
+  /** The names of the variables whose values were left out. */
+  variables: string[];
+}
+
+export interface IncomingRoutine {
+  where: string;
+  /** One that came in the same file, or the id of one that is here. */
+  bot: IncomingBot | string;
+  draft: Omit<RoutineDraft, 'botId'> & { timeZone: string };
+  line?: number;
+  /** Shown in place of the script that was built around it. */
+  command?: string;
+  notes: string[];
+}
+
+/** What a file holds, whichever its format. */
+export interface Incoming extends Omit<ImportPlan, 'items'> {
+  bots: IncomingBot[];
+  routines: IncomingRoutine[];
+}

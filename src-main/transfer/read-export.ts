@@ -1,0 +1,99 @@
+import JSON5 from 'json5';
+import { z } from 'zod';
+import { messageOf, Refusal } from '../../src-shared/errors.ts';
+import { LIMITS } from '../../src-shared/limits.ts';
+import { excerpt } from '../../src-shared/shortened.ts';
+import { parseParams } from '../api/parse-params.ts';
+import { listOf } from '../schedule/english.ts';
+import { atPlace } from './at-place.ts';
+import { EXPORT_FORMAT, exportedBot, exportedRoutine } from './export-format.ts';
+import type { Incoming, IncomingBot, IncomingRoutine } from './incoming.ts';
+import { missingVariables } from './secrets.ts';
+
+const NAME_CHARS = 60;
+const GATE_CHARS = 500;
+
+const header = z.object({ format: z.literal(EXPORT_FORMAT.format), version: z.int().min(1) });
+const named = z.object({ name: z.string() });
+const list = z.array(z.unknown());
+
+function refuse(message: string, field?: string): never {
+  throw new Refusal('invalid_params', message, field);
+}
+
+/** No crontab starts like this. */
+export function looksLikeJson(text: string): boolean {
+  return /^\s*(?:[{[]|\/[/*])/.test(text);
+}
+
+/** JSON5 allows the comments and last commas of a file edited by hand, and says on which line a mistake is. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON5.parse(text);
+  } catch (error) {
+    const cause = messageOf(error).replace(/^JSON5: (.*) at (\d+):(\d+)$/s, 'line $2, column $3: $1');
+    return refuse(`This is not valid JSON (${cause}). Mend it, or export again.`);
+  }
+}
+
+function recordsOf(data: unknown, key: 'bots' | 'routines'): { record: object; where: string }[] {
+  const records = z.object({ [key]: list }).safeParse(data).data?.[key];
+  if (!records) refuse(`The file has no list named "${key}". Export again.`);
+  if (records.length > LIMITS[key])
+    throw new Refusal(
+      'too_large',
+      `The file has more than ${LIMITS[key].toLocaleString('en')} ${key}. Split it.`,
+    );
+  return records.map((record, index) => {
+    const name = named.safeParse(record).data?.name;
+    const where = `${key === 'bots' ? 'Bot' : 'Routine'} ${index + 1}${name ? ` (“${excerpt(name, NAME_CHARS)}”)` : ''}`;
+    if (typeof record !== 'object' || record === null || Array.isArray(record))
+      refuse(`${where} must be an object. Mend it, or export again.`);
+    return { record, where };
+  });
+}
+
+function readBots(data: unknown): Map<string, IncomingBot> {
+  const bots = new Map<string, IncomingBot>();
+  for (const { record, where } of recordsOf(data, 'bots')) {
+    atPlace(where, () => {
+      const { variables = [], ...draft } = parseParams(exportedBot, record);
+      if (bots.has(draft.name.toLowerCase())) refuse('An earlier bot has the same name. Rename one of them.');
+      bots.set(draft.name.toLowerCase(), { where, draft, variables });
+    });
+  }
+  return bots;
+}
+
+function readRoutine(record: object, where: string, bots: Map<string, IncomingBot>): IncomingRoutine {
+  const { bot: botName, ...draft } = parseParams(exportedRoutine, record);
+  const bot =
+    bots.get(botName.toLowerCase()) ??
+    refuse(`The file has nothing named “${botName}” in "bots". Add it.`, 'bot');
+  const missing = missingVariables(`${draft.prompt}\n${draft.gate}`);
+  const notes = [
+    missing.length > 0 &&
+      `It needs ${listOf(missing)}, which the export left out. Fill in its script, or the bot's variables.`,
+    draft.gate && `Its gate runs this first: ${excerpt(draft.gate, GATE_CHARS)}`,
+    draft.enabled === false && 'It was off when it was exported.',
+  ];
+  return { where, bot, draft, notes: notes.filter((note) => typeof note === 'string') };
+}
+
+export function readExport(text: string): Incoming {
+  const data = parseJson(text);
+  const { version } =
+    header.safeParse(data).data ??
+    refuse(
+      'This JSON is not an export from Routines, which starts with "format": "routines" and a "version". Choose another file.',
+    );
+  if (version > EXPORT_FORMAT.version)
+    refuse(
+      `This export has version ${version}, and this Routines reads version ${EXPORT_FORMAT.version}. Update Routines.`,
+    );
+  const bots = readBots(data);
+  const routines = recordsOf(data, 'routines').map(({ record, where }) =>
+    atPlace(where, () => readRoutine(record, where, bots)),
+  );
+  return { format: 'routines', bots: [...bots.values()], routines, problems: [], notes: [] };
+}

@@ -1,0 +1,93 @@
+import { ICalCalendar, ICalEventTransparency } from 'ical-generator';
+import { CALENDAR_LIMITS } from '../../src-shared/transfer.ts';
+import { counted, DAY } from '../clock/durations.ts';
+import type { Context } from '../context.ts';
+import { isPausedAt } from '../routines/admission.ts';
+import { nextOf } from '../routines/cursor.ts';
+import { timetableOf } from '../routines/next-time.ts';
+import { formatLocal, instantInWords } from '../schedule/instants.ts';
+import { describeSchedule } from '../schedule/words.ts';
+import type { StoredRoutine } from '../store/state.ts';
+import { byId } from '../store/table.ts';
+
+/** The times up to `end` at which the routine is to run. A pause or a skipped day is passed over in one step. */
+function* comingTimes(context: Context, routine: StoredRoutine, end: number): Generator<number, undefined> {
+  const { pausedUntil } = context.live.settings.get();
+  const zone = context.zones.get(routine.timeZone);
+  const timetable = timetableOf(context, routine);
+  let time = routine.skipNext ? timetable.next(nextOf(routine)) : nextOf(routine);
+  while (time !== undefined && time <= end) {
+    const date = formatLocal(time, zone).slice(0, 10);
+    let after = time;
+    if (isPausedAt(pausedUntil, time))
+      after = pausedUntil === 'resumed' ? end : Date.parse(pausedUntil ?? '') - 1;
+    else if (routine.skipDates.includes(date))
+      after = Math.max(time, zone.instantOf(Date.parse(date) + DAY) - 1);
+    else yield time;
+    time = timetable.next(after);
+  }
+}
+
+interface Listed {
+  routine: StoredRoutine;
+  times: number[];
+  /** The first time that there was no room for. */
+  cutAt: number | undefined;
+}
+
+/** Each routine takes one time in turn, so that a dense one cannot crowd out the others. */
+function shareOut(context: Context, routines: StoredRoutine[], end: number): Listed[] {
+  const all = routines.map((routine) => {
+    const coming = comingTimes(context, routine, end);
+    return { routine, coming, times: [] as number[], cutAt: coming.next().value };
+  });
+  let room: number = CALENDAR_LIMITS.times;
+  let open = all;
+  for (let round = 0; round < CALENDAR_LIMITS.timesPerRoutine && room > 0; round++) {
+    open = open.filter(({ cutAt }) => cutAt !== undefined);
+    for (const listed of open.slice(0, room)) {
+      listed.times.push(listed.cutAt ?? 0);
+      listed.cutAt = listed.coming.next().value;
+      room--;
+    }
+  }
+  return all;
+}
+
+/** One event for each time, in UTC: a recurrence rule could not follow the rules for clock changes and short months. */
+export function writeCalendar(context: Context, days: number): { text: string; leftOut: string[] } {
+  const { live, clock, zones } = context;
+  const stamp = new Date(clock.now());
+  const inUse = live.routines
+    .all()
+    .filter(({ archived }) => !archived)
+    .sort(byId);
+  const running = inUse.filter(({ enabled, botId }) => enabled && !live.bots.get(botId)?.paused);
+  const resting = inUse.length - running.length;
+  const leftOut = resting > 0 ? [`${counted(resting, 'routine')} turned off, or of a paused bot.`] : [];
+  if (live.settings.get().pausedUntil !== null) leftOut.push('The times while everything is paused.');
+
+  const calendar = new ICalCalendar({ name: 'Routines', prodId: '//Routines//Routines//EN' });
+  for (const { routine, times, cutAt } of shareOut(context, running, clock.now() + days * DAY)) {
+    const { id, name, schedule, timeZone } = routine;
+    const description = `${describeSchedule(schedule)} (${timeZone})`;
+    for (const time of times) {
+      calendar.createEvent({
+        // The same at every export, so that a calendar that is given it again does not list it twice.
+        id: `${id}-${time}@routines`,
+        start: new Date(time),
+        stamp,
+        summary: name,
+        description,
+        transparency: ICalEventTransparency.TRANSPARENT,
+      });
+    }
+    if (cutAt !== undefined) {
+      const from = instantInWords(cutAt, zones.get(timeZone));
+      leftOut.push(
+        `The times of “${name}” from ${from} on: there was room for ${times.length.toLocaleString('en')}.`,
+      );
+    }
+  }
+  return { text: `${calendar.toString()}\r\n`, leftOut };
+}
