@@ -6,6 +6,8 @@ export const EVENT_CHANNEL = 'routines:event';
 
 /** A window that opens for a purpose finds its first place, as JSON, in this query parameter. */
 export const PLACE_PARAMETER = 'place';
+/** And in this one, the locale whose clock and week it should use. */
+export const LOCALE_PARAMETER = 'locale';
 
 /** The protocol's notifications, and what only the desktop can tell its window. */
 export type WindowEvents = { [Name in NotificationName]: Payload<Name> } & {

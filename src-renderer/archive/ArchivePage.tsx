@@ -1,12 +1,12 @@
 import { Archive, ArchiveRestore, type LucideIcon, Repeat } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Virtuoso } from 'react-virtuoso';
 import type { Bot } from '../../src-shared/bot.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import { navigate, type View } from '../app/navigation.ts';
 import { restoreBot } from '../bots/actions.ts';
 import { KINDS } from '../bots/kinds.ts';
 import { Button } from '../design/Button.tsx';
+import { List } from '../design/List.tsx';
 import { Page } from '../design/Page.tsx';
 import { Empty } from '../design/states.tsx';
 import { useSorted } from '../protocol/live.ts';
@@ -70,15 +70,7 @@ export function ArchivePage(): ReactNode {
           text="Routines and bots that you archive wait here, ready to be restored."
         />
       ) : (
-        <Virtuoso
-          className="list"
-          // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- the list renders its own element
-          role="region"
-          aria-label="Archived"
-          data={archived}
-          computeItemKey={(_, item) => item.id}
-          itemContent={(_, item) => <ArchivedRow item={item} />}
-        />
+        <List label="Archived" data={archived} itemContent={(_, item) => <ArchivedRow item={item} />} />
       )}
     </Page>
   );

@@ -12,12 +12,10 @@ import { createLive, useSorted } from '../protocol/live.ts';
 import { newestFirst, oldestFirst } from '../protocol/order.ts';
 import { deferredActions } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
-import { MadeBy } from '../routines/MadeBy.tsx';
 import { Status } from '../runs/Status.tsx';
 import { DayList } from '../time/DayList.tsx';
 import { onLocalClock } from '../time/format.ts';
-import { useViewer } from '../time/viewer.ts';
-import './deferred.css';
+import { ActionRow } from './ActionRow.tsx';
 
 const FIRINGS_PER_PAGE = 100;
 const SOONEST = oldestFirst('at');
@@ -33,30 +31,6 @@ const firings = createLive<Firing>({
   fetch: async (page) => unwrap(await call('schedule.history', page)).firings,
 });
 
-interface RowProps {
-  item: DeferredAction | Firing;
-  at: string;
-  note: string | undefined;
-  children: ReactNode;
-}
-
-function Row({ item, at, note, children }: RowProps): ReactNode {
-  const viewer = useViewer();
-  return (
-    <article className="row deferred-row" aria-label={item.words}>
-      <span className="deferred-time soft">{viewer.time(at)}</span>
-      <div className="grow">
-        <p className="row-title clip" title={item.words}>
-          {item.words}
-        </p>
-        <p className="hint">{note}</p>
-      </div>
-      <MadeBy botId={item.createdBy} />
-      {children}
-    </article>
-  );
-}
-
 function Pending(): ReactNode {
   const pending = useSorted(deferredActions, SOONEST);
   const [doomed, setDoomed] = useState<DeferredAction>();
@@ -71,9 +45,13 @@ function Pending(): ReactNode {
       ) : (
         <DayList label="Pending actions" items={pending} instantOf={(action) => action.at}>
           {(action) => (
-            <Row item={action} at={action.at} note={action.repeats ? onLocalClock(action.repeats) : 'Once'}>
+            <ActionRow
+              item={action}
+              at={action.at}
+              note={action.repeats ? onLocalClock(action.repeats) : 'Once'}
+            >
               <IconButton icon={Trash2} label="Delete" onPress={() => setDoomed(action)} />
-            </Row>
+            </ActionRow>
           )}
         </DayList>
       )}
@@ -113,9 +91,9 @@ function Fired(): ReactNode {
           onEnd={firings.load}
         >
           {(firing) => (
-            <Row item={firing} at={firing.firedAt} note={firing.detail}>
+            <ActionRow item={firing} at={firing.firedAt} note={firing.detail}>
               <Status status={firing.status} />
-            </Row>
+            </ActionRow>
           )}
         </DayList>
       )}

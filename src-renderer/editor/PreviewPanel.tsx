@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Schedule } from '../../src-shared/schedule.ts';
 import { Button } from '../design/Button.tsx';
 import { Callout } from '../design/states.tsx';
-import { cityOf, counted, formatDate, formatTime, onLocalClock } from '../time/format.ts';
+import { counted, formatDate, formatTime, onLocalClock, zoneWords } from '../time/format.ts';
 import { useViewer } from '../time/viewer.ts';
 import { dayNumber, wallOf } from '../time/wall.ts';
 import type { EditedFields } from './routine-form.ts';
@@ -36,7 +36,7 @@ export function PreviewPanel({ preview, fields, onInstead }: Props): ReactNode {
     <>
       <div>
         <h2 aria-live="polite">{onLocalClock(preview.words)}</h2>
-        <p className="hint">{cityOf(fields.timeZone)} time</p>
+        <p className="hint">{zoneWords(fields.timeZone)}</p>
       </div>
       {times.length === 0 && <Callout tone="warn">It has no time still to come.</Callout>}
       <ol aria-label="Next times">

@@ -5,7 +5,7 @@ import { isError } from '../../src-shared/errors.ts';
 import { Captioned } from '../design/fields.tsx';
 import { useReply } from '../protocol/useReply.ts';
 import { formatOffset } from '../time/format.ts';
-import { searchZones, type Zone } from './zone-search.ts';
+import { searchZones, type Zone, zoneMeant } from './zone-search.ts';
 
 interface Props {
   value: string;
@@ -15,13 +15,20 @@ interface Props {
 
 export function ZoneField({ value, error, onChange }: Props): ReactNode {
   const reply = useReply('zones.list', {});
-  const [open, setOpen] = useState(false);
+  const [searching, setSearching] = useState(false);
   const matches = useMemo(
     () => searchZones(reply && !isError(reply) ? reply.zones : [], value),
     [reply, value],
   );
   // While there are matches to choose from, the text is a search and not yet a mistake.
-  const shownError = open && matches.length > 0 ? undefined : error;
+  const shownError = searching && matches.length > 0 ? undefined : error;
+
+  function endSearch(input: HTMLElement): void {
+    setSearching(false);
+    const meant = zoneMeant(matches, value);
+    if (meant && !input.hasAttribute('aria-activedescendant')) onChange(meant.name);
+  }
+
   return (
     <ComboBox
       className="field"
@@ -29,7 +36,6 @@ export function ZoneField({ value, error, onChange }: Props): ReactNode {
       items={matches}
       inputValue={value}
       onInputChange={onChange}
-      onOpenChange={setOpen}
       isInvalid={!!shownError}
       validationBehavior="aria"
     >
@@ -38,6 +44,9 @@ export function ZoneField({ value, error, onChange }: Props): ReactNode {
           <Input
             placeholder="Search for a city"
             spellCheck={false}
+            onInput={() => setSearching(true)}
+            onBlur={({ currentTarget }) => endSearch(currentTarget)}
+            onKeyDown={({ key, currentTarget }) => key === 'Enter' && endSearch(currentTarget)}
             onFocus={(event) => event.target.select()}
           />
           <Button>

@@ -126,7 +126,7 @@ export function AmountField({
       <Select
         hideLabel
         label={`${label}: unit`}
-        options={units.map((id) => ({ id, label: id }))}
+        options={units.map((id) => ({ id, label: value.count === '1' ? id.slice(0, -1) : id }))}
         value={value.unit}
         onChange={(unit) => onChange({ ...value, unit })}
       />

@@ -1,4 +1,5 @@
 import type { Result } from '../../src-shared/protocol.ts';
+import { searchable } from '../routines/searchable.ts';
 import { cityOf, formatOffset } from '../time/format.ts';
 
 export type Zone = Result<'zones.list'>['zones'][number];
@@ -6,24 +7,14 @@ export type Zone = Result<'zones.list'>['zones'][number];
 /** More than this is quicker to narrow by typing than to scroll through. */
 const SHOWN_ZONES = 60;
 
-function fold(text: string): string {
-  return text
-    .normalize('NFKD')
-    .replaceAll(/\p{M}/gu, '')
-    .replaceAll('_', ' ')
-    .replace('−', '-')
-    .trim()
-    .toLowerCase();
-}
-
 /** By city, region or offset. For a whole name it gives that zone, and then those nearest in time. */
 export function searchZones(zones: Zone[], typed: string): Zone[] {
   const chosen = zones.find(({ name }) => name === typed);
-  const query = fold(typed);
+  const query = searchable(typed);
   const rank = (zone: Zone): number => {
     if (chosen) return zone === chosen ? -1 : Math.abs(zone.offsetMinutes - chosen.offsetMinutes);
-    if (fold(cityOf(zone.name)).startsWith(query)) return 0;
-    return fold(`${zone.name} ${formatOffset(zone.offsetMinutes)}`).includes(query) ? 1 : Infinity;
+    if (searchable(cityOf(zone.name)).startsWith(query)) return 0;
+    return searchable(`${zone.name} ${formatOffset(zone.offsetMinutes)}`).includes(query) ? 1 : Infinity;
   };
   return zones
     .map((zone) => ({ zone, rank: rank(zone) }))
@@ -31,4 +22,10 @@ export function searchZones(zones: Zone[], typed: string): Zone[] {
     .sort((a, b) => a.rank - b.rank)
     .slice(0, SHOWN_ZONES)
     .map(({ zone }) => zone);
+}
+
+/** The one zone that a search such as "tokyo" can only mean. */
+export function zoneMeant(matches: Zone[], typed: string): Zone | undefined {
+  const named = matches.filter(({ name }) => searchable(cityOf(name)) === searchable(typed));
+  return named.length === 1 ? named[0] : undefined;
 }

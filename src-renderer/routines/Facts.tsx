@@ -1,9 +1,11 @@
-import type { ReactNode } from 'react';
+import { ChevronRight } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import type { Bot } from '../../src-shared/bot.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import { navigate } from '../app/navigation.ts';
 import { KINDS } from '../bots/kinds.ts';
 import { optionWords } from '../editor/option-words.ts';
+import { ToolText } from '../permissions/ToolText.tsx';
 import { useSettings } from '../protocol/records.ts';
 import { useViewer } from '../time/viewer.ts';
 import { toggleSkipNext } from './actions.ts';
@@ -11,11 +13,14 @@ import { Fact } from './Figures.tsx';
 import { MadeBy } from './MadeBy.tsx';
 import { idleWords, skipWords } from './words.ts';
 
+const GLIMPSE_CHARS = 200;
+
 /** What a routine is set to do. */
 export function Facts({ routine, bot }: { routine: Routine; bot: Bot | undefined }): ReactNode {
   const viewer = useViewer();
+  const [inFull, setInFull] = useState(false);
   const skipped = skipWords(routine, bot, useSettings());
-  const { nextRunAt, skipNext, prompt, createdBy } = routine;
+  const { nextRunAt, skipNext, prompt, gate, createdBy } = routine;
   const runtime = bot?.runtime.kind ?? 'shell';
   const options = Object.values(optionWords(routine, runtime)).join(' · ');
   return (
@@ -46,11 +51,21 @@ export function Facts({ routine, bot }: { routine: Routine; bot: Bot | undefined
           </Fact>
         )}
         <Fact name={KINDS[runtime].prompt.label} className="grow">
-          <span className={KINDS[runtime].mono ? 'mono clip' : 'clip'} title={prompt} dir="auto">
-            {prompt}
-          </span>
+          <button
+            type="button"
+            className="routine-prompt"
+            aria-expanded={inFull}
+            onClick={() => setInFull(!inFull)}
+          >
+            <span className={KINDS[runtime].mono ? 'mono clip' : 'clip'} dir="auto">
+              {prompt.slice(0, GLIMPSE_CHARS)}
+            </span>
+            <ChevronRight className="soft" />
+          </button>
         </Fact>
       </dl>
+      {inFull && <ToolText label={KINDS[runtime].prompt.label} text={prompt} />}
+      {inFull && gate && <ToolText label="Gate" text={`# Gate\n${gate}`} />}
       {(options || createdBy) && (
         <p className="routine-options inline">
           <MadeBy botId={createdBy} />

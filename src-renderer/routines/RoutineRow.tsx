@@ -1,3 +1,4 @@
+import './routines.css';
 import { Play, TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { isError } from '../../src-shared/errors.ts';
@@ -8,6 +9,7 @@ import { IconButton } from '../design/Button.tsx';
 import { useItem } from '../protocol/live.ts';
 import { bots, useSettings } from '../protocol/records.ts';
 import { useReply } from '../protocol/useReply.ts';
+import { isQuiet } from '../runs/folding.ts';
 import { ResultStrip } from '../runs/ResultStrip.tsx';
 import { Status } from '../runs/Status.tsx';
 import { useViewer } from '../time/viewer.ts';
@@ -26,7 +28,7 @@ function LastResult({ routine, run }: { routine: Routine; run: Run }): ReactNode
   return (
     <>
       <span className="inline">
-        <Status status={run.status} />{' '}
+        <Status status={isQuiet(run) ? 'quiet' : run.status} />{' '}
         <span className="soft clip">{day === 'Today' ? viewer.time(run.scheduledFor) : day}</span>
       </span>
       <span className="routine-strip">
@@ -53,20 +55,19 @@ export const RoutineRow = memo(function RoutineRow({ routine }: { routine: Routi
         title={`${routine.name}\n${words}`}
         onClick={() => navigate({ view: 'routine', routineId: routine.id })}
       >
-        <span className="inline">
-          <span className={routine.enabled ? 'row-title clip' : 'row-title clip soft'}>
-            <bdi>{routine.name}</bdi>
-          </span>{' '}
-          {warning ? (
+        <span className={routine.enabled ? 'row-title clip' : 'row-title clip soft'}>
+          <bdi>{routine.name}</bdi>
+        </span>{' '}
+        <span className="hint clip">{words}</span>{' '}
+        <span className="routine-tags">
+          {warning && (
             <span className="routine-tag warn">
               <TriangleAlert />
               {warning.title}
             </span>
-          ) : (
-            <MadeBy botId={routine.createdBy} />
           )}
-        </span>{' '}
-        <span className="hint clip">{words}</span>
+          <MadeBy botId={routine.createdBy} />
+        </span>
       </button>
       <div className="routine-next small">
         {nextRunAt ? (

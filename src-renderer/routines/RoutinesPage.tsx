@@ -1,25 +1,62 @@
 import './routines.css';
 import { Plus, Repeat, SearchX } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { useFilter } from 'react-aria-components';
-import { Virtuoso } from 'react-virtuoso';
+import { memo, type ReactNode, useDeferredValue, useMemo, useRef, useState } from 'react';
+import type { StateSnapshot, VirtuosoHandle } from 'react-virtuoso';
+import { create } from 'zustand';
+import type { Routine } from '../../src-shared/routine.ts';
 import { navigate } from '../app/navigation.ts';
 import { Button } from '../design/Button.tsx';
-import { TextField } from '../design/fields.tsx';
+import { Segments, TextField } from '../design/fields.tsx';
+import { List } from '../design/List.tsx';
 import { Page } from '../design/Page.tsx';
 import { Empty } from '../design/states.tsx';
 import { useSorted } from '../protocol/live.ts';
 import { byName } from '../protocol/order.ts';
 import { routines } from '../protocol/records.ts';
 import { counted } from '../time/format.ts';
+import { type Filter, filterRoutines, isFailing, SHOWS } from './filter.ts';
 import { RoutineRow } from './RoutineRow.tsx';
 
+const NO_FILTER: Filter = { show: 'all', text: '' };
+
+/** Outlives the page, so that Back from a routine finds the list as it was left. */
+const useLeft = create<{ filter: Filter; scroll?: StateSnapshot }>(() => ({ filter: NO_FILTER }));
+
+const Rows = memo(function Rows({ shown }: { shown: Routine[] }): ReactNode {
+  const list = useRef<VirtuosoHandle>(null);
+  const [scroll] = useState(useLeft.getState().scroll);
+  return (
+    <>
+      <div className="routine-columns hint" aria-hidden>
+        <span className="routine-next">Next</span>
+        <span className="routine-last">Last result</span>
+      </div>
+      <List
+        ref={list}
+        className="list routine-list"
+        label="Routines"
+        data={shown}
+        restoreStateFrom={scroll}
+        onScroll={() => list.current?.getState((state) => useLeft.setState({ scroll: state }))}
+        itemContent={(_, routine) => <RoutineRow routine={routine} />}
+      />
+    </>
+  );
+});
+
 export function RoutinesPage(): ReactNode {
-  const [filter, setFilter] = useState('');
-  const matcher = useFilter({ sensitivity: 'base' });
-  const all = useSorted(routines, byName).filter((routine) => !routine.archived);
-  const shown = all.filter(({ name }) => matcher.contains(name, filter.trim()));
-  const failed = all.filter((routine) => routine.enabled && routine.lastRun?.status === 'failed').length;
+  const [filter, setFilter] = useState(useLeft.getState().filter);
+  const settled = useDeferredValue(filter);
+  const sorted = useSorted(routines, byName);
+  const all = useMemo(() => sorted.filter(({ archived }) => !archived), [sorted]);
+  const shown = useMemo(() => filterRoutines(all, settled), [all, settled]);
+  const failing = all.filter(isFailing).length;
+
+  function change(patch: Partial<Filter>): void {
+    const changed = { ...filter, ...patch };
+    setFilter(changed);
+    useLeft.setState({ filter: changed, scroll: undefined });
+  }
 
   if (all.length === 0) {
     return (
@@ -36,45 +73,47 @@ export function RoutinesPage(): ReactNode {
       </Page>
     );
   }
+  const among = settled.show === 'all' ? '' : ` that is ${settled.show}`;
   return (
     <Page
       title="Routines"
-      subtitle={counted(all.length, 'routine') + (failed ? ` · ${failed} failed last time` : '')}
+      subtitle={`${shown.length < all.length ? `${shown.length} of ` : ''}${counted(all.length, 'routine')}${failing ? ` · ${failing} failing` : ''}`}
       actions={
-        <TextField
-          className="routine-filter"
-          type="search"
-          label="Filter by name"
-          hideLabel
-          placeholder="Filter by name"
-          value={filter}
-          onChange={setFilter}
-        />
+        <>
+          <div>
+            <Segments
+              label="Show"
+              options={SHOWS}
+              value={filter.show}
+              onChange={(show) => change({ show })}
+            />
+          </div>
+          <TextField
+            className="routine-filter"
+            type="search"
+            label="Filter by name"
+            hideLabel
+            placeholder="Filter by name"
+            value={filter.text}
+            onChange={(text) => change({ text })}
+          />
+        </>
       }
     >
-      {shown.length === 0 ? (
+      {shown.length > 0 ? (
+        <Rows shown={shown} />
+      ) : (
         <Empty
           icon={SearchX}
           title="Nothing matches"
-          text={`No routine has “${filter.trim()}” in its name.`}
-        />
-      ) : (
-        <>
-          <div className="routine-columns hint" aria-hidden>
-            <span className="routine-next">Next</span>
-            <span className="routine-last">Last result</span>
-          </div>
-          <Virtuoso
-            className="list routine-list"
-            // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- the list renders its own element
-            role="region"
-            aria-label="Routines"
-            data={shown}
-            increaseViewportBy={120}
-            computeItemKey={(_, routine) => routine.id}
-            itemContent={(_, routine) => <RoutineRow routine={routine} />}
-          />
-        </>
+          text={
+            settled.text.trim()
+              ? `No routine${among} has “${settled.text.trim()}” in its name.`
+              : `No routine is ${settled.show}.`
+          }
+        >
+          <Button onPress={() => change(NO_FILTER)}>Show all</Button>
+        </Empty>
       )}
     </Page>
   );

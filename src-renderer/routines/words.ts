@@ -1,13 +1,14 @@
 import type { Bot } from '../../src-shared/bot.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import type { Settings } from '../../src-shared/settings.ts';
-import { cityOf, counted, onLocalClock } from '../time/format.ts';
+import { counted, onLocalClock, zoneWords } from '../time/format.ts';
 import type { Viewer } from '../time/viewer.ts';
+import { turnedItselfOff } from './filter.ts';
 
 /** Names the zone when it is not the viewer's, unless the schedule is elapsed time and has no use for one. */
 export function scheduleWords({ words, schedule, timeZone }: Routine, viewer: Viewer): string {
   const zoneMatters = timeZone !== viewer.timeZone && (schedule.kind !== 'interval' || schedule.window);
-  return onLocalClock(words) + (zoneMatters ? `, ${cityOf(timeZone)} time` : '');
+  return onLocalClock(words) + (zoneMatters ? `, ${zoneWords(timeZone)}` : '');
 }
 
 /** Why a routine has no next time. */
@@ -36,9 +37,9 @@ export interface Warning {
 }
 
 export function warningOf(routine: Routine, viewer: Viewer): Warning | undefined {
-  const { archived, enabled, failures, turnOffAfterFailures, overdue, lastSuccessAt } = routine;
+  const { archived, enabled, failures, overdue, lastSuccessAt } = routine;
   if (archived) return undefined;
-  if (!enabled && failures >= (turnOffAfterFailures ?? Infinity)) {
+  if (turnedItselfOff(routine)) {
     return {
       title: 'Turned itself off',
       text: `It failed ${failures === 1 ? 'once' : `${counted(failures, 'time')} in a row`}. Turn it on again once that is fixed.`,

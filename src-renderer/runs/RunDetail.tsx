@@ -1,5 +1,5 @@
 import { Square } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 import { isOpen } from '../../src-shared/ended.ts';
 import type { Run } from '../../src-shared/run.ts';
 import { Markdown } from '../bots/Markdown.tsx';
@@ -11,7 +11,7 @@ import { attempt } from '../protocol/call.ts';
 import { useItem, useLive } from '../protocol/live.ts';
 import { bots } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
-import { counted, formatTime } from '../time/format.ts';
+import { counted, formatBriefly, formatTime } from '../time/format.ts';
 import { useViewer } from '../time/viewer.ts';
 import { wallOf } from '../time/wall.ts';
 import { durationOf, triggerOf } from './outcome.ts';
@@ -57,7 +57,7 @@ export function RunDetail({ run }: { run: Run }): ReactNode {
     run.status !== 'skipped' && triggerOf(run),
     run.startedAt &&
       viewer.time(run.startedAt) !== viewer.time(run.scheduledFor) &&
-      `Started ${viewer.dayAndTime(run.startedAt)}`,
+      `Started ${formatBriefly(viewer.wall(run.startedAt), viewer.wall(run.scheduledFor))}`,
     duration && `Took ${duration}`,
     attempts > 1 && `Attempt ${attempts}`,
     usageWords(run.usage),
@@ -69,7 +69,14 @@ export function RunDetail({ run }: { run: Run }): ReactNode {
           <h2 aria-live="polite">
             <Status status={run.status} />
           </h2>
-          <p className="hint">{facts.filter(Boolean).join(' · ')}</p>
+          <p className="hint run-facts">
+            {facts.filter(Boolean).map((fact, index) => (
+              <Fragment key={index}>
+                {index > 0 && ' · '}
+                <span>{fact}</span>
+              </Fragment>
+            ))}
+          </p>
         </div>
         {isOpen(run) && (
           <Button

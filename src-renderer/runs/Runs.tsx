@@ -3,10 +3,10 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { useStore } from 'zustand';
 import type { Routine } from '../../src-shared/routine.ts';
 import type { Run } from '../../src-shared/run.ts';
+import { List } from '../design/List.tsx';
 import { Empty } from '../design/states.tsx';
 import { type Live, useItem } from '../protocol/live.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
-import { DayList } from '../time/DayList.tsx';
 import { type Entry, foldRuns, toggleFold } from './folding.ts';
 import { FoldRow, OlderRuns, RunRow } from './rows.tsx';
 import { DistantRunDetail, RunDetail } from './RunDetail.tsx';
@@ -19,27 +19,32 @@ interface Props {
   runId: string | undefined;
 }
 
-type Row = Entry | { kind: 'older'; id: string; at: string };
+type Row = Entry | { kind: 'older'; id: string };
+
+/** Of a run that a link leads to. */
+const ROWS_ABOVE = 3;
 
 /** With no run chosen, the one under way is shown, or else the newest. */
 export function Runs({ routine, live, runs, runId }: Props): ReactNode {
   const complete = useStore(live, (state) => state.complete);
+  const [linkedId] = useState(runId);
   const [opened, setOpened] = useState<ReadonlySet<string>>(new Set(runId ? [runId] : []));
   const rows = useMemo(() => {
     const entries: Row[] = foldRuns(runs, opened);
-    const last = entries.at(-1);
-    if (last && !complete) entries.push({ kind: 'older', id: 'older', at: last.at });
+    if (!complete) entries.push({ kind: 'older', id: 'older' });
     return entries;
   }, [runs, opened, complete]);
   const shownId = runId ?? routine.openRun?.id ?? runs[0]?.id;
   const shown = useItem(live, shownId);
 
-  function rowFor(row: Row): ReactNode {
+  function rowFor(index: number, row: Row): ReactNode {
     if (row.kind === 'older') return <OlderRuns loaded={runs.length} onLoad={live.load} />;
-    if (row.kind === 'run') return <RunRow run={row.run} folded={row.folded} selected={row.id === shownId} />;
+    if (row.kind === 'run')
+      return <RunRow run={row.run} folded={row.folded} first={index === 0} selected={row.id === shownId} />;
     return (
       <FoldRow
         fold={row}
+        first={index === 0}
         unfinished={!complete && row.runs.at(-1) === runs.at(-1)}
         selected={!row.open && !!shown && row.runs.includes(shown)}
         onToggle={() => setOpened(toggleFold(row, opened))}
@@ -58,9 +63,12 @@ export function Runs({ routine, live, runs, runId }: Props): ReactNode {
       ) : (
         <div className="runs">
           <div className="run-list">
-            <DayList label="Runs" items={rows} instantOf={(row) => row.at}>
-              {rowFor}
-            </DayList>
+            <List
+              label="Runs"
+              data={rows}
+              initialTopMostItemIndex={Math.max(0, rows.findIndex(({ id }) => id === linkedId) - ROWS_ABOVE)}
+              itemContent={rowFor}
+            />
           </div>
           {shown ? <RunDetail run={shown} /> : <DistantRunDetail runId={shownId} />}
         </div>

@@ -2,6 +2,7 @@ import './runs.css';
 import {
   Ban,
   CircleCheck,
+  CircleMinus,
   CircleX,
   Hourglass,
   LoaderCircle,
@@ -13,7 +14,7 @@ import type { ReactNode } from 'react';
 import type { Message } from '../../src-shared/message.ts';
 import type { Run } from '../../src-shared/run.ts';
 
-type Name = Run['status'] | Message['status'];
+type Name = Run['status'] | Message['status'] | 'quiet';
 
 const LOOKS: Record<Name, { word: string; icon: LucideIcon; tone: string }> = {
   queued: { word: 'Queued', icon: Hourglass, tone: 'soft' },
@@ -24,6 +25,7 @@ const LOOKS: Record<Name, { word: string; icon: LucideIcon; tone: string }> = {
   failed: { word: 'Failed', icon: CircleX, tone: 'bad' },
   dead: { word: 'Not delivered', icon: MailX, tone: 'bad' },
   skipped: { word: 'Skipped', icon: SkipForward, tone: 'warn' },
+  quiet: { word: 'Quiet', icon: CircleMinus, tone: 'soft' },
   cancelled: { word: 'Cancelled', icon: Ban, tone: 'soft' },
 };
 

@@ -9,7 +9,7 @@ export interface Fold {
   open: boolean;
 }
 
-export type Entry = Fold | { kind: 'run'; id: string; at: string; run: Run; folded: boolean };
+export type Entry = Fold | { kind: 'run'; id: string; run: Run; folded: boolean };
 
 /** A run that was refused a tool may be quiet only for that reason, so it stays in sight. */
 export function isQuiet(run: Run): boolean {
@@ -21,7 +21,7 @@ export function isQuiet(run: Run): boolean {
 export function foldRuns(runs: Run[], opened: ReadonlySet<string>): Entry[] {
   const entries: Entry[] = [];
   const add = (run: Run, folded: boolean): void =>
-    void entries.push({ kind: 'run', id: run.id, at: run.scheduledFor, run, folded });
+    void entries.push({ kind: 'run', id: run.id, run, folded });
   let quiet: Run[] = [];
   function closeFold(): void {
     const [newest, second] = quiet;

@@ -3,10 +3,11 @@ import { type KeyboardEvent, memo, type ReactNode, useEffect, useState } from 'r
 import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
 import { Button } from '../design/Button.tsx';
+import { formatBriefly } from '../time/format.ts';
 import { LANGUAGE } from '../time/locale.ts';
 import { useViewer } from '../time/viewer.ts';
-import type { Fold } from './folding.ts';
-import { durationOf, noteOf } from './outcome.ts';
+import { type Fold, isQuiet } from './folding.ts';
+import { durationOf, noteOf, triggerOf } from './outcome.ts';
 import { Status } from './Status.tsx';
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
@@ -23,41 +24,62 @@ function stepToNeighbour(event: KeyboardEvent<HTMLElement>): void {
   if (!neighbour?.hasAttribute('aria-expanded')) neighbour?.click();
 }
 
-interface RunProps {
-  run: Run;
-  folded: boolean;
-  selected: boolean;
+function When({ instant }: { instant: string }): ReactNode {
+  const viewer = useViewer();
+  return (
+    <time className="hint clip" dateTime={instant}>
+      {formatBriefly(viewer.wall(instant), viewer.now)}
+    </time>
+  );
 }
 
-export const RunRow = memo(function RunRow({ run, folded, selected }: RunProps): ReactNode {
+interface RowProps {
+  selected: boolean;
+  /** Tab stops at the first row, as at the selected one. The arrow keys reach the rest. */
+  first: boolean;
+}
+
+interface RunProps extends RowProps {
+  run: Run;
+  folded: boolean;
+}
+
+export const RunRow = memo(function RunRow({ run, folded, selected, first }: RunProps): ReactNode {
   const viewer = useViewer();
-  const note = noteOf(run, viewer);
+  const duration = durationOf(run);
   return (
     <button
       type="button"
       className={folded ? 'run-row folded' : 'run-row'}
       aria-current={selected || undefined}
+      tabIndex={selected || first ? 0 : -1}
       onKeyDown={stepToNeighbour}
       onClick={() => navigate({ view: 'routine', routineId: run.routineId, runId: run.id })}
     >
       <span className="inline">
-        <Status status={run.status} /> <span className="hint grow clip">{durationOf(run)}</span>{' '}
-        <span className="soft">{viewer.time(run.scheduledFor)}</span>
+        <Status status={isQuiet(run) ? 'quiet' : run.status} /> <When instant={run.scheduledFor} />
       </span>{' '}
-      {note && <span className="run-reason hint clip">{note}</span>}
+      <span className="run-reason hint clip">
+        {noteOf(run, viewer) ?? (duration ? `Took ${duration}` : triggerOf(run))}
+      </span>
     </button>
   );
 });
 
-interface FoldProps {
+interface FoldProps extends RowProps {
   fold: Fold;
   /** Older pages may add to it. */
   unfinished: boolean;
-  selected: boolean;
   onToggle: () => void;
 }
 
-export function FoldRow({ fold: { runs, at, open }, unfinished, selected, onToggle }: FoldProps): ReactNode {
+export function FoldRow({
+  fold: { runs, at, open },
+  unfinished,
+  selected,
+  first,
+  onToggle,
+}: FoldProps): ReactNode {
   const viewer = useViewer();
   const since = runs.at(-1)?.scheduledFor ?? at;
   return (
@@ -66,20 +88,19 @@ export function FoldRow({ fold: { runs, at, open }, unfinished, selected, onTogg
       className="run-row fold"
       aria-expanded={open}
       aria-current={selected || undefined}
+      tabIndex={selected || first ? 0 : -1}
       onKeyDown={stepToNeighbour}
       onClick={onToggle}
     >
       <span className="inline">
-        <span className="status soft grow">
+        <span className="status soft">
           <ChevronRight />
           {runs.length.toLocaleString(LANGUAGE)}
           {unfinished && '+'} quiet runs
         </span>{' '}
-        <span className="soft">{viewer.time(at)}</span>
+        <When instant={at} />
       </span>{' '}
-      <span className="run-reason hint clip">
-        Since {viewer.day(since) === viewer.day(at) ? viewer.time(since) : viewer.dayAndTime(since)}
-      </span>
+      <span className="run-reason hint clip">Since {formatBriefly(viewer.wall(since), viewer.now)}</span>
     </button>
   );
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Virtuoso } from 'react-virtuoso';
+import { List } from '../design/List.tsx';
 import { useViewer } from './viewer.ts';
 import { calendarDay } from './wall.ts';
 
@@ -24,15 +24,10 @@ export function DayList<Item extends { id: string }>({
   const dayOf = (item: Item | undefined): string | undefined =>
     item && calendarDay(viewer.wall(instantOf(item)));
   return (
-    <Virtuoso
-      className="list"
-      // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- the list renders its own element
-      role="region"
-      aria-label={label}
+    <List
+      label={label}
       data={items}
-      computeItemKey={(_, item) => item.id}
       endReached={() => onEnd?.()}
-      increaseViewportBy={200}
       itemContent={(index, item) => (
         <>
           {dayOf(item) !== dayOf(items[index - 1]) && (

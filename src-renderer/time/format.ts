@@ -9,15 +9,19 @@ const clock = printer({ hour: 'numeric', minute: '2-digit', hourCycle: TWELVE_HO
 const thisYear = printer({ weekday: 'short', day: 'numeric', month: 'short' });
 const otherYear = printer({ weekday: 'short', day: 'numeric', month: 'short', year: 'numeric' });
 const wholeDate = printer({ day: 'numeric', month: 'short', year: 'numeric' });
+const shortDate = printer({ day: 'numeric', month: 'short' });
 const NEAR_DAYS: Record<number, string> = { [-1]: 'Yesterday', 0: 'Today', 1: 'Tomorrow' };
 
 export function formatTime(wall: Wall): string {
   return clock.format(wall).replaceAll(/\s/g, ' ');
 }
 
+function sameYear(wall: Wall, now: Wall): boolean {
+  return new Date(wall).getUTCFullYear() === new Date(now).getUTCFullYear();
+}
+
 export function formatDate(wall: Wall, now: Wall): string {
-  const sameYear = new Date(wall).getUTCFullYear() === new Date(now).getUTCFullYear();
-  return (sameYear ? thisYear : otherYear).format(wall);
+  return (sameYear(wall, now) ? thisYear : otherYear).format(wall);
 }
 
 export function formatDay(wall: Wall, now: Wall): string {
@@ -26,6 +30,12 @@ export function formatDay(wall: Wall, now: Wall): string {
 
 export function formatDayAndTime(wall: Wall, now: Wall): string {
   return `${formatDay(wall, now)}, ${formatTime(wall)}`;
+}
+
+/** For a narrow column: today needs no day, and another year no time. */
+export function formatBriefly(wall: Wall, now: Wall): string {
+  if (dayNumber(wall) === dayNumber(now)) return formatTime(wall);
+  return sameYear(wall, now) ? `${shortDate.format(wall)}, ${formatTime(wall)}` : wholeDate.format(wall);
 }
 
 export function isCalendarDay(text: string | null): text is string {
@@ -68,6 +78,10 @@ export function formatOffset(minutes: number): string {
 /** `America/New_York` as `New York`. */
 export function cityOf(timeZone: string): string {
   return timeZone.slice(timeZone.lastIndexOf('/') + 1).replaceAll('_', ' ');
+}
+
+export function zoneWords(timeZone: string): string {
+  return timeZone === 'UTC' ? timeZone : `${cityOf(timeZone)} time`;
 }
 
 export function counted(count: number, noun: string): string {

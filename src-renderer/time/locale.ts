@@ -1,7 +1,10 @@
+import { LOCALE_PARAMETER } from '../../src-shared/bridge.ts';
 import { WEEKDAY_NAMES } from '../../src-shared/calendar-text.ts';
 import { WEEKDAYS, type Weekday } from '../../src-shared/schedule.ts';
 
-const locale = new Intl.Locale(navigator.language);
+const locale = new Intl.Locale(
+  new URLSearchParams(location.search).get(LOCALE_PARAMETER) ?? navigator.language,
+);
 
 /** The window is written in English, so another language lends only its clock and its week. */
 export const LANGUAGE = locale.language === 'en' ? locale.baseName : 'en-GB';

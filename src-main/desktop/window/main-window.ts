@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { app, BrowserWindow, nativeTheme, screen, type MessageBoxOptions, type WebContents } from 'electron';
-import { EVENT_CHANNEL, PLACE_PARAMETER } from '../../../src-shared/bridge.ts';
+import { EVENT_CHANNEL, LOCALE_PARAMETER, PLACE_PARAMETER } from '../../../src-shared/bridge.ts';
 import type { Place } from '../../../src-shared/notice.ts';
 import type { Log } from '../../ports.ts';
 import { PRIVATE_FILE } from '../../store/data-folder.ts';
@@ -8,6 +8,7 @@ import { APP_ICON } from '../icons.ts';
 import { messageBox } from '../message-box.ts';
 import { confine, offerEditMenu, PAGE, PRELOAD, prepareSession } from './page.ts';
 import { fitOnto, MINIMUM_SIZE, readPlacement } from './placement.ts';
+import { regionalLocale } from './regional-locale.ts';
 
 /** A page that crashes again this soon is closed, not reloaded for ever. */
 const CRASH_LOOP_MS = 10_000;
@@ -97,6 +98,8 @@ export class MainWindow {
 
   #load(window: BrowserWindow, place?: Place): void {
     const url = new URL(PAGE);
+    const locale = regionalLocale();
+    if (locale) url.searchParams.set(LOCALE_PARAMETER, locale);
     if (place) url.searchParams.set(PLACE_PARAMETER, JSON.stringify(place));
     // This also rejects when the window is closed, or sent elsewhere, before it has loaded.
     window
