@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { ToolCall, ToolKind } from '../../src-shared/agent.ts';
 import type { Usage } from '../../src-shared/usage.ts';
+import type { ProcessTree } from './processes/process-root.ts';
 
 /** What is stored so that an agent's context outlives its process. */
 export const agentSessionSchema = z.object({
@@ -37,6 +38,8 @@ export interface AgentLink {
   startAfresh(why?: string): string;
   /** Costs a commit. A new session is kept only once its first prompt has got through, or the recap would be lost. */
   keepSession(session: AgentSession): void;
+  /** Stores the bot's process, which outlives the turn, so that the next start can end it if the app dies. */
+  keepProcess(tree: ProcessTree | undefined): void;
   /** Adds a tool call, or replaces the one with its id. */
   showTool(call: Omit<ToolCall, 'at'>): void;
   note(text: string): void;

@@ -67,6 +67,6 @@ export function createFirstBots(context: Context): void {
   createBot(context, { name: 'Reminders', runtime: { kind: 'reminder' } });
 }
 
-export function presentBot({ session, tally: _tally, ...bot }: StoredBot): Bot {
+export function presentBot({ session, agentProcess: _process, tally: _tally, ...bot }: StoredBot): Bot {
   return { ...bot, contextTokens: session?.contextTokens };
 }

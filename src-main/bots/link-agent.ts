@@ -50,6 +50,12 @@ export function linkAgent(
         });
       });
     },
+    keepProcess(agentProcess) {
+      void commits.record(() => {
+        const current = live.bots.get(bot.id);
+        if (current && current.agentProcess !== agentProcess) live.bots.put({ ...current, agentProcess });
+      });
+    },
     showTool: (call) => log.showTool(call),
     note: (text) => log.add('notes', text),
     setUsage: (usage) => log.set({ usage }),

@@ -24,7 +24,7 @@ const MAY_HAVE_RUN = {
   detail: 'Its record was lost with a damaged file. It may have run, so it was not run again.',
 } as const;
 
-/** The process trees of turns and gates that were running when the last owner died. */
+/** The process trees of turns, gates and warm agents that were running when the last owner died. */
 export function treesLeftBehind({ live }: Context): ProcessTree[] {
   const turns = live.messages
     .all()
@@ -34,7 +34,8 @@ export function treesLeftBehind({ live }: Context): ProcessTree[] {
     .all()
     .filter((run) => isOpen(run) && run.hold?.for === 'gate')
     .map(({ id, routineId }) => ({ mark: id, root: live.routines.get(routineId)?.gateProcess }));
-  return [...turns, ...gates];
+  const agents = live.bots.all().flatMap(({ agentProcess }) => agentProcess ?? []);
+  return [...turns, ...gates, ...agents];
 }
 
 /** The copy can be behind. What history holds has happened, and whatever else was about to happen may have. */

@@ -9,7 +9,7 @@ import { routineSchema } from '../../src-shared/routine.ts';
 import { runSchema } from '../../src-shared/run.ts';
 import type { Settings } from '../../src-shared/settings.ts';
 import { agentSessionSchema } from '../bots/agent-link.ts';
-import { processRootSchema } from '../bots/processes/process-root.ts';
+import { processRootSchema, processTreeSchema } from '../bots/processes/process-root.ts';
 import { tallySchema } from '../budget/budget.ts';
 import { healthSchema } from '../notices/health.ts';
 
@@ -40,7 +40,11 @@ const storedRoutine = routineSchema
 
 const storedBot = botSchema
   .omit({ contextTokens: true })
-  .extend({ session: agentSessionSchema.optional(), tally: tallySchema.optional() });
+  .extend({
+    session: agentSessionSchema.optional(),
+    agentProcess: processTreeSchema.optional(),
+    tally: tallySchema.optional(),
+  });
 
 const storedMessage = messageSchema.and(
   z.object({

@@ -6,9 +6,11 @@ export const processRootSchema = z.object({ pid: z.int().positive(), birth: z.st
 export type ProcessRoot = z.output<typeof processRootSchema>;
 
 /** What is known of a tree that has to end. */
-export interface ProcessTree {
+export const processTreeSchema = z.object({
   /** Every process of the tree inherits this in its environment. For a turn it is the message's id. */
-  mark: string;
+  mark: z.string(),
   /** Unknown when the app died between starting the process and storing it. */
-  root?: ProcessRoot;
-}
+  root: processRootSchema.optional(),
+});
+
+export type ProcessTree = z.output<typeof processTreeSchema>;

@@ -1,5 +1,7 @@
-import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
+import type { ChildProcess, StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
+// Node's own cannot start a Windows .cmd, which is how npm installs an agent.
+import { spawn } from 'cross-spawn';
 import { endWatchedTree } from './end-tree.ts';
 import type { ProcessRoot } from './process-root.ts';
 import { MARK_VARIABLE } from './process-table.ts';

@@ -1,0 +1,32 @@
+import type { CallFacts, Preset } from './presets.ts';
+
+/** The tools of `routines mcp`. One that is not listed here is asked about like any other. */
+export const OWN_TOOLS = new Map<string, 'looks' | 'changes'>([
+  ['list_bots', 'looks'],
+  ['list_routines', 'looks'],
+  ['get_routine', 'looks'],
+  ['preview_schedule', 'looks'],
+  ['list_deferred_actions', 'looks'],
+  ['create_routine', 'changes'],
+  ['update_routine', 'changes'],
+  ['turn_off_routine', 'changes'],
+  ['create_deferred_action', 'changes'],
+  ['delete_deferred_action', 'changes'],
+]);
+
+/**
+ * The core confines these tools to the bot's own schedule, so in answer to the owner they need no leave. With nobody
+ * watching, a change follows the bot's level: what an agent reads on its rounds must not be able to book it more turns.
+ */
+export function needsNoLeave(
+  call: CallFacts,
+  {
+    preset,
+    ownServer,
+    attended,
+  }: { preset: Preset | undefined; ownServer: string | undefined; attended: boolean },
+): boolean {
+  const target = preset?.mcpToolOf(call);
+  const effect = target && target.server === ownServer ? OWN_TOOLS.get(target.tool) : undefined;
+  return effect === 'looks' || (effect === 'changes' && attended);
+}

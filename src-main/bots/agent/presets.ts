@@ -1,0 +1,134 @@
+import { z } from 'zod';
+import type { AgentPreset } from '../../../src-shared/agent.ts';
+import type { AgentConfig } from '../../../src-shared/bot.ts';
+
+/** What an agent has said of one tool call, in fields that its model cannot write. */
+export interface CallFacts {
+  /** The tool's name, or else the title that the call was announced with. */
+  tool: string;
+  kind: string;
+  meta: Record<string, unknown>;
+  rawInput: unknown;
+}
+
+/** A known agent, with all in which it departs from the others. */
+export interface Preset extends Omit<AgentPreset, 'path'> {
+  /** Matches its program, its package and the name that it gives for itself. */
+  knownAs: RegExp;
+  /** The mode in which it asks for permission, and whether that is set as a config option. */
+  askingMode?: { id: string; by: 'option' | 'mode' };
+  /** Variables that make it ask. */
+  askingEnv?: Record<string, string>;
+  /** Sent whenever a session is opened. */
+  sessionMeta?: Record<string, unknown>;
+  /** Its running total of cost starts from nothing in every process. */
+  costRestarts?: boolean;
+  /** It reports no input for a command, whose title is then the command itself. */
+  titleIsCommand?: boolean;
+  /** Whether this `_meta` of a session update means that the turn failed, however it then ends. */
+  marksFailure?(meta: unknown): boolean;
+  /** The MCP server and tool that a call goes to. */
+  mcpToolOf(call: CallFacts): { server: string; tool: string } | undefined;
+}
+
+const claudeMcpCall = z.object({
+  // "dynamic" servers are the ones that the client passed, not those of a project's settings.
+  claudeCode: z.object({ mcpServer: z.object({ name: z.string(), source: z.literal('dynamic') }) }),
+});
+const codexMcpInput = z.object({ server: z.string(), tool: z.string() });
+const codexFailure = z.object({
+  codex: z.object({ threadStatus: z.object({ type: z.literal('systemError') }) }),
+});
+const geminiMcpCall = z.object({
+  'gemini-cli': z.object({ mcp: z.object({ server_name: z.string(), tool_name: z.string() }) }),
+});
+
+export const PRESETS: Preset[] = [
+  {
+    id: 'claude',
+    name: 'Claude Code',
+    command: 'claude-agent-acp',
+    args: [],
+    install: 'npm install -g @agentclientprotocol/claude-agent-acp',
+    signIn: 'Run “claude-agent-acp --cli auth login” in a terminal, or set ANTHROPIC_API_KEY.',
+    knownAs: /^claude-(agent|code)-acp$/,
+    askingMode: { id: 'default', by: 'option' },
+    // Its own timers die with its process, so what it promised with them would silently never happen.
+    sessionMeta: {
+      claudeCode: {
+        options: { disallowedTools: ['CronCreate', 'CronDelete', 'CronList', 'ScheduleWakeup'] },
+      },
+    },
+    costRestarts: true,
+    mcpToolOf({ meta, tool }) {
+      const server = claudeMcpCall.safeParse(meta).data?.claudeCode.mcpServer.name;
+      return server === undefined ? undefined : { server, tool: tool.replace(`mcp__${server}__`, '') };
+    },
+  },
+  {
+    id: 'codex',
+    name: 'Codex',
+    command: 'codex-acp',
+    args: [],
+    install: 'npm install -g @agentclientprotocol/codex-acp',
+    signIn: 'Run “npx @openai/codex login” in a terminal.',
+    knownAs: /^codex-acp$/,
+    askingMode: { id: 'read-only', by: 'option' },
+    marksFailure: (meta) => codexFailure.safeParse(meta).success,
+    mcpToolOf: ({ meta, rawInput }) =>
+      meta.is_mcp_tool_call === true ? codexMcpInput.safeParse(rawInput).data : undefined,
+  },
+  {
+    id: 'gemini',
+    name: 'Gemini CLI',
+    command: 'gemini',
+    args: ['--acp'],
+    install: 'npm install -g @google/gemini-cli',
+    signIn: 'Run “gemini” in a terminal in the bot’s folder, sign in, and trust the folder.',
+    knownAs: /^gemini(-cli)?$/,
+    askingMode: { id: 'default', by: 'mode' },
+    titleIsCommand: true,
+    mcpToolOf({ meta }) {
+      const call = geminiMcpCall.safeParse(meta).data?.['gemini-cli'].mcp;
+      return call && { server: call.server_name, tool: call.tool_name };
+    },
+  },
+  {
+    id: 'opencode',
+    name: 'opencode',
+    command: 'opencode',
+    args: ['acp'],
+    install: 'npm install -g opencode-ai',
+    signIn: 'Run “opencode auth login” in a terminal.',
+    knownAs: /^opencode(-ai)?$/,
+    askingEnv: {
+      // Like the others, it looks around its own folder unasked. The last rule that matches wins.
+      OPENCODE_PERMISSION: JSON.stringify({
+        '*': 'ask',
+        read: { '*': 'allow', '*.env': 'ask', '*.env.*': 'ask' },
+        glob: 'allow',
+        grep: 'allow',
+        todowrite: 'allow',
+      }),
+    },
+    mcpToolOf({ tool, kind }) {
+      const [, server, name] = /^([^_]+)_(.+)$/.exec(tool) ?? [];
+      return kind === 'other' && server && name ? { server, tool: name } : undefined;
+    },
+  },
+];
+
+/** By a program's path, a package with or without its version, or the name in `agentInfo`. */
+export function presetNamed(name: string): Preset | undefined {
+  const bare = name
+    .toLowerCase()
+    .replace(/^.*[\\/]/, '')
+    .replace(/@.*$|\.(cmd|exe|bat)$/, '');
+  return PRESETS.find(({ knownAs }) => knownAs.test(bare));
+}
+
+/** A guess from the command line. Once the agent runs, its own word counts. */
+export function presetLaunchedBy({ command, args = [] }: AgentConfig): Preset | undefined {
+  const isRunner = /(^|[\\/])(npx|bunx|pnpx|pnpm|npm|yarn)(\.\w+)?$/i.test(command);
+  return (isRunner ? args : [command]).map(presetNamed).find(Boolean);
+}

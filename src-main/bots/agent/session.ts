@@ -1,0 +1,128 @@
+import type { InitializeResponse, McpServer, NewSessionRequest } from '@agentclientprotocol/sdk';
+import type { AgentTest } from '../../../src-shared/agent.ts';
+import type { AgentConfig } from '../../../src-shared/bot.ts';
+import type { Clock } from '../../clock/clock.ts';
+import { durationInWords, SECOND } from '../../clock/durations.ts';
+import type { AgentSession } from '../agent-link.ts';
+import type { mcpServerFor } from '../mcp-launch.ts';
+import type { ProcessTree } from '../processes/process-root.ts';
+import { unlessAborted } from '../processes/within.ts';
+import { workingFolder } from '../processes/working-folder.ts';
+import { AgentProcess } from './agent-process.ts';
+import { Connection } from './connection.ts';
+import { AgentFault } from './faults.ts';
+import { type Preset, presetLaunchedBy } from './presets.ts';
+import { chooseModel, makeItAsk, modelsIn, type Offer } from './session-settings.ts';
+
+/** Long enough for `npx` to fetch the agent first. */
+export const START_MS = 90 * SECOND;
+
+export interface Opening {
+  config: AgentConfig;
+  environment(): Promise<NodeJS.ProcessEnv>;
+  clock: Clock;
+  signal: AbortSignal;
+  mark: string;
+  stored?: AgentSession | undefined;
+  mcpServer?: ReturnType<typeof mcpServerFor>;
+  onProcess?(tree: ProcessTree): void;
+  onModels?(models: AgentTest['models']): void;
+}
+
+/** One process with one session open in it, ready for a prompt. */
+export interface Session {
+  connection: Connection;
+  /** What is to be stored. A turn moves it on. */
+  state: AgentSession;
+  /** Until its first prompt has got through. It has `why` when a stored one could not be reopened. */
+  fresh: { why?: string } | undefined;
+  ownServer: string | undefined;
+}
+
+type Place = Pick<NewSessionRequest, 'cwd' | 'mcpServers' | '_meta'>;
+
+function asAcp({ env, ...server }: NonNullable<Opening['mcpServer']>): McpServer {
+  return { ...server, env: Object.entries(env).map(([name, value]) => ({ name, value })) };
+}
+
+/** Agents have no common code for a session that is gone, so any refusal counts. */
+async function reopen(
+  connection: Connection,
+  { agentCapabilities: can }: InitializeResponse,
+  params: Place & { sessionId: string },
+): Promise<Offer | undefined> {
+  const ways = [
+    ...(can?.sessionCapabilities?.resume ? (['session/resume'] as const) : []),
+    ...(can?.loadSession ? (['session/load'] as const) : []),
+  ];
+  for (const way of ways) {
+    const offer = await connection.attempt((agent) => agent.request<Offer | null>(way, params));
+    if (!(offer instanceof AgentFault)) return offer ?? {};
+  }
+  return undefined;
+}
+
+async function openIn(connection: Connection, hello: InitializeResponse, opening: Opening): Promise<Session> {
+  const { config, stored, mcpServer } = opening;
+  const { preset } = connection;
+  const cwd = workingFolder(config.cwd);
+  const place = { cwd, mcpServers: mcpServer ? [asAcp(mcpServer)] : [], _meta: preset?.sessionMeta };
+  const origin = `${hello.agentInfo?.name ?? config.command} in ${cwd}`;
+  const ready = async (offer: Offer, state: AgentSession, fresh?: Session['fresh']): Promise<Session> => {
+    opening.onModels?.(modelsIn(offer));
+    // The model first, since a change of model can change the mode.
+    if (config.model) await chooseModel(connection, state.id, offer, config.model);
+    await makeItAsk(connection, state.id);
+    return { connection, state, fresh, ownServer: mcpServer?.name };
+  };
+
+  if (stored?.origin === origin) {
+    const offer = await reopen(connection, hello, { ...place, sessionId: stored.id });
+    if (offer) return ready(offer, { ...stored, costSoFar: preset?.costRestarts ? 0 : stored.costSoFar });
+  }
+  const why =
+    stored?.origin === origin ? 'It could not reopen its earlier context.' : 'Its program or folder changed.';
+  const offer = await connection.ask((agent) => agent.request('session/new', place));
+  return ready(offer, { id: offer.sessionId, origin, contextTokens: 0 }, stored ? { why } : {});
+}
+
+/** Starts the agent and opens its session. When that fails or is stopped, it rejects and leaves no process. */
+export async function openSession(opening: Opening): Promise<Session> {
+  const { config, clock, signal, mark } = opening;
+  const stopped = new AgentFault('It was stopped before it began.', 'gone');
+  // Either can hang, on a slow profile or a dead network disk.
+  const prepared = opening.environment().then((login) => AgentProcess.prepare(config, login, mark));
+  const start = await unlessAborted(signal, prepared);
+  if (!start) throw stopped;
+
+  async function launch(guess: Preset | undefined, start: Awaited<typeof prepared>): Promise<Session> {
+    const process = await start(guess);
+    opening.onProcess?.(process.tree);
+    const connection = new Connection(process, guess);
+    const cancelDeadline = clock.setTimer(START_MS, () =>
+      process.abandon(
+        `was not ready after ${durationInWords(START_MS)}. Check that the bot’s command and arguments start an Agent Client Protocol agent.`,
+      ),
+    );
+    const open = async (): Promise<Session | 'again'> => {
+      const hello = await connection.initialize();
+      // Behind a wrapper it is known only now, and so lacks the variables that make it ask.
+      if (connection.preset !== guess && connection.preset?.askingEnv) return 'again';
+      return openIn(connection, hello, opening);
+    };
+    try {
+      const session = await unlessAborted(signal, open());
+      if (!session) throw stopped;
+      if (session !== 'again') return session;
+    } catch (error) {
+      await process.end();
+      throw error;
+    } finally {
+      cancelDeadline();
+    }
+    await process.end();
+    return launch(connection.preset, start);
+  }
+
+  return launch(presetLaunchedBy(config), start);
+}

@@ -1,0 +1,77 @@
+import type { ToolCallContent, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { type ToolCall, toolKind } from '../../../src-shared/agent.ts';
+import { LIMITS } from '../../../src-shared/limits.ts';
+import type { ToolUse } from '../agent-link.ts';
+import type { CallFacts, Preset } from './presets.ts';
+
+/** All that is known of a call so far. */
+export type MergedCall = Omit<ToolCall, 'at'> & CallFacts & ToolUse;
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function withSortedKeys(_key: string, value: unknown): unknown {
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+}
+
+/** The same text whenever the agent does the same thing, so that a grant matches. */
+function inputOf({ rawInput, content }: ToolCallUpdate, kind: string): string | undefined {
+  const diffs = content?.filter(({ type }) => type === 'diff');
+  let input = rawInput ?? (diffs?.length ? diffs : {});
+  // A model words its description of a command anew each time.
+  if (kind === 'execute' && isRecord(input) && 'command' in input)
+    input = { ...input, description: undefined };
+  const text = JSON.stringify(input, withSortedKeys);
+  return text === '{}' ? undefined : text;
+}
+
+function textOf(part: ToolCallContent): string[] {
+  if (part.type === 'diff') return [`${part.path}\n${part.newText}`];
+  return part.type === 'content' && part.content.type === 'text' ? [part.content.text] : [];
+}
+
+function outputOf({ content, rawOutput }: ToolCallUpdate): string | undefined {
+  const shown = content?.flatMap(textOf).join('\n');
+  if (shown || rawOutput === undefined || rawOutput === null) return shown || undefined;
+  return typeof rawOutput === 'string' ? rawOutput : JSON.stringify(rawOutput);
+}
+
+/** A turn's tool calls. An update, or a request for permission, carries only what has changed. */
+export class ToolCalls {
+  readonly #calls = new Map<string, MergedCall>();
+  readonly #preset: Preset | undefined;
+
+  constructor(preset: Preset | undefined) {
+    this.#preset = preset;
+  }
+
+  merge(update: ToolCallUpdate): MergedCall {
+    const { toolCallId: id, name, _meta } = update;
+    const before = this.#calls.get(id);
+    const kind = toolKind.catch('other').parse(update.kind ?? before?.kind);
+    const title = update.title || before?.title || name || 'Use a tool';
+    const fromTitle = kind === 'execute' && this.#preset?.titleIsCommand ? update.title : undefined;
+    const call = {
+      id,
+      kind,
+      title,
+      status: update.status ?? before?.status ?? 'pending',
+      tool: name ?? before?.tool ?? title,
+      input: inputOf(update, kind) ?? fromTitle ?? before?.input ?? '',
+      output: outputOf(update) ?? before?.output,
+      rawInput: update.rawInput ?? before?.rawInput,
+      meta: { ...before?.meta, ..._meta },
+    };
+    this.#calls.set(id, call);
+    const [oldest = ''] = this.#calls.keys();
+    if (this.#calls.size > LIMITS.toolCallsPerTurn) this.#calls.delete(oldest);
+    return call;
+  }
+
+  unfinished(): MergedCall[] {
+    return [...this.#calls.values()].filter(({ status }) => status === 'pending' || status === 'in_progress');
+  }
+}

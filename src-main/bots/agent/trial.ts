@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto';
+import type { AgentTest } from '../../../src-shared/agent.ts';
+import { messageOf } from '../../../src-shared/errors.ts';
+import { excerpt } from '../../../src-shared/shortened.ts';
+import { durationInWords, MINUTE } from '../../clock/durations.ts';
+import { Exchange } from './exchange.ts';
+import { AgentFault, nameOf } from './faults.ts';
+import { type Opening, openSession, type Session } from './session.ts';
+
+const ANSWER_MS = 2 * MINUTE;
+const ANSWER_CHARS = 80;
+const PROMPT = 'This is a test of the connection. Use no tools, and reply with the one word OK.';
+const UNKNOWN_AGENT =
+  ' Routines does not know how to make this agent ask for permission, so the bot’s level covers only what it asks about by itself.';
+
+async function answerOf(
+  session: Session,
+  { clock, signal }: Pick<Opening, 'clock' | 'signal'>,
+): Promise<string> {
+  const { process, preset } = session.connection;
+  let answer = '';
+  const ignore = (): void => {};
+  const exchange = new Exchange(session, {
+    write: (text) => (answer = (answer + text).slice(0, 2 * ANSWER_CHARS)),
+    showTool: ignore,
+    note: ignore,
+    setUsage: ignore,
+    mayUse: async () => false,
+    attended: false,
+    signal,
+  });
+  const cancelDeadline = clock.setTimer(ANSWER_MS, () =>
+    process.abandon(
+      `started, but had no answer after ${durationInWords(ANSWER_MS)}. Check its sign-in and the network.`,
+    ),
+  );
+  await exchange.send(PROMPT).finally(cancelDeadline);
+  if (answer.trim()) return excerpt(answer, ANSWER_CHARS);
+  throw new AgentFault(
+    `${nameOf(preset)} started, but its answer was empty. Check its sign-in and its model.`,
+  );
+}
+
+/** Goes through all that a turn does, apart from any bot. Never rejects, and leaves no process. */
+export async function tryAgent(
+  opening: Pick<Opening, 'config' | 'environment' | 'clock' | 'signal'>,
+  prompt: boolean,
+): Promise<AgentTest> {
+  let models: AgentTest['models'] = [];
+  let session: Session | undefined;
+  try {
+    session = await openSession({
+      ...opening,
+      mark: randomUUID(),
+      onModels: (offered) => (models = offered),
+    });
+    const { preset } = session.connection;
+    const proved = prompt
+      ? `started and answered “${await answerOf(session, opening)}”.`
+      : 'started. Its model was sent nothing, so its sign-in is not proved.';
+    return { ok: true, detail: `${nameOf(preset)} ${proved}${preset ? '' : UNKNOWN_AGENT}`, models };
+  } catch (error) {
+    return { ok: false, detail: messageOf(error), models };
+  } finally {
+    await session?.connection.process.end();
+  }
+}

@@ -1,0 +1,256 @@
+/**
+ * An Agent Client Protocol agent with no model. Give a bot the runtime `scriptedAgent()`, and steer it by the message:
+ * each line that starts with one of these is a step, done in order. A message with no step is echoed as "You said: …".
+ *
+ *   /say <text>             streams the text word by word; `\n` is a line end
+ *   /markdown               streams a report with a heading, list, table, code, link, image and raw HTML
+ *   /chunks <n>             streams n small chunks at once
+ *   /tool <title>           a call that reads, with input and output
+ *   /ask <command>          asks to run the command, then says "Allowed." or "Denied."
+ *   /ask-read <path>        the same for reading a file
+ *   /request <json>         the same with this `toolCall`, and perhaps `options`, in the request
+ *   /update <json>          sends this session update
+ *   /notice <text>          a warning that is no part of the reply
+ *   /usage <tokens> <cost>  reports this context size, and adds the cost in USD to its running total
+ *   /recall                 says every prompt that this session had before
+ *   /status                 says its pid, mode, model, MCP servers, folder and variables as JSON
+ *   /child                  leaves a process running, and says "pid <n>\n" for it and for itself
+ *   /wait <file>            waits until the file exists
+ *   /hang                   waits until it is cancelled; /deaf waits for ever
+ *   /stop <reason>          ends with that stop reason, such as refusal
+ *   /error <code> <text>    answers with that error; -32000 is "not signed in"
+ *   /die                    prints to stderr and exits with 3
+ *   /print <text>           prints a line that is no message
+ *   /flood <what>           prints without end: text, rubbish, line (one endless one) or stderr
+ *
+ * It offers the models `quick` and `deep`, and keeps its sessions in $HOME/.scripted-agent. Variables change its start:
+ *
+ *   SCRIPTED_START   hang, die, signed-out, or stuck-mode (its mode cannot be changed)
+ *   SCRIPTED_REOPEN  resume (default), load (with a replay) or never
+ *   SCRIPTED_NAME    the name that it gives, to pass for a known agent
+ *   SCRIPTED_STAYS   if set, it lives on when its input closes
+ */
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { setTimeout as delay } from 'node:timers/promises';
+
+export function scriptedAgent(env: Record<string, string> = {}) {
+  return { kind: 'agent' as const, command: process.execPath, args: [import.meta.filename], env };
+}
+
+const REPORT = `## What changed
+
+1. **Faster start**: the window opens in half the time.
+2. A fix for \`parseDate\`, see [the notes](https://example.com/notes).
+
+| File | Lines |
+| --- | --- |
+| start.ts | 42 |
+
+\`\`\`sh
+git log --since=yesterday
+\`\`\`
+
+![chart](https://example.com/chart.png) <b onclick="alert(1)">raw</b>
+`;
+
+const OPTIONS = ['allow_always', 'allow_once', 'reject_always', 'reject_once'].map((kind, index) => ({
+  kind,
+  name: kind,
+  optionId: `option-${index}`,
+}));
+
+const {
+  SCRIPTED_START: START,
+  SCRIPTED_REOPEN: REOPEN = 'resume',
+  SCRIPTED_NAME: NAME = 'scripted',
+} = process.env;
+const FOLDER = join(homedir(), '.scripted-agent');
+const answers = new Map<string, (result: any) => void>();
+const settings: Record<string, string> = { mode: 'auto', model: 'quick' };
+let session = { id: '', prompts: [] as string[], cost: 0 };
+let opened: any;
+let cancel = (): void => {};
+
+const never = () => new Promise<never>(() => setInterval(() => {}, 60_000));
+const line = (message: object) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`;
+const updateLine = (update: object) =>
+  line({ method: 'session/update', params: { sessionId: session.id, update } });
+const chunkLine = (text: string) =>
+  updateLine({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
+const print = (text: string): void => void process.stdout.write(text);
+const update = (fields: object) => print(updateLine(fields));
+const say = (text: string) => print(chunkLine(text));
+const save = () => writeFileSync(join(FOLDER, session.id), JSON.stringify(session));
+
+function die(): never {
+  process.stderr.write('Something broke inside the agent.\n');
+  process.exit(3);
+}
+
+async function stream(text: string) {
+  for (const word of text.split(/(?<= )/)) {
+    say(word);
+    await delay(2);
+  }
+}
+
+async function request({ options = OPTIONS, ...call }: any) {
+  const id = randomUUID();
+  const toolCall = { toolCallId: id, ...call };
+  print(
+    line({ id, method: 'session/request_permission', params: { sessionId: session.id, toolCall, options } }),
+  );
+  const { outcome } = await new Promise<any>((resolve) => answers.set(id, resolve));
+  const kind = options.find(({ optionId }: any) => optionId === outcome.optionId)?.kind ?? outcome.outcome;
+  const status = kind === 'allow_once' ? 'completed' : 'failed';
+  update({ sessionUpdate: 'tool_call_update', toolCallId: toolCall.toolCallId, status });
+  say({ allow_once: 'Allowed.', reject_once: 'Denied.' }[kind as string] ?? `Answered ${kind}.`);
+}
+
+/** As some real agents do, it leaves out of the request what it has already said of the call. */
+function ask(call: object) {
+  const toolCallId = randomUUID();
+  update({ sessionUpdate: 'tool_call', toolCallId, status: 'pending', ...call });
+  return request({ toolCallId });
+}
+
+async function flood(what: string) {
+  const out = what === 'stderr' ? process.stderr : process.stdout;
+  const block = 'x'.repeat(65_536);
+  const piece = { text: chunkLine(block), rubbish: 'rubbish\n'.repeat(1000) }[what] ?? block;
+  for (;;) if (!out.write(piece)) await once(out, 'drain');
+}
+
+/** A step that gives an object ends the turn with it. */
+const STEPS: Record<string, (rest: string) => unknown> = {
+  say: (text) => stream(text.replaceAll('\\n', '\n')),
+  markdown: () => stream(REPORT),
+  chunks: (count) => Array.from({ length: Number(count) }, () => chunkLine('word ')).forEach(print),
+  tool(title) {
+    const toolCallId = randomUUID();
+    const content = [{ type: 'content', content: { type: 'text', text: 'Three lines were read.' } }];
+    update({ sessionUpdate: 'tool_call', toolCallId, title, kind: 'read', rawInput: { path: 'notes.md' } });
+    update({ sessionUpdate: 'tool_call_update', toolCallId, status: 'completed', content });
+  },
+  ask: (command) =>
+    ask({ name: 'shell', title: command, kind: 'execute', rawInput: { description: randomUUID(), command } }),
+  'ask-read': (path) => ask({ name: 'read', title: `Read ${path}`, kind: 'read', rawInput: { path } }),
+  request: (json) => request(JSON.parse(json)),
+  update: (json) => update(JSON.parse(json)),
+  notice: (title) => update({ sessionUpdate: 'notice', severity: 'warning', title }),
+  usage(figures) {
+    const [used = 0, cost = 0] = figures.split(' ').map(Number);
+    session.cost += cost;
+    save();
+    update({
+      sessionUpdate: 'usage_update',
+      used,
+      size: 200_000,
+      cost: { amount: session.cost, currency: 'USD' },
+    });
+  },
+  recall: () => say(`Before: ${JSON.stringify(session.prompts.slice(0, -1))}`),
+  status: () => say(JSON.stringify({ pid: process.pid, ...settings, ...opened, env: process.env })),
+  child() {
+    const { pid } = spawn('sleep', ['600'], { detached: true, stdio: 'inherit' });
+    say(`pid ${pid}\npid ${process.pid}\n`);
+  },
+  async wait(file) {
+    while (!existsSync(file)) await delay(20);
+  },
+  hang: () => new Promise((resolve) => (cancel = () => resolve({ stopReason: 'cancelled' }))),
+  deaf: never,
+  stop: (stopReason) => ({ stopReason }),
+  error: (rest) => Promise.reject({ code: Number.parseInt(rest), message: rest.replace(/^\S+ ?/, '') }),
+  die,
+  print: (text) => print(`${text}\n`),
+  flood,
+};
+
+async function prompt({ prompt: [{ text }] }: any) {
+  session.prompts.push(text);
+  save();
+  const message = text.split(/End of the recap\.\n\n|\nThe request:\n/).at(-1);
+  const steps = [...message.matchAll(/^\/([\w-]+) ?(.*)$/gm)].filter(([, name]) => name in STEPS);
+  if (steps.length === 0) say(`You said: ${message}`);
+  for (const [, name, rest] of steps) {
+    const ending = await STEPS[name]?.(rest);
+    if (ending) return ending;
+  }
+  return { stopReason: 'end_turn', usage: { inputTokens: 1200, outputTokens: 34, totalTokens: 1234 } };
+}
+
+const CHOICES: Record<string, string[]> = {
+  mode: ['auto', 'default', 'read-only'],
+  model: ['quick', 'deep'],
+};
+
+function offer() {
+  const configOptions = Object.entries(CHOICES).map(([id, values]) => ({
+    id,
+    name: id,
+    category: id,
+    type: 'select',
+    currentValue: settings[id],
+    options: values.map((value) => ({ value, name: value.charAt(0).toUpperCase() + value.slice(1) })),
+  }));
+  return { sessionId: session.id, configOptions };
+}
+
+function open(params: any, how: string) {
+  if (START === 'signed-out') throw { code: -32_000, message: 'Authentication required' };
+  mkdirSync(FOLDER, { recursive: true });
+  opened = { ...params, how };
+  session.id = randomUUID();
+  if (how !== 'new') session = JSON.parse(readFileSync(join(FOLDER, params.sessionId), 'utf8'));
+  if (NAME.includes('claude')) session.cost = 0;
+  if (how === 'load') say('This is a replay.');
+  return offer();
+}
+
+function set(id: string, value: string) {
+  if (!CHOICES[id]?.includes(value)) throw { code: -32_602, message: 'Invalid params' };
+  if (START !== 'stuck-mode') settings[id] = value;
+  return offer();
+}
+
+const METHODS: Record<string, (params: any) => unknown> = {
+  async initialize() {
+    if (START === 'die') die();
+    if (START === 'hang') {
+      process.stderr.write(`Waiting for a lock, as pid ${process.pid}\n`);
+      await never();
+    }
+    const sessionCapabilities = REOPEN === 'resume' ? { resume: {} } : {};
+    const agentCapabilities = { loadSession: REOPEN !== 'never', sessionCapabilities };
+    return { protocolVersion: 1, agentInfo: { name: NAME, version: '1' }, agentCapabilities };
+  },
+  'session/new': (params) => open(params, 'new'),
+  'session/resume': (params) => open(params, 'resume'),
+  'session/load': (params) => open(params, 'load'),
+  'session/set_config_option': ({ configId, value }) => set(configId, value),
+  'session/set_mode': ({ modeId }) => set('mode', modeId),
+  'session/prompt': prompt,
+};
+
+async function receive({ id, method, params, result }: any) {
+  if (method === undefined) return answers.get(id)?.(result);
+  if (method === 'session/cancel') return cancel();
+  try {
+    print(line({ id, result: await METHODS[method]!(params) }));
+  } catch ({ code, message }: any) {
+    print(line({ id, error: { code: typeof code === 'number' ? code : -32_603, message } }));
+  }
+}
+
+if (import.meta.main) {
+  for await (const text of createInterface({ input: process.stdin })) void receive(JSON.parse(text));
+  if (process.env.SCRIPTED_STAYS) await never();
+  process.exit();
+}
