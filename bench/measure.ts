@@ -1,3 +1,5 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { Sandbox } from '../tests/daemon/sandbox.ts';
 
 /** Times in milliseconds. */
@@ -26,6 +28,17 @@ export async function time(work: () => unknown): Promise<number> {
   const start = performance.now();
   await work();
   return performance.now() - start;
+}
+
+/** What is still in use after a full collection, buffers included. */
+export function heapMiB(): number {
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc') as () => void;
+  // The second frees what the first one's finalizers let go.
+  collect();
+  collect();
+  const { heapUsed, external } = process.memoryUsage();
+  return (heapUsed + external) / 2 ** 20;
 }
 
 /** Times the two by turns, so that other load on the machine falls on both alike. */

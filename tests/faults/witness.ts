@@ -14,7 +14,7 @@ export function signatures(sandbox: Sandbox): string[] {
 }
 
 /** The command lines of every live process that has the sandbox as its home. */
-export function processesOf(sandbox: Sandbox): string[] {
+export function processesOf(sandbox: Pick<Sandbox, 'root'>): string[] {
   return readdirSync('/proc').flatMap((pid) => {
     try {
       const isOurs = readFileSync(`/proc/${pid}/environ`, 'latin1')
