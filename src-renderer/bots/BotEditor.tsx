@@ -1,3 +1,4 @@
+import '../editor/editor.css';
 import './editor/bot-editor.css';
 import { type ReactNode, useState } from 'react';
 import type { Bot, RuntimeKind } from '../../src-shared/bot.ts';

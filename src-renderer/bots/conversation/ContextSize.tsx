@@ -2,7 +2,9 @@ import type { ReactNode } from 'react';
 import type { Bot } from '../../../src-shared/bot.ts';
 import { DEFAULT_CONTEXT_TOKENS } from '../../../src-shared/limits.ts';
 import { attempt } from '../../protocol/call.ts';
-import { formatTokens } from './usage.ts';
+import { LANGUAGE } from '../../time/locale.ts';
+
+const compact = new Intl.NumberFormat(LANGUAGE, { notation: 'compact' });
 
 /** How much an agent carries into its next turn, and the way to drop it. */
 export function ContextSize({ bot: { id, runtime, contextTokens, startsAfresh } }: { bot: Bot }): ReactNode {
@@ -13,7 +15,7 @@ export function ContextSize({ bot: { id, runtime, contextTokens, startsAfresh } 
   return (
     <>
       <span>
-        Context: {formatTokens(contextTokens)} of {formatTokens(most)} tokens
+        Context: {compact.format(contextTokens)} of {compact.format(most)} tokens
       </span>
       <button type="button" className="link" onClick={() => attempt('bots.startAfresh', { id })}>
         Start afresh

@@ -20,7 +20,7 @@ export function FoldButton({ open, onToggle, children }: ButtonProps): ReactNode
 export function Fold({ line, children }: { line: ReactNode; children: ReactNode }): ReactNode {
   const [open, setOpen] = useState(false);
   return (
-    <div className="fold">
+    <div>
       <FoldButton open={open} onToggle={() => setOpen(!open)}>
         {line}
       </FoldButton>

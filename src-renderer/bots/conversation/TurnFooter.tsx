@@ -8,8 +8,8 @@ import { permissionRequests } from '../../permissions/records.ts';
 import { attempt } from '../../protocol/call.ts';
 import { durationOf } from '../../runs/outcome.ts';
 import { Status } from '../../runs/Status.tsx';
+import { usageWords } from '../../runs/usage.ts';
 import { CopyButton } from '../CopyButton.tsx';
-import { usageWords } from './usage.ts';
 
 interface Props {
   bot: Bot;
@@ -52,7 +52,7 @@ export function TurnFooter({ bot, message }: Props): ReactNode {
   const asking = useStore(permissionRequests, ({ items }) =>
     items.values().some(({ messageId }) => messageId === message.id),
   );
-  const facts = [asking && 'Waits for your answer', durationOf(message), ...usageWords(message.usage)];
+  const facts = [asking && 'Waits for your answer', durationOf(message), usageWords(message.usage)];
   return (
     <div className="inline turn-footer">
       <Status status={message.status} />

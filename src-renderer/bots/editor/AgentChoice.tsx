@@ -8,7 +8,7 @@ import { Callout } from '../../design/states.tsx';
 import { useReply } from '../../protocol/useReply.ts';
 import { CopyButton } from '../CopyButton.tsx';
 import type { SectionProps } from './section.ts';
-import { joinArguments } from './typed.ts';
+import { joinArguments } from './arguments.ts';
 
 const CUSTOM = { id: 'custom', label: 'Another agent', note: 'Your own command' };
 

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Disclosure } from '../../design/Disclosure.tsx';
 import { TextField } from '../../design/fields.tsx';
 import { Callout } from '../../design/states.tsx';
+import { AmountField } from '../../editor/schedule-parts.tsx';
 import type { SectionProps } from './section.ts';
 
 const FIELDS = ['maxRunsPerDay', 'maxCostPerDay', 'runtime.permissionSeconds', 'runtime.maxContextTokens'];
@@ -58,13 +59,13 @@ export function Limits({
       )}
       {agent && (
         <div className="field-pair">
-          <TextField
-            label="Minutes to answer"
-            inputMode="decimal"
+          <AmountField
+            label="Time to answer"
+            units={['seconds', 'minutes', 'hours', 'days']}
             hint="A request that you have not answered by then is denied."
-            value={form.answerMinutes}
+            value={form.timeToAnswer}
             error={errors['runtime.permissionSeconds']}
-            onChange={(answerMinutes) => onChange({ answerMinutes })}
+            onChange={(timeToAnswer) => onChange({ timeToAnswer })}
           />
           <TextField
             label="Context size in tokens"

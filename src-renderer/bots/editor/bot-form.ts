@@ -1,10 +1,9 @@
 import type { AgentConfig, Bot, BotFields, RuntimeConfig, RuntimeKind } from '../../../src-shared/bot.ts';
 import { isError, type Reply } from '../../../src-shared/errors.ts';
 import { DEFAULT_CONTEXT_TOKENS, DEFAULT_PERMISSION_SECONDS } from '../../../src-shared/limits.ts';
+import { type Amount, amountOf, optionalNumber, secondsOf } from '../../editor/typed-numbers.ts';
 import type { Level } from '../../permissions/levels.ts';
-import { joinArguments, readAmount, readCount, splitArguments } from './typed.ts';
-
-const MOST_MINUTES = 24 * 60;
+import { joinArguments, splitArguments } from './arguments.ts';
 
 /** As typed. It holds the fields of every kind, so that trying another kind loses nothing. */
 export interface BotForm {
@@ -19,7 +18,7 @@ export interface BotForm {
   args: string;
   model: string;
   permissions: Level;
-  answerMinutes: string;
+  timeToAnswer: Amount;
   maxContextTokens: string;
   maxRunsPerDay: string;
   maxCostPerDay: string;
@@ -38,14 +37,20 @@ export function botForm(bot: Bot | undefined): BotForm {
     args: joinArguments(runtime.args ?? []),
     model: runtime.model ?? '',
     permissions: runtime.permissions ?? 'ask',
-    answerMinutes: String(
-      Number(((runtime.permissionSeconds ?? DEFAULT_PERMISSION_SECONDS) / 60).toFixed(2)),
-    ),
+    timeToAnswer: amountOf(runtime.permissionSeconds ?? DEFAULT_PERMISSION_SECONDS),
     maxContextTokens: (runtime.maxContextTokens ?? DEFAULT_CONTEXT_TOKENS).toLocaleString('en'),
     maxRunsPerDay: String(bot?.maxRunsPerDay ?? ''),
-    maxCostPerDay:
-      bot?.maxCostPerDay?.toLocaleString('en', { useGrouping: false, maximumSignificantDigits: 15 }) ?? '',
+    maxCostPerDay: String(bot?.maxCostPerDay ?? ''),
   };
+}
+
+/** A count has no decimals, so `100,000`, `100.000` and `100k` can each mean only one thing. */
+function readCount(typed: string): number | null {
+  return optionalNumber(
+    typed
+      .replaceAll(/(?<=\d)[,.\s](?=\d{3}\b)/g, '')
+      .replace(/^\s*(\d+)\s*k\s*$/i, (_, thousands) => `${thousands}000`),
+  );
 }
 
 function refuse(field: string, message: string): Reply<never> {
@@ -74,19 +79,13 @@ export function readRuntime(form: BotForm): Reply<RuntimeConfig> {
       'runtime.args',
       'A quote is not closed. Close it, or put it inside the other kind of quotes.',
     );
-  const minutes = readAmount(form.answerMinutes) ?? DEFAULT_PERMISSION_SECONDS / 60;
-  if (!(minutes > 0 && minutes <= MOST_MINUTES))
-    return refuse(
-      'runtime.permissionSeconds',
-      `Give a number of minutes above 0, and at most ${MOST_MINUTES}.`,
-    );
   return {
     kind,
     command,
     args: args.length > 0 ? args : undefined,
     ...place,
     permissions,
-    permissionSeconds: Math.max(1, Math.round(minutes * 60)),
+    permissionSeconds: secondsOf(form.timeToAnswer),
     model: form.model || undefined,
     maxContextTokens: readCount(form.maxContextTokens) ?? undefined,
   };
@@ -96,18 +95,13 @@ export function readRuntime(form: BotForm): Reply<RuntimeConfig> {
 export function readBotForm(form: BotForm): Reply<BotFields> {
   const runtime = readRuntime(form);
   if (isError(runtime)) return runtime;
-  const maxCostPerDay = form.kind === 'agent' ? readAmount(form.maxCostPerDay) : null;
-  if (Number.isNaN(maxCostPerDay))
-    return refuse('maxCostPerDay', 'Give an amount such as 2.50, or leave it empty.');
+  const maxCostPerDay = form.kind === 'agent' ? optionalNumber(form.maxCostPerDay) : null;
   return { name: form.name, runtime, maxRunsPerDay: readCount(form.maxRunsPerDay), maxCostPerDay };
 }
 
 function changed<Fields extends object>(before: Fields, after: Fields): Partial<Fields> {
   const keys = Object.keys(after) as (keyof Fields)[];
-  // JSON writes NaN as null, which would pass a limit that could not be read for "still no limit".
-  const differing = keys.filter(
-    (key) => Number.isNaN(after[key]) || JSON.stringify(before[key]) !== JSON.stringify(after[key]),
-  );
+  const differing = keys.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]));
   return Object.fromEntries(differing.map((key) => [key, after[key]])) as Partial<Fields>;
 }
 

@@ -1,0 +1,106 @@
+import { cleanup, render, screen, waitFor } from '@testing-library/react';
+import userEvent from '@testing-library/user-event';
+import { afterEach, expect, test, vi } from 'vitest';
+import type { Bot } from '../../src-shared/bot.ts';
+import { fakeProtocol } from '../../tests/window/fake-protocol.ts';
+import { useDrafts } from '../drafts/drafts.ts';
+import { bots } from '../protocol/records.ts';
+import { BotEditor } from './BotEditor.tsx';
+import { joinArguments, splitArguments } from './editor/arguments.ts';
+import { botForm, editsOf, readBotForm } from './editor/bot-form.ts';
+
+const RUNTIME = {
+  kind: 'agent',
+  command: 'my-agent',
+  args: ['--say', 'two\nlines'],
+  model: 'large',
+} as const;
+const BOT: Bot = {
+  id: 'bot_1',
+  name: 'Scout',
+  runtime: { ...RUNTIME, args: [...RUNTIME.args] },
+  maxRunsPerDay: 5,
+  maxCostPerDay: null,
+  paused: false,
+  archived: false,
+  createdAt: '2027-01-05T09:00:00Z',
+};
+const PRESET = { id: 'gemini', name: 'Gemini CLI', command: 'gemini', args: ['--acp'], path: null };
+
+afterEach(() => {
+  cleanup();
+  useDrafts.setState({ edits: {} });
+});
+
+async function open(bot?: Bot) {
+  const save = vi.fn((_fields: object) => ({ bot: BOT }));
+  fakeProtocol({
+    'agents.presets': () => ({
+      presets: [{ ...PRESET, install: 'npm i -g gemini', signIn: 'Run gemini once.' }],
+    }),
+    'bots.create': save,
+    'bots.update': save,
+  });
+  bots.setState({ items: new Map(bot && [[bot.id, bot]]) });
+  render(<BotEditor view={{ view: 'edit-bot', botId: bot?.id }} />);
+  await screen.findByText('Gemini CLI');
+  return save;
+}
+
+const press = (name: string) => userEvent.click(screen.getByText(name));
+const field = (name: string) => screen.getByLabelText<HTMLInputElement>(name);
+
+async function fill(name: string, text: string) {
+  await userEvent.clear(field(name));
+  await userEvent.paste(text);
+}
+
+test('a preset names the bot, says how to install it, and asks first by default', async () => {
+  const save = await open();
+  await press('Create bot');
+  await screen.findByText('Choose an agent.');
+  await press('Gemini CLI');
+  screen.getByText('npm i -g gemini');
+  await press('Create bot');
+  expect(save.mock.calls).toMatchObject([
+    [{ name: 'Gemini CLI', runtime: { command: 'gemini', args: ['--acp'], permissions: 'ask' } }],
+  ]);
+});
+
+test('a limit that cannot be read is refused beside its field, and what was typed stays', async () => {
+  const save = await open({ ...BOT, reportsCost: false });
+  await press('Limits');
+  screen.getByText(/This agent reports no cost/);
+  await fill('Most cost a day', 'lots');
+  await press('Save');
+  await waitFor(() => expect(document.activeElement).toBe(field('Most cost a day')));
+  expect(field('Most cost a day')).toMatchObject({ value: 'lots', ariaInvalid: 'true' });
+  expect(save).not.toHaveBeenCalled();
+});
+
+test('saving changes only what was edited, even of a bot that was changed elsewhere meanwhile', () => {
+  const initial = botForm(BOT);
+  const now: Bot = { ...BOT, runtime: { ...BOT.runtime, permissions: 'read_only' } as Bot['runtime'] };
+  expect(editsOf(now, initial, { ...initial, cwd: ' ~/code ', model: '' })).toEqual({
+    runtime: { ...RUNTIME, permissions: 'read_only', cwd: '~/code', model: undefined },
+  });
+});
+
+test.each(['50000', ' 50,000 ', '50.000', '50 000', '50k', '５００００'])(
+  'a context size of “%s” is 50,000',
+  (typed) => {
+    expect(readBotForm({ ...botForm(BOT), maxContextTokens: typed })).toMatchObject({
+      runtime: { maxContextTokens: 50_000 },
+    });
+  },
+);
+
+test('arguments are read as typed, and any list survives being shown', () => {
+  expect(splitArguments(String.raw` --dir="C:\My Files\"  'a "b"' `)).toEqual([
+    '--dir=C:\\My Files\\',
+    'a "b"',
+  ]);
+  expect(splitArguments('--name "open')).toBeUndefined();
+  const awkward = ['', ' ', `it's`, `"it's"`, '\\', '$(x)', '日本 語'];
+  expect(splitArguments(joinArguments(awkward))).toEqual(awkward);
+});
