@@ -14,6 +14,7 @@ const TILES: Record<TrayState, string> = {
   running: '#178a55',
   'needs-you': '#c76a00',
   failed: '#d2353c',
+  paused: '#676c7a',
 };
 
 function mark(state: TrayState, colour: string, scale: number): string {

@@ -4,11 +4,14 @@ import { app, Menu, powerMonitor } from 'electron';
 import { messageOf } from '../../src-shared/errors.ts';
 import { startService } from '../service.ts';
 import { dataFolder, PRIVATE_FOLDER } from '../store/data-folder.ts';
-import { applicationMenu } from './application-menu.ts';
+import { createKeepAwake } from './keep-awake.ts';
 import { APP_ID, readLaunchOptions } from './launch-options.ts';
 import { createLoginItem } from './login/login-item.ts';
+import { applicationMenu } from './menu/application-menu.ts';
 import { messageBox } from './message-box.ts';
 import { createNotifier } from './notifier.ts';
+import { linkToDaemon } from './owner/daemon-link.ts';
+import { Owner } from './owner/owner.ts';
 import { askThenQuit, stopOnQuit } from './quit.ts';
 import { showTray } from './tray/tray.ts';
 import { serveWindow } from './window/ipc.ts';
@@ -37,53 +40,61 @@ async function start(): Promise<void> {
 
   if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath);
   registerPageScheme();
-  const window = new MainWindow(join(profile, 'placement.json'));
-  const starting = app.whenReady().then(() =>
-    startService({
-      home,
-      owner: 'app',
-      notifier: createNotifier((place) => window.show(place)),
-      loginItem: createLoginItem(),
-      commandPath: join(import.meta.dirname, 'cli.js'),
-    }),
-  );
-  stopOnQuit(starting, () => window.destroy());
-  const launchedAgain = (): void =>
-    void starting.then(
-      () => window.show(),
-      () => {},
-    );
-  app.on('second-instance', (_event, _argv, _cwd, second) => {
-    if (!(second as typeof options).hidden) launchedAgain();
+  const window = new MainWindow(join(profile, 'placement.json'), () => owner.log);
+  const loginItem = createLoginItem();
+  const owner: Owner = new Owner({
+    startService: () =>
+      startService({
+        home,
+        owner: 'app',
+        notifier: createNotifier((place) => window.show(place)),
+        loginItem,
+        keepAwake: createKeepAwake(),
+        commandPath: join(import.meta.dirname, 'cli.js'),
+      }),
+    linkToDaemon: () => linkToDaemon(home, loginItem),
+    onChange() {
+      fillTray();
+      window.reload();
+    },
+    onFailure: (error) => void reportFailure('Your routines are not running', error),
   });
-
-  const service = await starting;
-  const { api, log } = service;
-  // Electron's own answer is a dialog that would hold up every routine until someone closed it.
-  process.on('uncaughtException', (error) => log.error('An unexpected error was ignored.', error));
-  powerMonitor.on('resume', () => service.wake());
-  app.on('activate', launchedAgain);
-
-  const quit = askThenQuit(api, window);
-  serveWindow(api, window);
-  window.allow(log);
-  Menu.setApplicationMenu(applicationMenu(quit));
+  stopOnQuit(owner, () => window.destroy());
   if (options.hidden) app.dock?.hide();
   else window.show();
-  await showTray({ api, window, quit });
+  app.on('second-instance', (_event, _argv, _cwd, second) => {
+    if (!(second as typeof options).hidden) window.show();
+  });
+
+  await app.whenReady();
+  await owner.start();
+  // Electron's own answer is a dialog that would hold up every routine until someone closed it.
+  process.on('uncaughtException', (error) => owner.log.error('An unexpected error was ignored.', error));
+  app.on('activate', () => window.show());
+
+  const quit = askThenQuit(owner, window);
+  serveWindow(owner, window);
+  Menu.setApplicationMenu(applicationMenu(window, quit));
+  window.allow();
+  const fillTray = showTray({ owner, window, quit });
+  fillTray();
+  powerMonitor.on('resume', () => {
+    owner.service?.wake();
+    // The computer may have woken in another zone.
+    fillTray();
+  });
 }
 
-async function reportFailure(error: unknown): Promise<void> {
+async function reportFailure(title: string, error: unknown): Promise<void> {
   const detail = messageOf(error);
-  console.error(`Routines cannot start. ${detail}`);
+  console.error(`${title}. ${detail}`);
   // While the dialog waits, a launch that would now work must not be handed to this one.
   app.releaseSingleInstanceLock();
   await app.whenReady();
-  const title = 'Routines cannot start';
   await messageBox({ type: 'error', title, message: title, detail });
   app.exit(1);
 }
 
 // With no listener, closing the window would quit.
 app.on('window-all-closed', () => {});
-start().catch(reportFailure);
+start().catch((error: unknown) => reportFailure('Routines cannot start', error));

@@ -1,26 +1,23 @@
 import { app } from 'electron';
-import type { Api } from '../api/api.ts';
-import type { Service } from '../service.ts';
+import type { Owner } from './owner/owner.ts';
 import { ask } from './protocol-call.ts';
 import type { MainWindow } from './window/main-window.ts';
 
 /** However the app is told to quit, the service stops first. Nothing is asked: at logout nobody could answer. */
-export function stopOnQuit(starting: Promise<Service>, closeWindow: () => void): void {
+export function stopOnQuit(owner: Owner, closeWindow: () => void): void {
   let stopping = false;
   app.on('before-quit', (event) => {
     event.preventDefault();
     if (stopping) return;
     stopping = true;
     closeWindow();
-    starting
-      .then((service) => service.stop())
-      .then(
-        () => app.exit(0),
-        (error: unknown) => {
-          console.error('Routines did not stop cleanly.', error);
-          app.exit(1);
-        },
-      );
+    owner.stop().then(
+      () => app.exit(0),
+      (error: unknown) => {
+        console.error('Routines did not stop cleanly.', error);
+        app.exit(1);
+      },
+    );
   });
   // These replace Chromium's handlers, which are set before `ready` and let a repeated signal kill at once.
   void app.whenReady().then(() => {
@@ -28,8 +25,9 @@ export function stopOnQuit(starting: Promise<Service>, closeWindow: () => void):
   });
 }
 
-async function mayQuit(api: Api, window: MainWindow): Promise<boolean> {
-  const { openRuns } = await ask(api, 'app.status', {});
+async function mayQuit(owner: Owner, window: MainWindow): Promise<boolean> {
+  if (owner.is !== 'app') return true;
+  const { openRuns } = await ask(owner, 'app.status', {});
   if (openRuns === 0) return true;
   const response = await window.showDialog({
     type: 'warning',
@@ -44,14 +42,14 @@ async function mayQuit(api: Api, window: MainWindow): Promise<boolean> {
   return response === 1;
 }
 
-/** The Quit command of the tray and the menu. It warns when runs are open. */
-export function askThenQuit(api: Api, window: MainWindow): () => void {
+/** The Quit command of the tray and the menu. It warns when it would end open runs. */
+export function askThenQuit(owner: Owner, window: MainWindow): () => void {
   let asking = false;
   return async () => {
     if (asking) return;
     asking = true;
     // A core that cannot answer is no reason to be unable to quit.
-    if (await mayQuit(api, window).catch(() => true)) app.quit();
+    if (await mayQuit(owner, window).catch(() => true)) app.quit();
     asking = false;
   };
 }

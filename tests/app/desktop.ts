@@ -5,9 +5,12 @@ import { expect } from '@playwright/test';
 
 export const onLinux = process.platform === 'linux';
 
+/** xdotool waits for ever to focus a window that has just closed. */
+const TOOL_MS = 15_000;
+
 /** Runs a desktop tool and gives what it printed. */
 export function tool(command: string, ...args: (string | number)[]): string {
-  return spawnSync(command, args.map(String), { encoding: 'utf8' }).stdout.trim();
+  return spawnSync(command, args.map(String), { encoding: 'utf8', timeout: TOOL_MS }).stdout.trim();
 }
 
 /** The id of the visible window with exactly this title, or ''. */

@@ -1,7 +1,5 @@
-import { spawn } from 'node:child_process';
-import { readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PROJECT } from '../../scripts/electron.ts';
 import { isAlive } from '../support/live-processes.ts';
 import { dialogTitled, onLinux, press, windowTitled } from './desktop.ts';
 import { exitOf, expect, test, type App } from './harness.ts';
@@ -123,30 +121,54 @@ test('Quit warns while a run is open, and can be called off', async ({ computer,
   expect(pids.map(isAlive)).toEqual([false, false]);
 });
 
-test.describe('a start that fails shows a dialog, then exits', () => {
+test('a start that fails shows a dialog, then exits', async ({ computer }) => {
   test.skip(!onLinux);
+  writeFileSync(computer.dataFolder, '');
+  const plain = computer.launchPlain();
+  press(await dialogTitled('Routines cannot start'), 'Return');
+  expect(await exitOf(plain)).toBe(1);
+});
 
-  test('when the data folder is a file', async ({ computer }) => {
-    writeFileSync(computer.dataFolder, '');
-    const plain = computer.launchPlain();
-    press(await dialogTitled('Routines cannot start'), 'Return');
-    expect(await exitOf(plain)).toBe(1);
-  });
+test('the computer is kept awake during a run, and only then', async ({ computer, app }) => {
+  test.skip(!posix);
+  // Electron numbers its blockers upwards from 0.
+  const held = () =>
+    app.electron.evaluate(({ powerSaveBlocker }) => [0, 1, 2].filter((id) => powerSaveBlocker.isStarted(id)));
+  const { id } = await app.addRoutine({ prompt: 'true' });
+  expect(await held()).toEqual([]);
+  await computer.startLongRun(id);
+  expect(await held()).toHaveLength(1);
+  await app.call('routines.cancelRun', { runId: (await computer.runs(id))[0]!.id });
+  await expect.poll(held).toEqual([]);
+});
 
-  test('when the daemon owns the data folder', async ({ computer }) => {
-    const daemon = spawn(process.execPath, [join(PROJECT, 'out/main/cli.js'), 'daemon'], {
-      env: computer.env,
-      stdio: 'ignore',
-    });
-    try {
-      await computer.call('app.status', {});
-      const plain = computer.launchPlain();
-      press(await dialogTitled('Routines cannot start'), 'Return');
-      expect(await exitOf(plain)).toBe(1);
-      expect(await computer.call('app.status', {})).toMatchObject({ owner: 'daemon', pid: daemon.pid });
-    } finally {
-      daemon.kill();
-      await exitOf(daemon);
-    }
-  });
+test("the menu's shortcuts lead to their places", async ({ app, page }) => {
+  await page.evaluate(
+    "window.places = []; routines.on('window.navigate', ({ place }) => places.push(place.view))",
+  );
+  const keys = await app.electron.evaluate(({ Menu }) =>
+    Menu.getApplicationMenu()!
+      .items.flatMap(({ submenu }) => submenu!.items.filter(({ id }) => id && id !== 'quit'))
+      .map((item) => (item.click(), item.accelerator!.at(-1)!)),
+  );
+  await expect
+    .poll(async () =>
+      Object.fromEntries((await page.evaluate<string[]>('places')).map((view, at) => [keys[at], view])),
+    )
+    .toEqual({ N: 'new-routine', ',': 'settings', 1: 'home', 2: 'calendar', 3: 'routines', F: 'search' });
+});
+
+test('a file that the page made is saved through a dialog', async ({ computer, page }) => {
+  test.skip(!onLinux);
+  // Playwright takes downloads for itself unless they are handed back.
+  const debug = await page.context().newCDPSession(page);
+  await debug.send('Browser.setDownloadBehavior', { behavior: 'default' });
+  await page.evaluate(`Object.assign(document.createElement('a'), {
+    href: URL.createObjectURL(new Blob(['{"é":1}'])), download: 'routines.json' }).click()`);
+  const chosen = join(computer.home, 'routines.json');
+  const dialog = await dialogTitled('Save');
+  expect(existsSync(chosen)).toBe(false);
+  // The dialog takes no answer until it has listed its folder.
+  await expect.poll(() => (press(dialog, 'alt+s'), windowTitled('Save'))).toBe('');
+  await expect(() => expect(readFileSync(chosen, 'utf8')).toBe('{"é":1}')).toPass({ timeout: 30_000 });
 });

@@ -1,39 +1,11 @@
 import { onLinux, tool } from './desktop.ts';
-import { exitOf, expect, test, type App } from './harness.ts';
+import { exitOf, expect, test } from './harness.ts';
+import { watchTray } from './watch-tray.ts';
 
 test.skip(!onLinux);
 
 const ICON = [12, 12];
 const click = (button: 1 | 3) => tool('xdotool', 'mousemove', ...ICON, 'click', button);
-
-/** A tray cannot be read back, so this notes what it is given from now on. */
-async function watchTray(app: App) {
-  await app.electron.evaluate(({ Tray }) => {
-    const shown = ((globalThis as any).tray = {} as Record<string, unknown>);
-    for (const name of ['setImage', 'setContextMenu'] as const) {
-      const real = Tray.prototype[name] as (given: unknown) => void;
-      Tray.prototype[name] = function (given: any) {
-        real.call(this, given);
-        shown[name] = given;
-      };
-    }
-  });
-  return {
-    icon: () => app.electron.evaluate(() => (globalThis as any).tray.setImage?.split('/').at(-1)),
-    labels: () =>
-      app.electron.evaluate(() =>
-        (globalThis as any).tray.setContextMenu?.items.map((item: any) => item.label).filter(Boolean),
-      ),
-    choose: (...path: string[]) =>
-      app.electron.evaluate((_electron, labels) => {
-        const find = (menu: any, label: string) => menu.items.find((item: any) => item.label === label);
-        const item = labels.reduce((at, label) => find(at.submenu, label), {
-          submenu: (globalThis as any).tray.setContextMenu,
-        }) as any;
-        setImmediate(() => item.click());
-      }, path),
-  };
-}
 
 test('a click on the real tray icon opens the window', async ({ computer }) => {
   const app = await computer.launch({ args: ['--hidden'] });
@@ -57,6 +29,7 @@ test('the tray shows what is next, runs it, follows its state, and quits', async
       expect.stringMatching(/^Backup — Thu, Jan 5.*9:00.AM \(Tokyo\)$/),
       'Open Routines',
       'Run now',
+      'Pause all',
       'Quit',
     ]);
 
@@ -71,6 +44,22 @@ test('the tray shows what is next, runs it, follows its state, and quits', async
   await expect.poll(tray.icon).toBe('idle.png');
   await tray.choose('Quit');
   expect(await exitOf(app.process)).toBe(0);
+});
+
+test('Pause all lasts as long as was chosen, and Resume ends it', async ({ app }) => {
+  await app.window();
+  const tray = await watchTray(app);
+  await app.wakeAt(Date.parse('2040-01-04T22:00Z'));
+  await expect.poll(tray.labels).toContain('Pause all');
+  const pausedUntil = async () => (await app.call('settings.get', {})).settings.pausedUntil;
+
+  await tray.choose('Pause all', 'Until 6 in the morning');
+  await expect.poll(tray.icon).toBe('paused.png');
+  expect(Date.parse((await pausedUntil())!)).toBe(Date.parse('2040-01-05T06:00Z'));
+  expect(await tray.labels()).toContainEqual(expect.stringMatching(/^Paused until Thu, Jan 5.*6:00.AM$/));
+  await tray.choose('Resume');
+  await expect.poll(tray.icon).toBe('idle.png');
+  expect(await pausedUntil()).toBeNull();
 });
 
 test('a reminder is a real notification whose text stays text, and a click opens its routine', async ({
@@ -95,15 +84,11 @@ test('a reminder is a real notification whose text stays text, and a click opens
   ]);
 });
 
-test('a reminder that cannot be shown fails, and says why', async ({ computer }) => {
+test('a notification that cannot be shown fails, and says why', async ({ computer }) => {
   const app = await computer.launch({
     env: { DBUS_SESSION_BUS_ADDRESS: `unix:path=${computer.home}/no-bus` },
   });
-  const { id } = await app.addRoutine({ prompt: 'Stretch' }, 'reminder');
-  await app.call('routines.runNow', { id });
-  await expect
-    .poll(() => computer.runs(id), { timeout: 120_000 })
-    .toMatchObject([
-      { status: 'failed', reason: 'dead_message', detail: expect.stringContaining('notification service') },
-    ]);
+  await expect(app.call('notifications.send', { summary: 'Stretch' })).rejects.toThrow(
+    'notification service',
+  );
 });

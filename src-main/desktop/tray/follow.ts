@@ -1,5 +1,4 @@
 import type { Notification } from '../../../src-shared/protocol.ts';
-import type { Routine } from '../../../src-shared/routine.ts';
 import type { Api } from '../../api/api.ts';
 import { ask } from '../protocol-call.ts';
 import { glanceAt, summarize, type TrayFacts, type TraySummary } from './summary.ts';
@@ -7,58 +6,80 @@ import { glanceAt, summarize, type TrayFacts, type TraySummary } from './summary
 /** A burst of changes is drawn once, this long after its first. */
 const REDRAW_MS = 250;
 
-function keep(facts: TrayFacts, routine: Routine): void {
-  if (routine.archived) facts.routines.delete(routine.id);
-  else facts.routines.set(routine.id, glanceAt(routine));
+function keep<Item>(items: Map<string, Item>, id: string, item: Item | null): void {
+  if (item) items.set(id, item);
+  else items.delete(id);
 }
 
 /** Returns whether the notification was one that the tray shows. */
 function apply(facts: TrayFacts, change: Notification): boolean {
-  if (change.type === 'routine.changed') keep(facts, change.routine);
+  if (change.type === 'routine.changed') {
+    keep(facts.routines, change.routine.id, change.routine.archived ? null : glanceAt(change.routine));
+  } else if (change.type === 'notice.changed') keep(facts.notices, change.id, change.notice);
+  else if (change.type === 'permission.changed') keep(facts.requests, change.id, change.request);
+  else if (change.type === 'settings.changed') facts.pausedUntil = change.settings.pausedUntil;
   else if (change.type === 'app.storage') facts.storageFault = change.fault;
-  else if (change.type !== 'notice.changed') return false;
-  else if (change.notice) facts.notices.set(change.id, change.notice);
-  else facts.notices.delete(change.id);
+  else return false;
   return true;
 }
 
-/**
- * Reads the core once and follows its notifications from then on, calling `draw` whenever the summary differs.
- * Returns a function to call when the owner looks at the window.
- */
-export async function followCore(api: Api, draw: (summary: TraySummary) => void): Promise<() => void> {
-  const early: Notification[] = [];
-  const stopCollecting = api.listen((change) => early.push(change));
-  const [{ routines }, { notices }, { storageFault, timeZone }] = await Promise.all([
+async function readFacts(api: Api): Promise<TrayFacts> {
+  const meanwhile: Notification[] = [];
+  const stopCollecting = api.listen((change) => meanwhile.push(change));
+  const [{ routines }, { notices }, { requests }, { settings }, { storageFault }, zone] = await Promise.all([
     ask(api, 'routines.list', {}),
     ask(api, 'notices.list', {}),
+    ask(api, 'permissions.list', {}),
+    ask(api, 'settings.get', {}),
     ask(api, 'app.status', {}),
+    ask(api, 'zones.offsets', {}),
   ]).finally(stopCollecting);
 
   const facts: TrayFacts = {
     routines: new Map(routines.map((routine) => [routine.id, glanceAt(routine)])),
     notices: new Map(notices.map((notice) => [notice.id, notice])),
+    requests: new Map(requests.map((request) => [request.id, request])),
+    pausedUntil: settings.pausedUntil,
     storageFault,
-    timeZone,
-    seenAt: 0,
+    zone,
   };
-  for (const change of early.splice(0)) apply(facts, change);
+  for (const change of meanwhile) apply(facts, change);
+  return facts;
+}
 
+export interface Follower {
+  /** Reads everything, and from then on follows the core's notifications. */
+  read(): Promise<void>;
+  /** The owner has looked at the window. */
+  seen(): void;
+}
+
+/** Calls `draw` after each read, and whenever the summary differs. */
+export function followCore(api: Api, draw: (summary: TraySummary) => void): Follower {
+  let facts: TrayFacts | undefined;
+  let seenAt = 0;
   let drawn = '';
   let timer: NodeJS.Timeout | undefined;
   const redraw = (): void => {
     timer = undefined;
-    const summary = summarize(facts);
+    if (!facts) return;
+    const summary = summarize(facts, seenAt);
     const text = JSON.stringify(summary);
     // Replacing the menu closes it on some desktops, so it is done only for a visible change.
     if (text !== drawn) draw(summary);
     drawn = text;
   };
   const redrawSoon = (): void => void (timer ??= setTimeout(redraw, REDRAW_MS));
-  api.listen((change) => apply(facts, change) && redrawSoon());
-  redraw();
-  return () => {
-    facts.seenAt = Date.now();
-    redrawSoon();
+  api.listen((change) => facts && apply(facts, change) && redrawSoon());
+  return {
+    async read() {
+      facts = await readFacts(api);
+      drawn = '';
+      redraw();
+    },
+    seen() {
+      seenAt = Date.now();
+      redrawSoon();
+    },
   };
 }

@@ -1,8 +1,11 @@
+import type { PermissionRequest } from '../../../src-shared/agent.ts';
 import type { Notice, Place } from '../../../src-shared/notice.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
+import type { Settings } from '../../../src-shared/settings.ts';
 import { shorten } from '../shorten.ts';
+import { wallAt, wallInWords, type ZoneOffsets } from './wall-time.ts';
 
-export type TrayState = 'idle' | 'running' | 'needs-you' | 'failed';
+export type TrayState = 'idle' | 'running' | 'needs-you' | 'failed' | 'paused';
 
 const LINES_PER_SECTION = 5;
 const RUN_NOW_CHOICES = 20;
@@ -18,10 +21,10 @@ export type Glance = Pick<Routine, 'id' | 'name' | 'enabled' | 'timeZone' | 'nex
 export interface TrayFacts {
   routines: Map<string, Glance>;
   notices: Map<string, Notice>;
+  requests: Map<string, PermissionRequest>;
+  pausedUntil: Settings['pausedUntil'];
   storageFault: string | null;
-  timeZone: string;
-  /** When the owner last looked at the window. */
-  seenAt: number;
+  zone: ZoneOffsets;
 }
 
 export interface TrayLine {
@@ -31,7 +34,7 @@ export interface TrayLine {
 
 export interface TraySummary {
   state: TrayState;
-  busy: boolean;
+  paused: boolean;
   tooltip: string;
   sections: { title: string; lines: TrayLine[] }[];
   runNow: { id: string; label: string }[];
@@ -75,30 +78,43 @@ function section<Item>(
   return [{ title, lines }];
 }
 
-/** Never "today" or "in 5 minutes": those go stale, and would need a timer to keep them true. */
-function nextTime({ nextRunAtLocal, timeZone }: Glance, ownZone: string, locale?: string): string {
-  // The core's wall time is printed as it stands, since the runtime's own zone rules may be out of date.
-  const wall = new Date(`${nextRunAtLocal?.slice(0, 16)}Z`).toLocaleString(locale, {
-    timeZone: 'UTC',
-    weekday: 'short',
-    day: 'numeric',
-    month: 'short',
-    hour: 'numeric',
-    minute: '2-digit',
-  });
+function nextTime({ nextRunAtLocal, timeZone }: Glance, ownZone: string): string {
+  const wall = wallInWords(nextRunAtLocal ?? '');
   return timeZone === ownZone ? wall : `${wall} (${timeZone.split('/').at(-1)?.replaceAll('_', ' ')})`;
 }
 
-export function summarize(facts: TrayFacts, locale?: string): TraySummary {
+/** Requests come first, since each is denied at a deadline. */
+function needsOf({
+  requests,
+  routines,
+  storageFault,
+  notices,
+}: TrayFacts): Pick<Notice, 'summary' | 'place'>[] {
+  const asked = [...requests.values()].map(({ botId, routineId = '', title }) => ({
+    summary: [routines.get(routineId)?.name, title].filter(Boolean).join(': '),
+    place: { view: 'bot', botId } as const,
+  }));
+  return [...asked, ...(storageFault ? [{ summary: storageFault }] : []), ...notices.values()];
+}
+
+function pauseOf({ pausedUntil, zone }: TrayFacts): { endsAt: number; title: string } | undefined {
+  if (pausedUntil === null) return undefined;
+  if (pausedUntil === 'resumed') return { endsAt: Infinity, title: 'Paused until you resume' };
+  const endsAt = Date.parse(pausedUntil);
+  return { endsAt, title: `Paused until ${wallInWords(wallAt(endsAt, zone))}` };
+}
+
+/** `seenAt` is when the owner last looked at the window. */
+export function summarize(facts: TrayFacts, seenAt: number): TraySummary {
+  const pause = pauseOf(facts);
   const soonest = [...facts.routines.values()].sort((one, other) => one.nextAt - other.nextAt);
-  const coming = soonest.filter(({ nextRunAtLocal }) => nextRunAtLocal).slice(0, LINES_PER_SECTION);
+  const coming = soonest
+    .filter(({ nextRunAtLocal, nextAt }) => nextRunAtLocal && nextAt >= (pause?.endsAt ?? 0))
+    .slice(0, LINES_PER_SECTION);
   const running = soonest.filter(({ openRun }) => openRun?.running);
-  const isNews = ({ failure }: Glance): boolean => failure !== undefined && failure.at > facts.seenAt;
+  const isNews = ({ failure }: Glance): boolean => failure !== undefined && failure.at > seenAt;
   const failed = soonest.filter((routine) => isNews(routine) || (routine.failure && routine.enabled));
-  const needs: Pick<Notice, 'summary' | 'place'>[] = [
-    ...(facts.storageFault ? [{ summary: 'Nothing can be saved' }] : []),
-    ...facts.notices.values(),
-  ];
+  const needs = needsOf(facts);
 
   const sections = [
     ...section('Needs you', needs, ({ summary, place }) => ({
@@ -107,28 +123,29 @@ export function summarize(facts: TrayFacts, locale?: string): TraySummary {
     })),
     ...section('Running', running, (routine) => lineFor(routine, routine.openRun?.id)),
     ...section('Failed', failed, (routine) => lineFor(routine, routine.failure?.id)),
+    ...(pause ? [{ title: pause.title, lines: [] }] : []),
     ...section('Next', coming, (routine) =>
-      lineFor(routine, undefined, ` — ${nextTime(routine, facts.timeZone, locale)}`),
+      lineFor(routine, undefined, ` — ${nextTime(routine, facts.zone.timeZone)}`),
     ),
   ];
-  if (coming.length === 0) sections.push({ title: 'Nothing is scheduled', lines: [] });
+  if (coming.length === 0 && !pause) sections.push({ title: 'Nothing is scheduled', lines: [] });
 
-  const busy = running.length > 0;
   let state: TrayState = 'idle';
   if (needs.length > 0) state = 'needs-you';
-  else if (busy) state = 'running';
+  else if (running.length > 0) state = 'running';
   else if (failed.some(isNews)) state = 'failed';
+  else if (pause) state = 'paused';
 
   const headlines = sections.map(({ title, lines: [first] }) => (first ? `${title}: ${first.label}` : title));
   return {
     state,
-    busy,
+    paused: pause !== undefined,
     tooltip: ['Routines', ...headlines].join('\n'),
     sections,
     runNow: soonest
       .slice(0, RUN_NOW_CHOICES)
       .map(({ id, name }) => ({ id, label: oneLine(name) }))
-      .sort((one, other) => one.label.localeCompare(other.label, locale)),
+      .sort((one, other) => one.label.localeCompare(other.label)),
     moreToRun: soonest.length > RUN_NOW_CHOICES,
   };
 }

@@ -2,6 +2,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import type { Notification } from '../../../src-shared/protocol.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import { followCore } from './follow.ts';
+import { PAUSES } from './pauses.ts';
 import type { TraySummary } from './summary.ts';
 
 beforeEach(() => void vi.useFakeTimers({ now: Date.parse('2027-01-01T00:00:00Z') }));
@@ -12,20 +13,33 @@ function routine(id: string, more: object = {}): Routine {
   return { id, name: id, enabled: true, timeZone: 'America/Vancouver', ...next, ...more } as Routine;
 }
 
+const zone = {
+  timeZone: 'America/Vancouver',
+  offsets: [{ from: '2026-03-08T10:00:00Z', offsetMinutes: -420 }],
+};
+
 async function follow(routines: Routine[], duringRead?: Notification) {
   const listeners = new Set<(change: Notification) => void>();
   const tell = (change: object) => listeners.forEach((listener) => listener(change as Notification));
   const drawn: TraySummary[] = [];
-  const seen = await followCore(
+  const { read, seen } = followCore(
     {
       async call() {
         if (duringRead) tell(duringRead);
-        return { routines, notices: [], storageFault: null, timeZone: 'America/Vancouver' };
+        return {
+          routines,
+          notices: [],
+          requests: [],
+          settings: { pausedUntil: null },
+          storageFault: null,
+          ...zone,
+        };
       },
       listen: (listener) => (listeners.add(listener), () => listeners.delete(listener)),
     },
     (summary) => drawn.push(summary),
   );
+  await read();
   const now = () => (vi.runAllTimers(), drawn.at(-1)!);
   return { tell, drawn, seen, now };
 }
@@ -100,6 +114,42 @@ test.each([
   expect(tray.now().state).toBe('needs-you');
   tray.tell(over);
   expect(tray.now().state).toBe('idle');
+});
+
+test('a request needs the owner ahead of any notice, and leads to its bot', async () => {
+  const tray = await follow([routine('Tidy')]);
+  tray.tell({ type: 'notice.changed', id: 'n', notice: { summary: 'Look' } });
+  tray.tell({
+    type: 'permission.changed',
+    id: 'p',
+    request: { botId: 'b', routineId: 'Tidy', title: 'rm -r build' },
+  });
+  expect(tray.now().sections[0]!.lines[0]).toEqual({
+    label: 'Tidy: rm -r build',
+    place: { view: 'bot', botId: 'b' },
+  });
+  tray.tell({ type: 'permission.changed', id: 'p', request: null });
+  expect(tray.now().sections[0]!.lines).toMatchObject([{ label: 'Look' }]);
+});
+
+test('a pause says when it ends, and no time inside it is shown as next', async () => {
+  const tray = await follow([routine('a')]);
+  const pause = (pausedUntil: string) => {
+    tray.tell({ type: 'settings.changed', settings: { pausedUntil } });
+    return tray.now().sections.map(({ title }) => title);
+  };
+  expect(pause('2027-01-05T16:00:00Z')).toEqual([expect.stringMatching(/^Paused until .*9.00/), 'Next']);
+  expect(pause('2027-01-05T16:01:00Z')).toEqual([expect.stringMatching(/^Paused until .*9.01/)]);
+  expect(pause('resumed')).toEqual(['Paused until you resume']);
+  expect(tray.now().state).toBe('paused');
+});
+
+test.each([
+  ['2027-01-04T23:30-07:00', '2027-01-05T06:00'],
+  ['2027-01-05T01:00-07:00', '2027-01-05T06:00'],
+  ['2027-01-05T06:00-07:00', '2027-01-06T06:00'],
+])('a pause until the morning, chosen at %s, ends at %s', (now, until) => {
+  expect(PAUSES['Until 6 in the morning']!(Date.parse(now), zone)).toEqual({ until });
 });
 
 test('a long name is one line, and is never cut inside a character', async () => {

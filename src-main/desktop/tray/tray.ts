@@ -1,14 +1,15 @@
-import { app, Menu, powerSaveBlocker, Tray, type MenuItemConstructorOptions as Item } from 'electron';
+import { app, Menu, Tray, type MenuItemConstructorOptions as Item } from 'electron';
 import { messageOf } from '../../../src-shared/errors.ts';
-import type { Api } from '../../api/api.ts';
 import { trayIcon } from '../icons.ts';
+import type { Owner } from '../owner/owner.ts';
 import { ask } from '../protocol-call.ts';
 import type { MainWindow } from '../window/main-window.ts';
 import { followCore } from './follow.ts';
+import { PAUSES } from './pauses.ts';
 import type { TraySummary } from './summary.ts';
 
 interface Doors {
-  api: Api;
+  owner: Owner;
   window: MainWindow;
   quit: () => void;
 }
@@ -16,25 +17,38 @@ interface Doors {
 /** In a menu, a single ampersand marks a shortcut letter and is not shown. */
 const asText = (label: string): string => label.replaceAll('&', '&&');
 
-async function runNow({ api, window }: Doors, { id, label }: TraySummary['runNow'][number]): Promise<void> {
-  let detail: string | undefined;
-  try {
-    const { run } = await ask(api, 'routines.runNow', { id });
-    if (run.status !== 'skipped') return;
-    detail = run.detail;
-  } catch (error) {
-    detail = messageOf(error);
-  }
-  await window.showDialog({ type: 'info', title: 'Routines', message: `“${label}” did not run`, detail });
+/** The menu has closed by the time that the answer comes, so a refusal gets a dialog. */
+function action({ window }: Doors, label: string, failure: string, act: () => Promise<unknown>): Item {
+  const explain = (error: unknown): unknown =>
+    window.showDialog({ type: 'warning', title: app.name, message: failure, detail: messageOf(error) });
+  return { label: asText(label), click: () => void act().catch(explain) };
+}
+
+function runNowItem({ runNow, moreToRun }: TraySummary, doors: Doors): Item {
+  const choices = runNow.map(({ id, label }) =>
+    action(doors, label, `“${label}” did not run`, async () => {
+      const { run } = await ask(doors.owner, 'routines.runNow', { id });
+      if (run.status === 'skipped') throw new Error(run.detail);
+    }),
+  );
+  if (moreToRun)
+    choices.push({ label: 'All routines…', click: () => doors.window.show({ view: 'routines' }) });
+  return { label: 'Run now', enabled: choices.length > 0, submenu: choices };
+}
+
+function pauseItem({ paused }: TraySummary, doors: Doors): Item {
+  const { owner } = doors;
+  if (paused) return action(doors, 'Resume', 'Routines are still paused', () => ask(owner, 'app.resume', {}));
+  const choices = Object.entries(PAUSES).map(([label, pause]) =>
+    action(doors, label, 'Routines were not paused', async () =>
+      ask(owner, 'app.pause', pause(Date.now(), await ask(owner, 'zones.offsets', {}))),
+    ),
+  );
+  return { label: 'Pause all', submenu: choices };
 }
 
 function menuFor(summary: TraySummary, doors: Doors): Menu {
-  const { window, quit } = doors;
-  const choices: Item[] = summary.runNow.map((routine) => ({
-    label: asText(routine.label),
-    click: () => void runNow(doors, routine),
-  }));
-  if (summary.moreToRun) choices.push({ label: 'All routines…', click: () => window.show({ view: 'home' }) });
+  const { owner, window, quit } = doors;
   return Menu.buildFromTemplate([
     ...summary.sections.flatMap(({ title, lines }): Item[] => [
       { label: title, enabled: false },
@@ -42,34 +56,24 @@ function menuFor(summary: TraySummary, doors: Doors): Menu {
       { type: 'separator' },
     ]),
     { label: 'Open Routines', click: () => window.show() },
-    { label: 'Run now', enabled: choices.length > 0, submenu: choices },
+    runNowItem(summary, doors),
+    pauseItem(summary, doors),
     { type: 'separator' },
-    { label: 'Quit', click: quit },
+    { label: owner.is === 'daemon' ? 'Quit (the daemon keeps running)' : 'Quit', click: quit },
   ]);
 }
 
-/** Keeps an idle computer from falling asleep in the middle of a run, and only then. */
-function wakeLock(): (held: boolean) => void {
-  let blocker: number | undefined;
-  return (held) => {
-    if (held) blocker ??= powerSaveBlocker.start('prevent-app-suspension');
-    else if (blocker !== undefined) {
-      powerSaveBlocker.stop(blocker);
-      blocker = undefined;
-    }
-  };
-}
-
-export async function showTray(doors: Doors): Promise<void> {
+/** Returns a function that fills the tray from the core, at first and whenever what it shows may be stale. */
+export function showTray(doors: Doors): () => void {
   const tray = new Tray(trayIcon('idle'));
   // On macOS a click opens the menu.
   if (process.platform !== 'darwin') tray.on('click', () => doors.window.show());
-  const stayAwake = wakeLock();
-  const seen = await followCore(doors.api, (summary) => {
+  const { read, seen } = followCore(doors.owner, (summary) => {
     tray.setImage(trayIcon(summary.state));
     tray.setToolTip(summary.tooltip);
     tray.setContextMenu(menuFor(summary, doors));
-    stayAwake(summary.busy);
   });
   app.on('browser-window-focus', seen).on('browser-window-blur', seen);
+  return () =>
+    void read().catch((error: unknown) => doors.owner.log.error('The tray could not be filled.', error));
 }

@@ -6,6 +6,7 @@ import type { Log } from '../../ports.ts';
 import { PRIVATE_FILE } from '../../store/data-folder.ts';
 import { APP_ICON } from '../icons.ts';
 import { messageBox } from '../message-box.ts';
+import { askWhereToSave } from './downloads.ts';
 import { confine, offerEditMenu, PAGE, PRELOAD, prepareSession } from './page.ts';
 import { fitOnto, MINIMUM_SIZE, readPlacement } from './placement.ts';
 import { regionalLocale } from './regional-locale.ts';
@@ -16,35 +17,44 @@ const CRASH_LOOP_MS = 10_000;
 /** The one window. It exists only while it is open, so the app in the tray holds no renderer. */
 export class MainWindow {
   readonly #placementFile: string;
+  readonly #log: () => Log;
   #window: BrowserWindow | undefined;
-  /** Set while there is a service behind the window. */
-  #log: Log | undefined;
+  #phase: 'starting' | 'wanted' | 'allowed' | 'quitting' = 'starting';
+  #hasSession = false;
   #crashedAt = -Infinity;
 
-  constructor(placementFile: string) {
+  constructor(placementFile: string, log: () => Log) {
     this.#placementFile = placementFile;
+    this.#log = log;
   }
 
   get contents(): WebContents | undefined {
     return this.#window?.isDestroyed() === false ? this.#window.webContents : undefined;
   }
 
-  /** From here until `destroy`, the window can be shown. */
-  allow(log: Log): void {
-    this.#log = log;
+  /** There is now a core behind the window. If it was asked for before, it opens. */
+  allow(): void {
+    if (this.#phase === 'quitting') return;
+    const wanted = this.#phase === 'wanted';
+    this.#phase = 'allowed';
+    if (wanted) this.show();
   }
 
   show(place?: Place): void {
-    const log = this.#log;
-    if (!log) return;
+    if (this.#phase === 'starting') this.#phase = 'wanted';
+    if (this.#phase !== 'allowed') return;
     const window = this.#window;
-    if (!window) return this.#load(this.#create(log), place);
+    if (!window) return this.#load(this.#create(), place);
     // A page that is still loading is not yet listening.
     if (place && window.webContents.isLoading()) this.#load(window, place);
     else if (place) this.send('window.navigate', { place });
     if (window.isMinimized()) window.restore();
     window.show();
     app.focus({ steal: true });
+  }
+
+  reload(): void {
+    if (this.#window) this.#load(this.#window);
   }
 
   showDialog(options: MessageBoxOptions): Promise<number> {
@@ -60,12 +70,17 @@ export class MainWindow {
 
   destroy(): void {
     if (this.#window) this.#remember(this.#window);
-    this.#log = undefined;
+    this.#phase = 'quitting';
     this.#window?.destroy();
   }
 
-  #create(log: Log): BrowserWindow {
-    prepareSession();
+  #create(): BrowserWindow {
+    // Put off until now, since a session costs memory that a start in the tray does not need.
+    if (!this.#hasSession) {
+      this.#hasSession = true;
+      prepareSession();
+      askWhereToSave((dialog) => void this.showDialog(dialog));
+    }
     const saved = readPlacement(this.#placementFile);
     const display = saved ? screen.getDisplayMatching(saved.bounds) : screen.getPrimaryDisplay();
     const window = new BrowserWindow({
@@ -81,10 +96,10 @@ export class MainWindow {
     this.#window = window;
     if (saved?.maximized) window.maximize();
     void app.dock?.show();
-    confine(window.webContents, log);
+    confine(window.webContents, (error) => this.#log().error('A link could not be opened.', error));
     offerEditMenu(window.webContents);
     window.webContents.on('render-process-gone', (_event, { reason }) => {
-      log.error(`The window's process ended: ${reason}.`);
+      this.#log().error(`The window's process ended: ${reason}.`);
       // Navigating from inside this event can crash the main process.
       setImmediate(() => this.#recover(window));
     });
@@ -104,7 +119,7 @@ export class MainWindow {
     // This also rejects when the window is closed, or sent elsewhere, before it has loaded.
     window
       .loadURL(url.href)
-      .catch((error: unknown) => this.#log?.info(`The page did not load: ${String(error)}`));
+      .catch((error: unknown) => this.#log().info(`The page did not load: ${String(error)}`));
   }
 
   #recover(window: BrowserWindow): void {
@@ -119,7 +134,7 @@ export class MainWindow {
     try {
       writeFileSync(this.#placementFile, JSON.stringify(placement), { mode: PRIVATE_FILE });
     } catch (error) {
-      this.#log?.error("The window's position could not be saved.", error);
+      this.#log().error("The window's position could not be saved.", error);
     }
   }
 }

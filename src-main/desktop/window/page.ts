@@ -1,7 +1,6 @@
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { app, Menu, net, protocol, session, shell, type WebContents } from 'electron';
-import type { Log } from '../../ports.ts';
+import { readFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { app, Menu, protocol, session, shell, type WebContents } from 'electron';
 import { fileFor, isForBrowser, isSameSite, PAGE_SCHEME, PAGE_URL } from './addresses.ts';
 
 const BUILD = join(app.getAppPath(), 'out');
@@ -21,6 +20,15 @@ const CONTENT_SECURITY_POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
+/** All that the window's build holds. */
+const MEDIA_TYPES: Record<string, string> = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+  '.svg': 'image/svg+xml',
+  '.png': 'image/png',
+};
+
 /** For the Copy buttons. Nothing can be read with it. */
 const ONLY_PERMISSION = 'clipboard-sanitized-write';
 
@@ -33,16 +41,15 @@ export function registerPageScheme(): void {
 
 async function serveFile(request: Request): Promise<Response> {
   const file = fileFor(request.url, join(BUILD, 'renderer'));
-  const found = file && (await net.fetch(pathToFileURL(file).href).catch(() => undefined));
-  if (!found) return new Response(null, { status: 404 });
-  const headers = new Headers(found.headers);
-  headers.set('Content-Security-Policy', CONTENT_SECURITY_POLICY);
-  return new Response(found.body, { headers });
+  const body = file && (await readFile(file).catch(() => undefined));
+  if (!file || !body) return new Response(null, { status: 404 });
+  const type = MEDIA_TYPES[extname(file)] ?? 'application/octet-stream';
+  return new Response(body, {
+    headers: { 'Content-Type': type, 'Content-Security-Policy': CONTENT_SECURITY_POLICY },
+  });
 }
 
-/** Put off until a window opens, since a session costs memory that a start in the tray does not need. */
 export function prepareSession(): void {
-  if (protocol.isProtocolHandled(PAGE_SCHEME)) return;
   protocol.handle(PAGE_SCHEME, serveFile);
   const { defaultSession } = session;
   defaultSession.setPermissionCheckHandler((_page, permission) => permission === ONLY_PERMISSION);
@@ -54,10 +61,9 @@ export function prepareSession(): void {
 }
 
 /** Keeps a window on the app's page. Links go to the browser. */
-export function confine(contents: WebContents, log: Log): void {
+export function confine(contents: WebContents, onLinkFailure: (error: unknown) => void): void {
   const openOutside = (url: string): void => {
-    if (!isForBrowser(url)) return;
-    shell.openExternal(url).catch((error: unknown) => log.error('A link could not be opened.', error));
+    if (isForBrowser(url)) shell.openExternal(url).catch(onLinkFailure);
   };
   contents.setWindowOpenHandler(({ url }) => {
     openOutside(url);

@@ -1,13 +1,23 @@
 import { app, Menu, type MenuItemConstructorOptions as Item } from 'electron';
-import { APP_ICON } from './icons.ts';
+import type { Place } from '../../../src-shared/notice.ts';
+import { APP_ICON } from '../icons.ts';
+import type { MainWindow } from '../window/main-window.ts';
+import { installCommandItems } from './install-command.ts';
 
 const separator: Item = { type: 'separator' };
 const only = (condition: boolean, ...items: Item[]): Item[] => (condition ? items : []);
 
-export function applicationMenu(quit: () => void): Menu {
+export function applicationMenu(window: MainWindow, quit: () => void): Menu {
   const mac = process.platform === 'darwin';
   // Not the `quit` role, which would skip the warning.
   const quitItem: Item = { id: 'quit', label: 'Quit Routines', accelerator: 'CmdOrCtrl+Q', click: quit };
+  const goTo = (label: string, key: string, place: Place): Item => ({
+    id: place.view,
+    label,
+    accelerator: `CmdOrCtrl+${key}`,
+    click: () => window.show(place),
+  });
+  const settings = [goTo('Settings…', ',', { view: 'settings' }), ...installCommandItems(window)];
   app.setAboutPanelOptions({
     applicationName: app.name,
     applicationVersion: app.getVersion(),
@@ -20,6 +30,8 @@ export function applicationMenu(quit: () => void): Menu {
       submenu: [
         { role: 'about' },
         separator,
+        ...settings,
+        separator,
         { role: 'services' },
         separator,
         { role: 'hide' },
@@ -31,12 +43,23 @@ export function applicationMenu(quit: () => void): Menu {
     }),
     {
       label: '&File',
-      submenu: [{ role: 'close', label: 'Close Window' }, ...only(!mac, separator, quitItem)],
+      submenu: [
+        goTo('New Routine', 'N', { view: 'new-routine' }),
+        ...only(!mac, separator, ...settings),
+        separator,
+        { role: 'close', label: 'Close Window' },
+        ...only(!mac, quitItem),
+      ],
     },
     { role: 'editMenu' },
     {
       label: '&View',
       submenu: [
+        goTo('Home', '1', { view: 'home' }),
+        goTo('Calendar', '2', { view: 'calendar' }),
+        goTo('Routines', '3', { view: 'routines' }),
+        goTo('Search', 'F', { view: 'search' }),
+        separator,
         { role: 'resetZoom' },
         { role: 'zoomIn' },
         // On most keyboards the plus sign needs Shift.

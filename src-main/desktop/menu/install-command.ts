@@ -1,0 +1,35 @@
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { app, type MenuItemConstructorOptions as Item } from 'electron';
+import { messageOf } from '../../../src-shared/errors.ts';
+import type { MainWindow } from '../window/main-window.ts';
+import { linkCommand } from './command-link.ts';
+
+async function install(target: string, window: MainWindow): Promise<void> {
+  const link = join(homedir(), '.local', 'bin', 'routines');
+  const title = 'The routines command';
+  try {
+    // A disk image, or the copy that macOS makes of a download, is gone once the app quits.
+    if (process.platform === 'darwin' && !app.isInApplicationsFolder()) {
+      throw new Error('Move Routines to the Applications folder and open it from there first.');
+    }
+    await linkCommand(target, link);
+    const detail = `It is ${link}. If a new terminal does not find it, add ${dirname(link)} to your PATH.`;
+    await window.showDialog({ type: 'info', title, message: `${title} is installed`, detail });
+  } catch (error) {
+    await window.showDialog({
+      type: 'error',
+      title,
+      message: `${title} was not installed`,
+      detail: messageOf(error),
+    });
+  }
+}
+
+/** A disk image and an AppImage have no installer to put the command on the PATH. */
+export function installCommandItems(window: MainWindow): Item[] {
+  const target =
+    process.platform === 'darwin' ? join(process.resourcesPath, 'bin', 'routines') : process.env.APPIMAGE;
+  if (!app.isPackaged || !target) return [];
+  return [{ label: 'Install the routines Command…', click: () => void install(target, window) }];
+}

@@ -1,0 +1,43 @@
+import { messageOf, Refusal, type Reply } from '../../../src-shared/errors.ts';
+import { METHODS } from '../../../src-shared/protocol.ts';
+import type { Api } from '../../api/api.ts';
+import { parseParams } from '../../api/parse-params.ts';
+import { connectClient, Unreachable } from '../../api/socket/client.ts';
+import type { LoginItem } from '../../ports.ts';
+
+/** The core of a `routines daemon`, reached over its socket. */
+export interface DaemonLink {
+  api: Api;
+  closed: Promise<void>;
+  close(): void;
+}
+
+/** Gives nothing when nobody answers for the data folder. */
+export async function linkToDaemon(home: string, loginItem: LoginItem): Promise<DaemonLink | undefined> {
+  const client = await connectClient(home)
+    .then(async (connected) => (await connected.subscribe(['*']), connected))
+    .catch((error: unknown) => {
+      if (error instanceof Unreachable) return undefined;
+      throw error;
+    });
+  if (!client) return undefined;
+
+  /** Start at login is about this app, which the daemon knows nothing of. */
+  const answer = async (method: string, params: unknown): Promise<Reply<object>> => {
+    if (method === 'app.getStartAtLogin') return { available: true, enabled: await loginItem.isEnabled() };
+    if (method !== 'app.setStartAtLogin') return client.send(method, params ?? {});
+    await loginItem.setEnabled(parseParams(METHODS[method].params, params).enabled);
+    return {};
+  };
+  return {
+    api: {
+      call: (method, params) =>
+        answer(method, params).catch((error: unknown) => ({
+          error: (error instanceof Refusal ? error : new Refusal('internal', messageOf(error))).toJSON(),
+        })),
+      listen: (listener) => client.listen(listener),
+    },
+    closed: client.closed,
+    close: () => client.close(),
+  };
+}
