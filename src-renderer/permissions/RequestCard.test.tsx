@@ -46,6 +46,15 @@ test('every character of a request can be seen, and markup stays text', () => {
   expect(screen.queryByText('Always for this routine')).toBeNull();
 });
 
+test.each([
+  [String.raw`{"command":"cd x\nrm \"y\"\u0007","force":true}`, 'commandcd x\nrm "y"U+0007forcetrue'],
+  ['{"command":"rm x","command":"ls"}', '{"command":"rm x","command":"ls"}'],
+  ['{"command":"cut sh…', '{"command":"cut sh…'],
+])('%s is shown as fields only if that hides nothing', (input, shown) => {
+  render(<RequestCard request={{ ...REQUEST, input }} />);
+  expect(screen.getByRole('figure').textContent).toBe(shown);
+});
+
 test('a card takes no press when it has just appeared, been replaced, or moved under the pointer', () => {
   const answer = vi.fn(() => ({}));
   fakeProtocol({ 'permissions.answer': answer });

@@ -8,6 +8,7 @@ import { useItem } from '../protocol/live.ts';
 import { bots, routines } from '../protocol/records.ts';
 import { useViewer } from '../time/viewer.ts';
 import { Exact } from './Exact.tsx';
+import { inputFields } from './input-fields.ts';
 import { TOOL_KINDS } from './tool-kinds.ts';
 import { ToolText } from './ToolText.tsx';
 import { useSettled } from './useSettled.ts';
@@ -19,6 +20,8 @@ function Card({ request }: { request: PermissionRequest }): ReactNode {
   const viewer = useViewer();
   const { settled, onPointerEnter } = useSettled();
   const [answering, setAnswering] = useState(false);
+
+  const saidByInput = title === input || inputFields(input)?.some(([, value]) => value === title);
 
   const answers = (answer: 'allow_once' | 'always' | 'deny'): { isPending: boolean; onPress(): void } => ({
     isPending: !settled || answering,
@@ -44,7 +47,7 @@ function Card({ request }: { request: PermissionRequest }): ReactNode {
           )}
         </p>
       </div>
-      {title !== input && (
+      {!saidByInput && (
         <p className="verbatim">
           <Exact text={title} />
         </p>
