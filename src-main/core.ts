@@ -135,11 +135,11 @@ export class Core {
     const { storage } = this.#options;
     // Before their turns are recorded as failed, since that record is all that leads to them.
     await Promise.all(treesLeftBehind(desk).map((tree) => this.#options.endProcessTree(tree)));
+    keepPruning(desk, storage.history, desk.live.latestClock.get());
     const recovered = desk.commits.record(() => recoverAtStart(desk, storage));
     storage.history.onDamage((damage) => this.tell(damage));
     desk.commits.open();
     desk.keeper.tidySoon();
-    keepPruning(desk, storage.history);
     keepIndexing(desk, storage.history);
     await recovered;
     this.#started.resolve();
@@ -159,7 +159,7 @@ export class Core {
     const { commits, alarm, keeper, webhook } = this.#desk;
     await this.#engine.stop();
     commits.close();
-    webhook.stop();
+    await webhook.stop();
     alarm.stop();
     keeper.close();
   }

@@ -98,9 +98,10 @@ export class Engine {
   /** An app that is never restarted still outlives its zone data. */
   #watchZoneData(): void {
     const { alarm, zones, commits } = this.#context;
-    alarm.after(HOUR, () => {
+    const look = (): void => {
       this.#watchZoneData();
       if (zones.refresh()) void commits.record(() => applyZoneRules(this.#context));
-    });
+    };
+    alarm.after(HOUR, look, { lax: true });
   }
 }

@@ -9,6 +9,8 @@ const OVERSLEPT_MS = 5000;
 interface Deadline {
   awake: number;
   ring: () => void;
+  /** It wakes nobody, and rings at the first regular wake-up after its time. */
+  lax: boolean;
 }
 
 /** The core's one timer. It serves the next due time, by the wall clock, and every deadline, by time awake. */
@@ -45,10 +47,10 @@ export class Alarm {
   }
 
   /** Calls `ring` after this much time awake. Returns a function that cancels it. */
-  after(ms: number, ring: () => void): () => void {
-    const deadline = { awake: this.awake() + ms, ring };
+  after(ms: number, ring: () => void, { lax = false } = {}): () => void {
+    const deadline = { awake: this.awake() + ms, ring, lax };
     this.#deadlines.add(deadline);
-    this.#ringWithin(ms);
+    this.#ringWithin(lax ? Infinity : ms);
     return () => void this.#deadlines.delete(deadline);
   }
 
@@ -64,7 +66,7 @@ export class Alarm {
     const reached: Deadline[] = [];
     for (const deadline of this.#deadlines) {
       if (deadline.awake <= awake) reached.push(deadline);
-      else wait = Math.min(wait, deadline.awake - awake);
+      else if (!deadline.lax) wait = Math.min(wait, deadline.awake - awake);
     }
     this.#ringWithin(wait);
     for (const deadline of reached) if (this.#deadlines.delete(deadline)) deadline.ring();

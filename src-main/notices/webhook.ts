@@ -1,4 +1,5 @@
 import { messageOf } from '../../src-shared/errors.ts';
+import { within } from '../bots/processes/within.ts';
 import { MINUTE, SECOND } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
 import { formatInstant } from '../schedule/instants.ts';
@@ -6,6 +7,8 @@ import { formatInstant } from '../schedule/instants.ts';
 const TIMEOUT_MS = 10 * SECOND;
 const RETRY_AFTER_MS = [5 * SECOND, 30 * SECOND, 2 * MINUTE];
 const MOST_PENDING = 100;
+/** Stopping fails the runs that are open, and that news is the last to go out. */
+const AT_STOP_MS = 2 * SECOND;
 
 export interface WebhookNotice {
   event: 'failed' | 'recovered' | 'result' | 'needs_you' | 'warning' | 'test';
@@ -26,6 +29,7 @@ export class Webhook {
   readonly #context: Context;
   readonly #onGivenUp: (why: string) => void;
   readonly #stopped = new AbortController();
+  readonly #posting = new Set<Promise<void>>();
   #pending = 0;
 
   constructor(context: Context, onGivenUp: (why: string) => void) {
@@ -95,7 +99,9 @@ export class Webhook {
     throw new (mayPass ? Error : Rejected)(`It answered with status ${response.status}.`);
   }
 
-  stop(): void {
+  /** Gives the posts that are under way a moment, and drops those that wait for another try. */
+  async stop(): Promise<void> {
+    await within(AT_STOP_MS, Promise.allSettled(this.#posting));
     this.#stopped.abort();
   }
 
@@ -103,7 +109,9 @@ export class Webhook {
     const at = this.#context.clock.now();
     for (const wait of [...RETRY_AFTER_MS, undefined]) {
       try {
-        return await this.post(url, notice, at);
+        const posting = this.post(url, notice, at);
+        this.#posting.add(posting);
+        return await posting.finally(() => this.#posting.delete(posting));
       } catch (error) {
         if (this.#stopped.signal.aborted) return;
         if (wait === undefined || error instanceof Rejected) return this.#onGivenUp(messageOf(error));

@@ -102,14 +102,16 @@ export function indexBatch(history: History): boolean {
 }
 
 /** Indexes behind the scenes, so that filing a run costs nothing more, and a rebuilt history is indexed anew. */
-export function keepIndexing(context: Context, history: History, wait = MINUTE): void {
-  context.alarm.after(wait, () => {
+export function keepIndexing(context: Context, history: History): void {
+  const { alarm, log } = context;
+  function index(): void {
     let more = false;
     try {
       more = indexBatch(history);
     } catch (error) {
-      context.log.error('Output could not be indexed for search', error);
+      log.error('Output could not be indexed for search', error);
     }
-    keepIndexing(context, history, more ? BETWEEN_BATCHES_MS : BETWEEN_ROUNDS_MS);
-  });
+    alarm.after(more ? BETWEEN_BATCHES_MS : BETWEEN_ROUNDS_MS, index, { lax: !more });
+  }
+  alarm.after(MINUTE, index, { lax: true });
 }

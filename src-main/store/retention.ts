@@ -9,6 +9,8 @@ const BATCH = 100;
 const BETWEEN_BATCHES_MS = 20;
 /** Long enough for a wrong clock at boot to have been corrected. */
 const AFTER_START_MS = 10 * MINUTE;
+/** A clock that is years ahead for an hour must not cost all history, so a jump is believed only by degrees. */
+const BELIEVED_PER_PASS_MS = 7 * DAY;
 
 /** The newest record of each routine or bot stays, so that a yearly routine still shows its last result. */
 function pruneBatch(history: History, before: number): boolean {
@@ -25,18 +27,32 @@ function pruneBatch(history: History, before: number): boolean {
   return statements.length > 0;
 }
 
-/** Deletes history that is older than the setting, a little at a time, for as long as the core runs. */
-export function keepPruning(context: Context, history: History, wait = AFTER_START_MS): void {
+/**
+ * Deletes history that is older than the setting, a little at a time, for as long as the core runs. `lastSeen` is the
+ * wall time of the last commit before this start.
+ */
+export function keepPruning(context: Context, history: History, lastSeen: number): void {
   const { alarm, live, clock, log } = context;
-  alarm.after(wait, () => {
+  let believed = lastSeen;
+
+  function prune(): void {
     const { historyDays } = live.settings.get();
     let more = false;
     try {
-      more = historyDays !== null && pruneBatch(history, clock.now() - historyDays * DAY);
-      if (historyDays !== null && !more) forgetUnreadBefore(context, clock.now() - historyDays * DAY);
+      const before = historyDays === null ? undefined : believed - historyDays * DAY;
+      more = before !== undefined && pruneBatch(history, before);
+      if (before !== undefined && !more) forgetUnreadBefore(context, before);
     } catch (error) {
       log.error('Old history could not be deleted', error);
     }
-    keepPruning(context, history, more ? BETWEEN_BATCHES_MS : HOUR);
-  });
+    if (more) alarm.after(BETWEEN_BATCHES_MS, prune);
+    else alarm.after(HOUR, beginPass, { lax: true });
+  }
+
+  function beginPass(): void {
+    believed = Math.min(clock.now(), believed + BELIEVED_PER_PASS_MS);
+    prune();
+  }
+
+  alarm.after(AFTER_START_MS, beginPass, { lax: true });
 }

@@ -355,3 +355,13 @@ test('history older than the setting is deleted, except the last run of each rou
   expect([await world.story(often), await world.story(once)]).toEqual([['10:00 done'], ['08:01 done']]);
   expect((await world.call('messages.list', { botId: world.shell })).messages).toHaveLength(1);
 });
+
+test('a clock that is years ahead for an hour costs no recent history', async () => {
+  const world = await startWorld();
+  world.finishAtOnce();
+  const routine = await world.add(every(1), { enabled: false });
+  for (let run = 0; run < 3; run++) await world.call('routines.runNow', { id: routine.id });
+  await world.restart({ away: 3650 * DAY });
+  await world.pass(HOUR + 15 * MINUTE);
+  expect(await world.runs(routine)).toHaveLength(3);
+});

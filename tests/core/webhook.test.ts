@@ -52,6 +52,14 @@ test('bad and good news go to their addresses, as JSON in which a bot’s text s
   ]);
 });
 
+test('the failure that stopping causes still goes out', async () => {
+  const { world, posts } = await failingOnce(200);
+  world.runtime.answer = undefined;
+  await world.call('routines.runNow', { id: (await world.add(every(60), { name: 'Cut off' })).id });
+  await world.quit();
+  await vi.waitFor(() => expect(posts.at(-1).body.title).toBe('“Cut off” failed'), PATIENCE);
+});
+
 test.each([
   [503, 4],
   [404, 1],
