@@ -1,0 +1,50 @@
+# Paths are relative to the project's root. scripts/package.ts chooses the targets.
+appId: app.routines.desktop
+artifactName: Routines-${version}-${arch}.${ext}
+icon: resources/icon.png
+publish: null
+# Every library is bundled into out/.
+npmRebuild: false
+files:
+  - out/**
+  - resources/icon.png
+  - resources/tray/**
+  - LICENSE
+
+electronFuses:
+  # The `routines` command and its MCP server run on the app's own binary.
+  runAsNode: true
+  enableNodeOptionsEnvironmentVariable: false
+  enableNodeCliInspectArguments: false
+  enableEmbeddedAsarIntegrityValidation: true
+  onlyLoadAppFromAsar: true
+  grantFileProtocolExtraPrivileges: false
+  # The app keeps no cookies, and on macOS this would ask for the keychain.
+  enableCookieEncryption: false
+  # Flipping a fuse breaks the signature, without which Apple silicon runs nothing.
+  resetAdHocDarwinSignature: true
+
+linux:
+  # `routines` is the command.
+  executableName: routines-app
+  category: Utility
+  syncDesktopName: true
+  extraResources:
+    - { from: packaging/bin/routines, to: bin/routines }
+  extraFiles:
+    - { from: packaging/linux/AppRun, to: AppRun }
+appImage:
+  # The default would turn Chromium's sandbox off everywhere.
+  executableArgs: []
+
+mac:
+  category: public.app-category.productivity
+  extraResources:
+    - { from: packaging/bin/routines, to: bin/routines }
+
+win:
+  extraResources:
+    - { from: packaging/bin/routines.cmd, to: bin/routines.cmd }
+nsis:
+  artifactName: Routines-Setup-${version}-${arch}.${ext}
+  include: packaging/windows/installer.nsh
