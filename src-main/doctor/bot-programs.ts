@@ -48,7 +48,7 @@ async function checkBot(
     detail: `${program} is not installed, is not executable, or is not on the login shell's PATH.`,
     fix:
       runtime.kind === 'agent'
-        ? 'Install it, or edit the bot and give the full path of its program, with any arguments apart.'
+        ? 'Install it, or edit the bot and give the program’s full path.'
         : "Install it, or set SHELL in the bot's variables to another.",
   };
 }

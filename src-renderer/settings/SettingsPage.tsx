@@ -1,78 +1,59 @@
-import type { ReactNode } from 'react';
-import { isError } from '../../src-shared/errors.ts';
-import { Switch } from '../design/fields.tsx';
-import { Page } from '../design/Page.tsx';
-import { Callout } from '../design/states.tsx';
-import { attempt } from '../protocol/call.ts';
-import { settings, useSettings } from '../protocol/records.ts';
-import { useReply } from '../protocol/useReply.ts';
-import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
-import { setStartAtLogin, useLoginState } from './start-at-login.ts';
 import './settings.css';
+import type { ReactNode } from 'react';
+import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
+import type { Settings } from '../../src-shared/settings.ts';
+import { Page } from '../design/Page.tsx';
+import { Doctor } from '../doctor/Doctor.tsx';
+import { settings, useSettings } from '../protocol/records.ts';
+import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
+import { Export } from '../transfer/Export.tsx';
+import { Import } from '../transfer/Import.tsx';
+import { General } from './General.tsx';
+import { type SettingsTab, useSettingsTab } from './tab.ts';
+import { Webhook } from './Webhook.tsx';
 
-function StartAtLogin(): ReactNode {
-  const reply = useReply(
-    'app.getStartAtLogin',
-    {},
-    useLoginState((state) => state.changes),
-  );
-  if (reply && isError(reply)) return <Callout tone="bad">{reply.error.message}</Callout>;
+function Transfer(): ReactNode {
   return (
-    <Switch
-      isSelected={reply?.enabled ?? false}
-      isDisabled={!reply?.available}
-      hint={
-        reply?.available === false
-          ? 'This cannot be set from here.'
-          : 'Routines starts in the tray, with no window. Nothing runs while it is not started.'
-      }
-      onChange={setStartAtLogin}
-    >
-      Start at login
-    </Switch>
+    <>
+      <h2>Import</h2>
+      <Import />
+      <h2 className="settings-section">Export</h2>
+      <Export />
+    </>
   );
 }
 
-function About(): ReactNode {
-  const reply = useReply('app.status', {});
-  if (!reply) return null;
-  if (isError(reply)) return <Callout tone="bad">{reply.error.message}</Callout>;
-  return (
-    <dl className="about">
-      <dt>Version</dt>
-      <dd>{reply.version}</dd>
-      <dt>Data folder</dt>
-      <dd className="verbatim">{reply.home}</dd>
-      <dt>Time zone</dt>
-      <dd>{reply.timeZone}</dd>
-      <dt>Zone rules</dt>
-      <dd>
-        {reply.zoneData.version}, from {reply.zoneData.source === 'system' ? 'the system' : 'the app'}
-      </dd>
-    </dl>
-  );
-}
+const TABS: { id: SettingsTab; label: string; Panel: (props: { settings: Settings }) => ReactNode }[] = [
+  { id: 'general', label: 'General', Panel: General },
+  { id: 'webhook', label: 'Webhook', Panel: Webhook },
+  { id: 'transfer', label: 'Import and export', Panel: Transfer },
+  { id: 'doctor', label: 'Doctor', Panel: Doctor },
+];
 
 export function SettingsPage(): ReactNode {
   const current = useSettings();
+  const tab = useSettingsTab((state) => state.tab);
   return (
     <Page title="Settings">
       <WhenLoaded live={settings}>
-        <div className="scroll">
-          <div className="sheet stack">
-            <h2>General</h2>
-            <StartAtLogin />
-            <Switch
-              isSelected={current?.persist_schedule ?? false}
-              hint="When this is off, pending actions are forgotten when Routines quits. Routines themselves are always kept."
-              onChange={(keep) => attempt('settings.update', { persist_schedule: keep })}
-            >
-              Keep deferred actions across restarts
-            </Switch>
-            <h2 className="settings-section">About</h2>
-            <About />
-          </div>
-        </div>
+        <Tabs
+          className="page"
+          selectedKey={tab}
+          onSelectionChange={(id) => useSettingsTab.setState({ tab: id as SettingsTab })}
+        >
+          <TabList className="settings-tabs" aria-label="Settings">
+            {TABS.map(({ id, label }) => (
+              <Tab key={id} id={id} className="settings-tab">
+                {label}
+              </Tab>
+            ))}
+          </TabList>
+          {TABS.map(({ id, Panel }) => (
+            <TabPanel key={id} id={id} className="scroll">
+              <div className="sheet stack">{current && <Panel settings={current} />}</div>
+            </TabPanel>
+          ))}
+        </Tabs>
       </WhenLoaded>
     </Page>
   );

@@ -1,0 +1,77 @@
+import type { ReactNode } from 'react';
+import { isError } from '../../src-shared/errors.ts';
+import type { Settings } from '../../src-shared/settings.ts';
+import { Switch } from '../design/fields.tsx';
+import { Callout } from '../design/states.tsx';
+import { attempt } from '../protocol/call.ts';
+import { useReply } from '../protocol/useReply.ts';
+import { Retention } from './Retention.tsx';
+import { setStartAtLogin, useLoginState } from './start-at-login.ts';
+
+function StartAtLogin(): ReactNode {
+  const reply = useReply(
+    'app.getStartAtLogin',
+    {},
+    useLoginState((state) => state.changes),
+  );
+  if (reply && isError(reply)) return <Callout tone="bad">{reply.error.message}</Callout>;
+  return (
+    <Switch
+      isSelected={reply?.enabled ?? false}
+      isDisabled={!reply?.available}
+      hint={
+        reply?.available === false
+          ? 'This cannot be set from here.'
+          : 'Routines starts in the tray, with no window. Nothing runs while it is not started.'
+      }
+      onChange={setStartAtLogin}
+    >
+      Start at login
+    </Switch>
+  );
+}
+
+function About(): ReactNode {
+  const reply = useReply('app.status', {});
+  if (!reply) return null;
+  if (isError(reply)) return <Callout tone="bad">{reply.error.message}</Callout>;
+  return (
+    <dl className="about">
+      <dt>Version</dt>
+      <dd>{reply.version}</dd>
+      <dt>Data folder</dt>
+      <dd className="verbatim">{reply.home}</dd>
+      <dt>Time zone</dt>
+      <dd>{reply.timeZone}</dd>
+      <dt>Zone rules</dt>
+      <dd>
+        {reply.zoneData.version}, from {reply.zoneData.source === 'system' ? 'the system' : 'the app'}
+      </dd>
+    </dl>
+  );
+}
+
+export function General({ settings }: { settings: Settings }): ReactNode {
+  return (
+    <>
+      <StartAtLogin />
+      <Switch
+        isSelected={settings.keepAwake}
+        hint="Only while something runs. The screen can still turn off, and closing the lid still sleeps."
+        onChange={(keepAwake) => attempt('settings.update', { keepAwake })}
+      >
+        Keep the computer awake during a run
+      </Switch>
+      <Switch
+        isSelected={settings.persist_schedule}
+        hint="When this is off, pending actions are forgotten when Routines quits. Routines themselves are always kept."
+        onChange={(keep) => attempt('settings.update', { persist_schedule: keep })}
+      >
+        Keep deferred actions across restarts
+      </Switch>
+      <Retention days={settings.historyDays} />
+      <h2 className="settings-section">About</h2>
+      <About />
+    </>
+  );
+}

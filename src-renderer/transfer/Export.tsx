@@ -1,0 +1,73 @@
+import './transfer.css';
+import { CalendarArrowDown, FileDown } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Params } from '../../src-shared/protocol.ts';
+import { Button } from '../design/Button.tsx';
+import { Select } from '../design/fields.tsx';
+import { attempt } from '../protocol/call.ts';
+import { LongList } from './LongList.tsx';
+
+const SPANS = [
+  { id: '7', label: 'The next 7 days' },
+  { id: '30', label: 'The next 30 days' },
+  { id: '90', label: 'The next 90 days' },
+  { id: '366', label: 'The next year' },
+];
+
+/** Electron asks where to save it. */
+function download(fileName: string, text: string): void {
+  const link = document.createElement('a');
+  link.download = fileName;
+  link.href = URL.createObjectURL(
+    new Blob([text], { type: fileName.endsWith('.ics') ? 'text/calendar' : 'application/json' }),
+  );
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+export function Export(): ReactNode {
+  const [days, setDays] = useState('30');
+  const [last, setLast] = useState<{ fileName: string; leftOut: string[] }>();
+
+  async function save(params: Params<'transfer.export'>): Promise<void> {
+    const reply = await attempt('transfer.export', params);
+    if (!reply) return;
+    const { text, ...about } = reply;
+    download(about.fileName, text);
+    setLast(about);
+  }
+
+  return (
+    <>
+      <div className="export">
+        <div className="grow">
+          <h3>Bots and routines</h3>
+          <p className="soft">
+            One JSON file, without the values of variables, webhook addresses or lasting permissions. Read
+            your scripts in it before you share it.
+          </p>
+        </div>
+        <Button icon={FileDown} onPress={() => save({ format: 'json' })}>
+          Export JSON…
+        </Button>
+      </div>
+      <div className="export">
+        <div className="grow">
+          <h3>Coming times</h3>
+          <p className="soft">An .ics file for any calendar.</p>
+        </div>
+        <Select label="Times to export" hideLabel options={SPANS} value={days} onChange={setDays} />
+        <Button icon={CalendarArrowDown} onPress={() => save({ format: 'ics', days: Number(days) })}>
+          Export calendar…
+        </Button>
+      </div>
+      <div aria-live="polite">
+        {last && (
+          <LongList title={`Left out of ${last.fileName}`} rows={last.leftOut}>
+            {(words) => words}
+          </LongList>
+        )}
+      </div>
+    </>
+  );
+}

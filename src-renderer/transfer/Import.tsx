@@ -1,0 +1,85 @@
+import { FileUp, SquareTerminal } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { FileTrigger } from 'react-aria-components';
+import { isError, messageOf } from '../../src-shared/errors.ts';
+import { IMPORT_LIMITS, tooLargeToImport } from '../../src-shared/transfer.ts';
+import { navigate, ROUTINES } from '../app/navigation.ts';
+import { Button } from '../design/Button.tsx';
+import { Callout } from '../design/states.tsx';
+import { call } from '../protocol/call.ts';
+import { type Chosen, ImportDialog } from './ImportDialog.tsx';
+
+type Step =
+  { at: 'start' | 'reading' } | { at: 'refused' | 'done'; words: string } | { at: 'preview'; chosen: Chosen };
+
+async function preview(title: string, text: string): Promise<Step> {
+  const plan = await call('transfer.preview', { text });
+  return isError(plan)
+    ? { at: 'refused', words: plan.error.message }
+    : { at: 'preview', chosen: { title, text, plan } };
+}
+
+async function readFile(file: File): Promise<Step> {
+  if (file.size > IMPORT_LIMITS.bytes) return { at: 'refused', words: tooLargeToImport(file.name) };
+  try {
+    return await preview(file.name, await file.text());
+  } catch (error) {
+    return {
+      at: 'refused',
+      words: `${file.name} cannot be read (${messageOf(error)}). Choose another file.`,
+    };
+  }
+}
+
+async function readCrontab(): Promise<Step> {
+  const reply = await call('transfer.crontab', {});
+  return isError(reply) ? { at: 'refused', words: reply.error.message } : preview('your crontab', reply.text);
+}
+
+export function Import(): ReactNode {
+  const [step, setStep] = useState<Step>({ at: 'start' });
+
+  async function follow(reading: Promise<Step>): Promise<void> {
+    setStep({ at: 'reading' });
+    setStep(await reading);
+  }
+
+  return (
+    <>
+      <p className="soft">
+        Bring in a crontab, or a file that Routines exported. You see what it holds first, and every routine
+        arrives turned off.
+      </p>
+      <div className="inline">
+        <FileTrigger onSelect={(files) => files?.[0] && follow(readFile(files[0]))}>
+          <Button icon={FileUp}>Choose a file…</Button>
+        </FileTrigger>
+        <Button icon={SquareTerminal} onPress={() => follow(readCrontab())}>
+          Read my crontab
+        </Button>
+        <output className="soft">{step.at === 'reading' && 'Reading…'}</output>
+      </div>
+      {step.at === 'refused' && (
+        <Callout tone="bad" role="alert">
+          {step.words}
+        </Callout>
+      )}
+      {step.at === 'done' && (
+        <Callout
+          tone="info"
+          role="alert"
+          actions={<Button onPress={() => navigate(ROUTINES)}>Show routines</Button>}
+        >
+          {step.words}
+        </Callout>
+      )}
+      {step.at === 'preview' && (
+        <ImportDialog
+          chosen={step.chosen}
+          onClose={() => setStep({ at: 'start' })}
+          onImported={(words) => setStep({ at: 'done', words })}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,60 @@
+import './transfer.css';
+import { Info, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { ImportItem, ImportPlan } from '../../src-shared/transfer.ts';
+import { LongList } from './LongList.tsx';
+
+function Item({ kind, name, line, words, timeZone, prompt, note }: ImportItem): ReactNode {
+  return (
+    <>
+      <div className="plan-title">
+        <bdi className="grow row-title">{name}</bdi>
+        <span className="hint">{line ? `Line ${line}` : kind === 'bot' && 'Bot'}</span>
+      </div>
+      {words && <p className="soft">{timeZone ? `${words} (${timeZone})` : words}</p>}
+      {prompt && prompt !== name && <p className="mono verbatim">{prompt}</p>}
+      {note && (
+        <p className="plan-note">
+          <Info /> {note}
+        </p>
+      )}
+    </>
+  );
+}
+
+function Problem({ line, text, reason }: ImportPlan['problems'][number]): ReactNode {
+  return (
+    <>
+      <div className="plan-title">
+        <p className="grow mono verbatim">{text}</p>
+        <span className="hint">Line {line}</span>
+      </div>
+      <p className="plan-note refused">
+        <TriangleAlert /> {reason}
+      </p>
+    </>
+  );
+}
+
+/** What cannot be taken comes first, where it cannot be missed. */
+export function Plan({ plan: { items, problems, notes } }: { plan: ImportPlan }): ReactNode {
+  const withStatus = (wanted: ImportItem['status']): ImportItem[] =>
+    items.filter(({ status }) => status === wanted);
+  return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- The keyboard must be able to scroll it.
+    <section className="plan stack" aria-label="Preview" tabIndex={0}>
+      <LongList title="Cannot be imported" rows={problems}>
+        {(problem) => <Problem {...problem} />}
+      </LongList>
+      <LongList title="New" rows={withStatus('new')}>
+        {(item) => <Item {...item} />}
+      </LongList>
+      <LongList title="Here already" rows={withStatus('exists')}>
+        {(item) => <Item {...item} prompt={undefined} />}
+      </LongList>
+      <LongList title="Good to know" rows={notes}>
+        {(note) => note}
+      </LongList>
+    </section>
+  );
+}

@@ -1,0 +1,92 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Page } from '@playwright/test';
+import { WebhookServer } from '../support/webhook-server.ts';
+import { expect, expectAccessible, test } from './harness.ts';
+
+const CRONTAB = join(import.meta.dirname, '../jobs/samples/crontab');
+const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
+const tab = (page: Page, name: string) => page.getByRole('tab', { name });
+
+test('a crontab is previewed and imported once, and the export is saved with no secrets', async ({
+  computer,
+  app,
+  page,
+}) => {
+  const choose = async (file: Parameters<Page['setInputFiles']>[1]) => {
+    const [chooser] = await Promise.all([
+      page.waitForEvent('filechooser'),
+      button(page, 'Choose a file…').click(),
+    ]);
+    await chooser.setFiles(file);
+  };
+  await button(page, 'Settings').click();
+  await tab(page, 'Import and export').click();
+  await choose({ name: 'cut.json', mimeType: 'application/json', buffer: Buffer.from('{\n"format": ') });
+  await expect(page.getByRole('alert')).toContainText('line 2');
+
+  await choose(CRONTAB);
+  await expect(page.getByRole('region', { name: 'Cannot be imported' })).toContainText(
+    /start-tunnelLine 11.*not a time/,
+  );
+  await expect(page.getByRole('region', { name: 'New' })).toContainText(/Nightly backup.*Every day at 2:30/);
+  expect((await app.call('routines.list', {})).routines).toEqual([]);
+  await expectAccessible(page);
+  await button(page, 'Import 3 routines').click();
+  await expect(page.getByRole('alert').getByText('Imported 3 routines.')).toBeVisible();
+
+  mkdirSync(join(computer.home, 'bin'), { recursive: true });
+  writeFileSync(join(computer.home, 'bin', 'crontab'), `#!/bin/sh\ncat '${CRONTAB}'`, { mode: 0o755 });
+  await button(page, 'Read my crontab').click();
+  await expect(page.getByText('There is nothing new to import.')).toBeVisible();
+  await page.keyboard.press('Escape');
+
+  // Stands in for the person who picks a place in the save dialog.
+  await app.electron.evaluate(({ session }, folder) => {
+    session.defaultSession.on('will-download', (_event, item) =>
+      item.setSavePath(`${folder}/saved.${item.getFilename().split('.').pop()}`),
+    );
+  }, computer.home);
+  const saved = (name: string) => readFileSync(join(computer.home, name), 'utf8');
+  await button(page, 'Export JSON…').click();
+  await expect(() => expect(JSON.parse(saved('saved.json')).routines).toHaveLength(3)).toPass();
+  expect(saved('saved.json')).not.toContain('back ups');
+  await expect(page.getByRole('region', { name: /^Left out of/ })).toContainText('BACKUP_DIR');
+  await expectAccessible(page);
+  await button(page, 'Export calendar…').click();
+  await expect(() => expect(saved('saved.ics')).toContain('END:VCALENDAR')).toPass();
+});
+
+test('settings are stored, the webhook is tested, and the doctor names a fix', async ({ app, page }) => {
+  await using hook = await WebhookServer.start();
+  const stored = async () => (await app.call('settings.get', {})).settings;
+  await app.call('bots.create', { name: 'Ada', runtime: { kind: 'agent', command: 'no-such-agent' } });
+  await button(page, 'Settings').click();
+  await page.getByText('Keep the computer awake during a run').click();
+  await page.getByRole('button', { name: /Keep history/ }).click();
+  await page.getByRole('option', { name: '30 days' }).click();
+  expect((await stored()).historyDays).toBe(365);
+  await button(page, 'Delete older history').click();
+  await expect.poll(stored).toMatchObject({ keepAwake: false, historyDays: 30 });
+
+  await tab(page, 'General').press('ArrowRight');
+  const address = page.getByRole('textbox', { name: 'Address', exact: true });
+  await address.fill('not an address');
+  await address.press('Enter');
+  await expect(address).toHaveAccessibleDescription(/starts with https/);
+  await address.fill(hook.url);
+  hook.status = 404;
+  await button(page, 'Send a test').click();
+  await expect(page.getByRole('alert').getByText('status 404')).toBeVisible();
+  await expectAccessible(page);
+  hook.status = 200;
+  await button(page, 'Send a test').click();
+  await expect(page.getByText('The webhook took the test.')).toBeVisible();
+  expect(hook.received.map(({ event }) => event)).toEqual(['test', 'test']);
+
+  await tab(page, 'Doctor').click();
+  const checks = page.getByRole('tabpanel').getByRole('listitem');
+  await expect(checks.first()).toContainText(/Ada.*no-such-agent is not installed.*Install it.*Problem/);
+  await expect(checks.filter({ hasText: 'Start at login' })).toContainText('Warning');
+  await expectAccessible(page);
+});
