@@ -25,7 +25,7 @@
  *
  * It offers the models `quick` and `deep`, and keeps its sessions in $HOME/.scripted-agent. Variables change its start:
  *
- *   SCRIPTED_START   hang, die, signed-out, or stuck-mode (its mode cannot be changed)
+ *   SCRIPTED_START   hang (it writes $HOME/hung), die, signed-out, or stuck-mode (its mode cannot be changed)
  *   SCRIPTED_REOPEN  resume (default), load (with a replay) or never
  *   SCRIPTED_NAME    the name that it gives, to pass for a known agent
  *   SCRIPTED_STAYS   if set, it lives on when its input closes
@@ -225,6 +225,7 @@ const METHODS: Record<string, (params: any) => unknown> = {
     if (START === 'die') die();
     if (START === 'hang') {
       process.stderr.write(`Waiting for a lock, as pid ${process.pid}\n`);
+      writeFileSync(join(homedir(), 'hung'), '');
       await never();
     }
     const sessionCapabilities = REOPEN === 'resume' ? { resume: {} } : {};

@@ -13,6 +13,7 @@ import { type Preset, presetNamed } from './presets.ts';
 import { wireTo } from './wire.ts';
 
 const TAIL_CHARS = 1500;
+const TAIL_LINES = 20;
 /** Memory is bounded anyway; this keeps an agent in a loop from using a core until its time limit. */
 const TURN_MIB = 128;
 /** How long the last output may take to arrive, and an exit to follow the end of the output. */
@@ -101,7 +102,7 @@ export class AgentProcess {
   async fault(name: string): Promise<AgentFault> {
     const exit = this.#broke ? undefined : await within(LINGER_MS, this.#started.exited);
     await this.end();
-    const tail = stripAnsi(this.#tail).trim().toWellFormed();
+    const tail = stripAnsi(this.#tail).trim().toWellFormed().split('\n').slice(-TAIL_LINES).join('\n');
     const printed = tail && `\nThe last it printed:\n${tail}`;
     if (this.#broke) return new AgentFault(`${name} ${this.#broke}${printed}`);
     const how = exit?.signal ? `was ended by ${exit.signal}` : `exited with code ${exit?.code}`;
@@ -119,7 +120,8 @@ export class AgentProcess {
   }
 
   #remember(text: string): void {
-    this.#tail = (this.#tail + text).slice(-TAIL_CHARS);
+    // What it prints from here on is about being ended, and would push out the cause.
+    if (!this.#broke) this.#tail = (this.#tail + text).slice(-TAIL_CHARS);
   }
 
   #count(bytes: number): void {

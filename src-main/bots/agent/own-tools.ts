@@ -2,7 +2,6 @@ import type { CallFacts, Preset } from './presets.ts';
 
 /** The tools of `routines mcp`. One that is not listed here is asked about like any other. */
 export const OWN_TOOLS = new Map<string, 'looks' | 'changes'>([
-  ['list_bots', 'looks'],
   ['list_routines', 'looks'],
   ['get_routine', 'looks'],
   ['preview_schedule', 'looks'],

@@ -1,4 +1,9 @@
-import type { InitializeResponse, McpServer, NewSessionRequest } from '@agentclientprotocol/sdk';
+import type {
+  InitializeResponse,
+  McpServer,
+  NewSessionRequest,
+  NewSessionResponse,
+} from '@agentclientprotocol/sdk';
 import type { AgentTest } from '../../../src-shared/agent.ts';
 import type { AgentConfig } from '../../../src-shared/bot.ts';
 import type { Clock } from '../../clock/clock.ts';
@@ -56,7 +61,9 @@ async function reopen(
     ...(can?.loadSession ? (['session/load'] as const) : []),
   ];
   for (const way of ways) {
-    const offer = await connection.attempt((agent) => agent.request<Offer | null>(way, params));
+    const offer = await connection.attempt((agent) =>
+      agent.request<Offer | null, typeof params>(way, params),
+    );
     if (!(offer instanceof AgentFault)) return offer ?? {};
   }
   return undefined;
@@ -82,7 +89,7 @@ async function openIn(connection: Connection, hello: InitializeResponse, opening
   }
   const why =
     stored?.origin === origin ? 'It could not reopen its earlier context.' : 'Its program or folder changed.';
-  const offer = await connection.ask((agent) => agent.request('session/new', place));
+  const offer = await connection.ask<NewSessionResponse>((agent) => agent.request('session/new', place));
   return ready(offer, { id: offer.sessionId, origin, contextTokens: 0 }, stored ? { why } : {});
 }
 
