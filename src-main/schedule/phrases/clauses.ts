@@ -25,7 +25,7 @@ const AMOUNT = raw`(?:\d{1,9}(?:\.\d{1,3})?[ -]?|an? )${UNIT}`;
 const DURATION = raw`${AMOUNT}(?:(?: and | )?${AMOUNT})*`;
 const DATE_NUMBER = raw`\d\d?(?:st|nd|rd|th)?(?![\d:]|\.\d| ?[ap]m\b)`;
 const YEAR = raw`(?:,? (?:19[6-9]\d|[2-9]\d{3})(?![\d:]))?`;
-const DATE = raw`(?:\d{4}[-/]\d\d?[-/]\d\d?|(?:the )?${DATE_NUMBER} (?:of )?${MONTH}${YEAR}|${MONTH} (?:the )?${DATE_NUMBER}${YEAR}|today|tomorrow|(?:the )?day after tomorrow|(?:next|this) ${DAY}|next (?:week|month))`;
+const DATE = raw`(?:\d{4}[-/]\d\d?[-/]\d\d?|(?:the )?${DATE_NUMBER} (?:of )?${MONTH}${YEAR}|${MONTH} (?:the )?${DATE_NUMBER}${YEAR}|today|tomorrow|(?:the )?day after tomorrow|(?:next|this) ${DAY}|next (?:week|month)|in (?:\d{1,3}|a) (?:month|year)s?)`;
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
 
@@ -112,6 +112,11 @@ export const CLAUSES: Clause[] = [
   clause(raw`\d\d?[/.-]\d\d?[/.-]\d{2,4}|\d\d?/\d\d?`, () =>
     refusePhrase(
       'A date in numbers could have the day or the month first. Write it like 5 January or 2027-01-05.',
+    ),
+  ),
+  clause(`${NTH} weekday`, () =>
+    refusePhrase(
+      'A schedule cannot count working days. Name a day, as in "last Friday of the month" or "on the 1st".',
     ),
   ),
   clause(`or the month's last day`, () => ({ shortMonths: 'last day' })),

@@ -19,6 +19,9 @@ const UNDERSTOOD = [
   ['tomorrow at noon', 'Once, on 26 December 2026 at 12:00'],
   ['day after tomorrow', 'Once, on 27 December 2026 at 9:00'],
   ['in 40 minutes', 'Once, on 25 December 2026 at 10:40'],
+  ['in 3 months at 8', 'Once, on 25 March 2027 at 8:00'],
+  ['in a year', 'Once, on 25 December 2027 at 9:00'],
+  ['end of month at 18:00', 'Monthly on the last day at 18:00'],
   ['tonight at 1', 'Once, on 26 December 2026 at 1:00'],
   ['jan 5 at 9', 'Once, on 5 January 2027 at 9:00'],
   ['0 9 * * 1-5', 'Every weekday at 9:00'],
@@ -44,12 +47,18 @@ test.each(['daily 8am Tokyo time', '0 8 * * * Asia/Tokyo', 'CRON_TZ=Asia/Tokyo 0
   },
 );
 
+test.each(['next month', 'in 1 month'])('%j from the 31st is the last day of a shorter month', (text) => {
+  const { schedule } = parsePhrase(text, { ...context, now: Date.parse('2027-01-31T15:00Z') });
+  expect(schedule).toEqual({ kind: 'once', at: '2027-02-28T09:00' });
+});
+
 test('a delay that ends in a repeated hour keeps its instant', () => {
   const { schedule } = parsePhrase('in 40 minutes', { ...context, now: Date.parse('2026-11-01T05:30Z') });
   expect(schedule).toEqual({ kind: 'once', at: '2026-11-01T01:10-05:00' });
 });
 
 test.each([
+  ['first business day of the month', /working days/],
   ['evry day', /"evry".*"every"/],
   ['every day at 9 unless raining', /"unless"/],
   ['every monday at 9 and friday at 5', /one routine for each/],

@@ -53,6 +53,7 @@ const SAME_MEANING: [RegExp, string][] = [
   [/\bfinal\b/g, 'last'],
   [/\b(?:start|beginning) of\b/g, '1st of'],
   [/\bend of\b/g, 'last day of'],
+  [/\bof month\b/g, 'of the month'],
   [/\bmonth[ -]end\b/g, 'last day of the month'],
   // "Second" is also a unit.
   [/(?<!\d )\bsecond\b(?!$| at\b| from\b)/g, '2nd'],
