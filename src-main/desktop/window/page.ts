@@ -56,8 +56,6 @@ export function prepareSession(): void {
   defaultSession.setPermissionRequestHandler((_page, permission, answer) =>
     answer(permission === ONLY_PERMISSION),
   );
-  // An export is a download, whose save dialog would have the blob's address for a title.
-  defaultSession.on('will-download', (_event, item) => item.setSaveDialogOptions({ title: 'Export' }));
   // With a language set, Chromium downloads its dictionary.
   defaultSession.setSpellCheckerLanguages([]);
 }
