@@ -19,6 +19,9 @@ export const LIMITS = {
   previewCount: 1000,
   runsPerPage: 1000,
   messagesPerPage: 200,
+  /** Of the entries in an hour of the agenda, its bands in a day, and the routines that a search finds. */
+  listed: 100,
+  queryChars: 200,
   /** Of longer output, this much of the start and of the end is kept. */
   outputHeadChars: 32_000,
   outputTailChars: 64_000,

@@ -1,13 +1,12 @@
 import { z } from 'zod';
 import { id, instant, text, timeZone, wholeNumber } from './fields.ts';
+import { LIMITS } from './limits.ts';
 import { change, read } from './method.ts';
 import { skipReason } from './run.ts';
 import { date } from './schedule.ts';
 
 /** With more times than this in a day, a routine or an action is one band. */
 export const MOST_SINGLE_TIMES = 6;
-export const MOST_LISTED = 100;
-export const QUERY_CHARS = 200;
 
 const markStatus = z
   .enum(['coming', 'will_skip', 'queued', 'waiting', 'running', 'done', 'failed', 'skipped', 'cancelled'])
@@ -53,7 +52,7 @@ const snippet = z
   .array(z.object({ text: z.string(), match: z.boolean() }))
   .describe('Plain text in pieces, with those that matched flagged');
 
-const query = text('search', QUERY_CHARS).describe(
+const query = text('search', LIMITS.queryChars).describe(
   'Every word must occur, in any case, with or without accents, also inside a longer word',
 );
 
@@ -73,14 +72,14 @@ export const OVERVIEW_METHODS = {
       from: date,
       days: wholeNumber('The number of days', 1, 7).optional().describe('Default 7'),
       timeZone: timeZone.optional(),
-      perHour: wholeNumber('The entries for each hour', 0, MOST_LISTED).optional().describe('Default 3'),
-      bands: wholeNumber('The bands for each day', 0, MOST_LISTED).optional().describe('Default 3'),
+      perHour: wholeNumber('The entries for each hour', 0, LIMITS.listed).optional().describe('Default 3'),
+      bands: wholeNumber('The bands for each day', 0, LIMITS.listed).optional().describe('Default 3'),
     },
     { days: z.array(daySchema) },
   ),
   'agenda.next': read(
     'Gives the next time that will not be skipped of each routine and deferred action, soonest first.',
-    { count: wholeNumber('The count', 1, MOST_LISTED).optional().describe('Default 10') },
+    { count: wholeNumber('The count', 1, LIMITS.listed).optional().describe('Default 10') },
     { entries: z.array(entrySchema) },
   ),
   'results.summary': read(
@@ -100,7 +99,7 @@ export const OVERVIEW_METHODS = {
   ),
   'search.routines': read(
     'Finds routines, archived ones too, by name, text, schedule or bot. Matches in the name come first.',
-    { query, limit: wholeNumber('The limit', 1, MOST_LISTED).optional().describe('Default 20') },
+    { query, limit: wholeNumber('The limit', 1, LIMITS.listed).optional().describe('Default 20') },
     { hits: z.array(z.object({ routineId: id, name: snippet, snippet })), total: z.int() },
   ),
   'search.output': read(

@@ -17,9 +17,9 @@ export function searchRoutines({ live }: Context, query: string, limit: number):
   if (terms.length === 0) return { hits: [], total: 0 };
   const found = live.routines.all().flatMap((routine) => {
     const { name, prompt, schedule, botId, archived } = routine;
-    const about = `${wordsOf(schedule)} · ${live.bots.get(botId)?.name} · ${prompt}`;
+    const about = `${live.bots.get(botId)?.name} · ${prompt}`;
     const inName = matches(name, terms);
-    if (!inName && !matches(`${name} ${about}`, terms)) return [];
+    if (!inName && !matches(`${name} ${wordsOf(schedule)} ${about}`, terms)) return [];
     return [{ routine, about, rank: (archived ? 2 : 0) + (inName ? 0 : 1) }];
   });
   return {

@@ -1,6 +1,7 @@
 import {
   Archive,
   CalendarDays,
+  CircleAlert,
   CirclePlus,
   House,
   type LucideIcon,
@@ -14,9 +15,12 @@ import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { KINDS } from '../bots/kinds.ts';
 import { IconButton } from '../design/Button.tsx';
+import { hasUnread, troubleOf } from '../home/attention.ts';
+import { permissionRequests } from '../permissions/records.ts';
 import { useSorted } from '../protocol/live.ts';
 import { byName } from '../protocol/order.ts';
-import { bots, deferredActions } from '../protocol/records.ts';
+import { bots, deferredActions, routines } from '../protocol/records.ts';
+import { counted } from '../time/format.ts';
 import { HOME, navigate, ROUTINES, useNavigation, type View } from './navigation.ts';
 
 /** Names the sidebar entry that a view belongs to. */
@@ -30,15 +34,19 @@ interface EntryProps {
   icon: LucideIcon;
   label: string;
   note?: string | number | false;
+  /** Beside the name, for the eye. `description` says the same to a screen reader. */
+  marks?: ReactNode;
+  description?: string;
 }
 
-function Entry({ to, icon: Icon, label, note }: EntryProps): ReactNode {
+function Entry({ to, icon: Icon, label, note, marks, description }: EntryProps): ReactNode {
   const current = useNavigation((state) => sectionOf(state.current) === sectionOf(to));
   return (
     <button
       type="button"
       className="entry"
       aria-current={current ? 'page' : undefined}
+      title={description || undefined}
       onClick={() => navigate(to)}
     >
       <Icon />
@@ -46,7 +54,36 @@ function Entry({ to, icon: Icon, label, note }: EntryProps): ReactNode {
         <bdi>{label}</bdi>
       </span>{' '}
       {!!note && <span className="hint">{note}</span>}
+      {marks && (
+        <span className="entry-marks" aria-hidden>
+          {marks}
+        </span>
+      )}
     </button>
+  );
+}
+
+function HomeEntry(): ReactNode {
+  const all = [...useStore(routines, ({ items }) => items).values()];
+  const needing = useStore(permissionRequests, ({ items }) => items.size) + all.filter(troubleOf).length;
+  const unread = all.filter(hasUnread).length;
+  const words = [
+    needing > 0 && `${counted(needing, 'thing')} ${needing === 1 ? 'needs' : 'need'} you`,
+    unread > 0 && `${counted(unread, 'routine')} with unread results`,
+  ];
+  const marks = (
+    <>
+      {needing > 0 && (
+        <span className="needing">
+          <CircleAlert />
+          {needing}
+        </span>
+      )}
+      {unread > 0 && <span className="unread">{unread}</span>}
+    </>
+  );
+  return (
+    <Entry to={HOME} icon={House} label="Home" marks={marks} description={words.filter(Boolean).join(', ')} />
   );
 }
 
@@ -58,7 +95,7 @@ export function Sidebar(): ReactNode {
       <div className="sidebar-new">
         <Entry to={{ view: 'new-routine' }} icon={CirclePlus} label="New routine" />
       </div>
-      <Entry to={HOME} icon={House} label="Home" />
+      <HomeEntry />
       <Entry to={{ view: 'calendar' }} icon={CalendarDays} label="Calendar" />
       <Entry to={ROUTINES} icon={Repeat} label="Routines" />
       <Entry to={{ view: 'search' }} icon={Search} label="Search" />

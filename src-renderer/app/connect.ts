@@ -1,20 +1,12 @@
 import { PLACE_PARAMETER } from '../../src-shared/bridge.ts';
 import type { Place } from '../../src-shared/notice.ts';
+import { watchAbsence } from '../home/absence.ts';
 import { grants, permissionRequests } from '../permissions/records.ts';
 import { on } from '../protocol/call.ts';
 import { bots, deferredActions, notices, routines, settings, storage } from '../protocol/records.ts';
 import { startViewerClock } from '../time/viewer.ts';
 import { HOME, navigate, useNavigation } from './navigation.ts';
-
-function onShortcut(event: KeyboardEvent): void {
-  if (!(event.metaKey || event.ctrlKey) || event.altKey || event.shiftKey) return;
-  // On macOS, Control-N moves down a line in every text field.
-  if (event.ctrlKey && navigator.userAgent.includes('Macintosh')) return;
-  if (event.key === 'n') navigate({ view: 'new-routine' });
-  else if (event.key === ',') navigate({ view: 'settings' });
-  else return;
-  event.preventDefault();
-}
+import { onShortcut } from './shortcuts.ts';
 
 /** Starts all that keeps the window current, and returns a function that stops it. */
 export function connect(): () => void {
@@ -26,6 +18,7 @@ export function connect(): () => void {
     () => window.removeEventListener('keydown', onShortcut),
     on('window.navigate', ({ place }) => navigate(place)),
     startViewerClock(),
+    watchAbsence(),
     ...[bots, routines, notices, settings, storage, deferredActions, permissionRequests, grants].map((live) =>
       live.start(),
     ),

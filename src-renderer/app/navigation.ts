@@ -10,6 +10,10 @@ export type View =
 
 interface Navigation {
   current: View;
+  /** The overview that the person last came from, to which Back leads. */
+  origin: View;
+  /** Counts requests for the page that is already shown. */
+  repeats: number;
   /** Set while the page holds an unsaved edit, which it throws away. */
   discard: (() => void) | null;
   /** Where the person asked to go, until they have said what becomes of that edit. */
@@ -19,12 +23,25 @@ interface Navigation {
 export const HOME: View = { view: 'home' };
 export const ROUTINES: View = { view: 'routines' };
 
-export const useNavigation = create<Navigation>(() => ({ current: HOME, discard: null, wanted: null }));
+const OVERVIEWS = new Set<View['view']>(['home', 'calendar', 'routines', 'search', 'archive']);
+
+export const useNavigation = create<Navigation>(() => ({
+  current: HOME,
+  origin: ROUTINES,
+  repeats: 0,
+  discard: null,
+  wanted: null,
+}));
 
 export function navigate(view: View): void {
-  const { current, discard } = useNavigation.getState();
-  if (JSON.stringify(view) === JSON.stringify(current)) return;
-  useNavigation.setState(discard ? { wanted: view } : { current: view });
+  const { current, origin, repeats, discard } = useNavigation.getState();
+  if (JSON.stringify(view) === JSON.stringify(current)) useNavigation.setState({ repeats: repeats + 1 });
+  else if (discard) useNavigation.setState({ wanted: view });
+  else useNavigation.setState({ current: view, origin: OVERVIEWS.has(current.view) ? current : origin });
+}
+
+export function goBack(): void {
+  navigate(useNavigation.getState().origin);
 }
 
 /** Goes without asking: the edit has been saved, or the person has let it go. */

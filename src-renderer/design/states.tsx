@@ -69,6 +69,10 @@ export function Loaded({ loaded, error, onRetry, children }: LoadedProps): React
         {retry}
       </Empty>
     );
+  return <Loading />;
+}
+
+export function Loading(): ReactNode {
   return (
     <output className="loading" aria-label="Loading">
       <span />

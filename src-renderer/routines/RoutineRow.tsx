@@ -6,6 +6,7 @@ import type { Routine } from '../../src-shared/routine.ts';
 import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
 import { IconButton } from '../design/Button.tsx';
+import { UnreadMark } from '../home/unread.tsx';
 import { useItem } from '../protocol/live.ts';
 import { bots, useSettings } from '../protocol/records.ts';
 import { useReply } from '../protocol/useReply.ts';

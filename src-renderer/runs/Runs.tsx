@@ -5,6 +5,7 @@ import type { Routine } from '../../src-shared/routine.ts';
 import type { Run } from '../../src-shared/run.ts';
 import { List } from '../design/List.tsx';
 import { Empty } from '../design/states.tsx';
+import { useReading } from '../home/unread.tsx';
 import { type Live, useItem } from '../protocol/live.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
 import { type Entry, foldRuns, toggleFold } from './folding.ts';
@@ -34,13 +35,22 @@ export function Runs({ routine, live, runs, runId }: Props): ReactNode {
     if (!complete) entries.push({ kind: 'older', id: 'older' });
     return entries;
   }, [runs, opened, complete]);
+  const isUnread = useReading(routine);
   const shownId = runId ?? routine.openRun?.id ?? runs[0]?.id;
   const shown = useItem(live, shownId);
 
   function rowFor(index: number, row: Row): ReactNode {
     if (row.kind === 'older') return <OlderRuns loaded={runs.length} onLoad={live.load} />;
     if (row.kind === 'run')
-      return <RunRow run={row.run} folded={row.folded} first={index === 0} selected={row.id === shownId} />;
+      return (
+        <RunRow
+          run={row.run}
+          unread={isUnread(row.run)}
+          folded={row.folded}
+          first={index === 0}
+          selected={row.id === shownId}
+        />
+      );
     return (
       <FoldRow
         fold={row}

@@ -4,6 +4,7 @@ import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
 import { Button } from '../design/Button.tsx';
 import { formatBriefly } from '../time/format.ts';
+import { UnreadMark } from '../home/unread.tsx';
 import { LANGUAGE } from '../time/locale.ts';
 import { useViewer } from '../time/viewer.ts';
 import { type Fold, isQuiet } from './folding.ts';
@@ -41,10 +42,11 @@ interface RowProps {
 
 interface RunProps extends RowProps {
   run: Run;
+  unread: boolean;
   folded: boolean;
 }
 
-export const RunRow = memo(function RunRow({ run, folded, selected, first }: RunProps): ReactNode {
+export const RunRow = memo(function RunRow({ run, unread, folded, selected, first }: RunProps): ReactNode {
   const viewer = useViewer();
   const duration = durationOf(run);
   return (
@@ -58,6 +60,7 @@ export const RunRow = memo(function RunRow({ run, folded, selected, first }: Run
     >
       <span className="inline">
         <Status status={isQuiet(run) ? 'quiet' : run.status} /> <When instant={run.scheduledFor} />
+        {unread && <UnreadMark count={1} />}
       </span>{' '}
       <span className="run-reason hint clip">
         {noteOf(run, viewer) ?? (duration ? `Took ${duration}` : triggerOf(run))}

@@ -1,0 +1,71 @@
+import { mkdirSync } from 'node:fs';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Turn, TurnResult } from '../../src-main/bots/runtimes/runtime.ts';
+import { Core } from '../../src-main/core.ts';
+import { openZones } from '../../src-main/schedule/zones.ts';
+import { PRIVATE_FOLDER } from '../../src-main/store/data-folder.ts';
+import { openStorage } from '../../src-main/store/storage.ts';
+import { unwrap } from '../../src-shared/errors.ts';
+import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
+import { ManualClock } from '../../tests/core/support/manual-clock.ts';
+
+/** Stands in for every bot: it writes to the turn, and says how that ends and after how long. */
+export type Actor = (turn: Turn, now: number) => TurnResult & { ms: number };
+
+export interface ManualCore {
+  call<Name extends MethodName>(this: void, name: Name, params: Params<Name>): Promise<Result<Name>>;
+  passTo(this: void, time: number): Promise<void>;
+  stop(this: void): Promise<void>;
+}
+
+async function settle(): Promise<void> {
+  for (let turn = 0; turn < 6; turn++) await nextTurn();
+}
+
+function unavailable(): never {
+  throw new Error('No real agent takes part in sample data.');
+}
+
+/** The real core on a real data folder, with a clock that lets weeks pass in seconds. */
+export async function startManualCore(
+  home: string,
+  timeZone: string,
+  start: number,
+  act: Actor,
+): Promise<ManualCore> {
+  mkdirSync(home, { recursive: true, mode: PRIVATE_FOLDER });
+  const clock = new ManualClock(new Date(start).toISOString());
+  const runtime = {
+    capacity: Infinity,
+    run(turn: Turn): Promise<TurnResult> {
+      const { ms, ...result } = act(turn, clock.now());
+      return new Promise((resolve) => {
+        clock.setTimer(ms, () => resolve(result));
+        turn.signal.addEventListener('abort', () => resolve(result));
+      });
+    },
+  };
+  const core = new Core({
+    owner: 'daemon',
+    clock,
+    zones: openZones({ computerZone: timeZone }),
+    storage: openStorage(home),
+    runtimes: {
+      shell: runtime,
+      reminder: runtime,
+      agent: { ...runtime, capacity: 1, presets: unavailable, test: unavailable },
+    },
+    isOnline: () => true,
+    endProcessTree: async () => {},
+    environment: async () => ({}),
+    notifier: { show: async () => {} },
+    log: { debug() {}, info() {}, error: (line, cause) => cause && console.error(line, cause) },
+  });
+  await core.start();
+  return {
+    call: async (name, params) =>
+      unwrap(await core.api.call(name, params, { door: 'window' })) as Result<typeof name>,
+    passTo: (time) => clock.advance(time - clock.now(), settle),
+    stop: () => core.stop(),
+  };
+}

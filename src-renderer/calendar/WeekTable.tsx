@@ -1,0 +1,141 @@
+import { memo, type ReactNode, useLayoutEffect, useRef } from 'react';
+import type { AgendaDay } from '../../src-shared/overview.ts';
+import { formatDuration } from '../time/format.ts';
+import { LANGUAGE } from '../time/locale.ts';
+import { useViewer, useViewerState, type Viewer } from '../time/viewer.ts';
+import { dayNumber, MINUTE_MS } from '../time/wall.ts';
+import { BandChip, Chip, EntryChip } from './chips.tsx';
+import type { Crowd } from './Overflow.tsx';
+import { dateOf, formatHour, formatWeekday, HOURS } from './week.ts';
+
+/** Where a week opens that does not hold the present. */
+const MORNING = 7;
+
+type OnCrowd = (crowd: Crowd) => void;
+
+function More({ count, onOpen }: { count: number; onOpen: (anchor: HTMLElement) => void }): ReactNode {
+  const label = `${count.toLocaleString(LANGUAGE)} more`;
+  return (
+    count > 0 && (
+      <Chip look="more" label={label} onOpen={onOpen}>
+        {label}
+      </Chip>
+    )
+  );
+}
+
+function NowLine(): ReactNode {
+  return <div className="now-line" title="Now" />;
+}
+
+interface CellProps {
+  day: AgendaDay;
+  hour: number;
+  viewer: Viewer;
+  /** Set in the cell that holds the present. */
+  now: number | undefined;
+  onCrowd: OnCrowd;
+}
+
+function HourCell({
+  day: { date, hours, bands, clockChange },
+  hour,
+  viewer,
+  now,
+  onCrowd,
+}: CellProps): ReactNode {
+  const { entries = [], more = 0 } = hours.find((each) => each.hour === hour) ?? {};
+  const change = clockChange?.hour === hour ? clockChange.minutes : 0;
+  const chips = entries.map((entry, index) => <EntryChip key={index} entry={entry} viewer={viewer} />);
+  // Entries are stacked and not placed by the minute, so the line goes between those before and after it.
+  if (now !== undefined)
+    chips.splice(entries.filter(({ at }) => Date.parse(at) <= now).length, 0, <NowLine key="now" />);
+  const isToday = date === dateOf(dayNumber(viewer.now));
+  const isPast = Date.parse(date) + (hour + 1) * 60 * MINUTE_MS <= viewer.now;
+  return (
+    <td className={`${isToday ? 'today' : ''} ${change ? 'clock-change' : ''} lanes-${bands.length}`}>
+      {change !== 0 && (
+        <p className="clock-note">
+          Clocks go {change > 0 ? 'forward' : 'back'} {formatDuration(Math.abs(change) * MINUTE_MS)}
+        </p>
+      )}
+      {chips}
+      <More count={more} onOpen={(anchor) => onCrowd({ date, hour, anchor })} />
+      {bands.map(
+        (band, lane) =>
+          band.hours.includes(hour) && (
+            <i
+              key={lane}
+              className={`lane lane-${lane}${band.failedHours.includes(hour) ? ' is-failed' : isPast ? '' : ' ahead'}`}
+              title={band.name}
+            />
+          ),
+      )}
+    </td>
+  );
+}
+
+export const WeekTable = memo(function WeekTable({
+  days,
+  onCrowd,
+}: {
+  days: AgendaDay[];
+  onCrowd: OnCrowd;
+}): ReactNode {
+  const viewer = useViewer();
+  const now = useViewerState((state) => state.now);
+  const today = dateOf(dayNumber(viewer.now));
+  const thisHour = new Date(viewer.now).getUTCHours();
+  const scroller = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const box = scroller.current;
+    const line = box?.querySelector('.now-line');
+    if (line) line.scrollIntoView({ block: 'center' });
+    else box?.querySelector('tbody')?.rows[MORNING]?.scrollIntoView();
+  }, []);
+
+  return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll an empty week
+    <section ref={scroller} className="week scroll" aria-label="Week" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            <td />
+            {days.map(({ date }) => (
+              <th key={date} scope="col" aria-current={date === today ? 'date' : undefined}>
+                {formatWeekday(date)} <span className="day-number">{Number(date.slice(8))}</span>
+              </th>
+            ))}
+          </tr>
+          {days.some(({ bands }) => bands.length > 0) && (
+            <tr>
+              <th scope="row">Often</th>
+              {days.map(({ date, bands, moreBands }) => (
+                <td key={date}>
+                  {bands.map((band, lane) => (
+                    <BandChip key={lane} band={band} lane={lane} />
+                  ))}
+                  <More count={moreBands} onOpen={(anchor) => onCrowd({ date, anchor })} />
+                </td>
+              ))}
+            </tr>
+          )}
+        </thead>
+        <tbody>
+          {HOURS.map((hour) => (
+            <tr key={hour}>
+              <th scope="row">{formatHour(hour)}</th>
+              {days.map((day, column) => (
+                <HourCell
+                  key={column}
+                  {...{ day, hour, viewer, onCrowd }}
+                  now={day.date === today && hour === thisHour ? now : undefined}
+                />
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+});

@@ -1,0 +1,74 @@
+import type { ReactNode } from 'react';
+import { isError } from '../../src-shared/errors.ts';
+import type { Routine } from '../../src-shared/routine.ts';
+import { navigate } from '../app/navigation.ts';
+import { MarkIcon } from '../calendar/marks.tsx';
+import { LinkRow, Section } from '../design/Section.tsx';
+import { attempt } from '../protocol/call.ts';
+import { useChanges } from '../protocol/useChanges.ts';
+import { useReply } from '../protocol/useReply.ts';
+import { LANGUAGE } from '../time/locale.ts';
+import { useViewer } from '../time/viewer.ts';
+import { useAbsence } from './absence.ts';
+import { hasUnread, troubleOf } from './attention.ts';
+import { ShortList } from './ShortList.tsx';
+import { UnreadMark } from './unread.tsx';
+
+const RUNS = ['routine.run'] as const;
+const COUNTED = ['done', 'failed', 'skipped'] as const;
+
+function Totals(): ReactNode {
+  const viewer = useViewer();
+  const since = new Date(useAbsence((state) => state.since)).toISOString();
+  const reply = useReply('results.summary', { since }, useChanges(RUNS));
+  if (!reply || isError(reply)) return <p className="home-totals hint">{reply?.error.message}</p>;
+  const ended = COUNTED.filter((status) => reply[status] > 0);
+  const when = viewer.dayAndTime(since).replace(/^(Today|Yesterday)/, (day) => day.toLowerCase());
+  return (
+    <p className="home-totals">
+      {ended.map((status) => (
+        <span key={status} className="home-total">
+          <MarkIcon status={status} />
+          {reply[status].toLocaleString(LANGUAGE)}
+          {reply.more && '+'} {status}{' '}
+        </span>
+      ))}
+      <span className="hint">
+        {ended.length === 0 && 'No runs '}since {when}
+      </span>
+    </p>
+  );
+}
+
+export function Away({ routines }: { routines: Routine[] }): ReactNode {
+  const viewer = useViewer();
+  const unread = routines.filter(hasUnread);
+  // Those in trouble are listed above.
+  const listed = unread
+    .filter((routine) => !troubleOf(routine))
+    .sort((a, b) => (a.unread.runId < b.unread.runId ? 1 : -1));
+  const markAll = (
+    <button type="button" className="link" onClick={() => void attempt('results.markRead', {})}>
+      Mark all as read
+    </button>
+  );
+  return (
+    <Section title="While you were away" action={unread.length > 0 && markAll}>
+      <Totals />
+      {unread.length === 0 && <p className="home-calm soft">You have read every result.</p>}
+      <ShortList items={listed} first={8}>
+        {({ id, name, unread: { count, runId, at, failed, excerpt } }) => (
+          <LinkRow
+            key={id}
+            lead={<MarkIcon status={failed ? 'failed' : 'done'} />}
+            title={name}
+            mark={<UnreadMark count={count} />}
+            note={viewer.day(at) === 'Today' ? viewer.time(at) : viewer.day(at)}
+            text={failed ? `Failed. ${excerpt}` : <bdi>{excerpt}</bdi>}
+            onOpen={() => navigate({ view: 'routine', routineId: id, runId })}
+          />
+        )}
+      </ShortList>
+    </Section>
+  );
+}

@@ -1,0 +1,43 @@
+import './home.css';
+import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
+import { Page } from '../design/Page.tsx';
+import { PauseAll } from '../notices/PauseAll.tsx';
+import { useRequests } from '../permissions/records.ts';
+import { deferredActions, routines } from '../protocol/records.ts';
+import { LANGUAGE } from '../time/locale.ts';
+import { useViewer } from '../time/viewer.ts';
+import { troubleOf } from './attention.ts';
+import { Away } from './Away.tsx';
+import { NeedsYou } from './NeedsYou.tsx';
+import { UpNext } from './UpNext.tsx';
+import { Welcome } from './Welcome.tsx';
+
+const longDate = new Intl.DateTimeFormat(LANGUAGE, {
+  weekday: 'long',
+  day: 'numeric',
+  month: 'long',
+  timeZone: 'UTC',
+});
+
+export function HomePage(): ReactNode {
+  const viewer = useViewer();
+  const requests = useRequests();
+  const items = useStore(routines, (state) => state.items);
+  const pending = useStore(deferredActions, (state) => state.items.size);
+  const active = [...items.values()].filter(({ archived }) => !archived);
+  if (active.length + requests.length + pending === 0) return <Welcome />;
+  return (
+    <Page title="Home" subtitle={longDate.format(viewer.now)} actions={<PauseAll />}>
+      <div className="scroll">
+        <div className="home">
+          <div className="home-column">
+            <NeedsYou requests={requests} troubled={active.filter(troubleOf)} />
+            <Away routines={active} />
+          </div>
+          <UpNext routines={active} />
+        </div>
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,62 @@
+import { Fragment, type ReactNode } from 'react';
+import type { Routine } from '../../src-shared/routine.ts';
+import { navigate } from '../app/navigation.ts';
+import { AGENDA_CHANGES, MarkIcon, open, wordFor } from '../calendar/marks.tsx';
+import { LinkRow, Section } from '../design/Section.tsx';
+import { useChanges } from '../protocol/useChanges.ts';
+import { useReply } from '../protocol/useReply.ts';
+import { WhenAnswered } from '../protocol/WhenAnswered.tsx';
+import { useViewer } from '../time/viewer.ts';
+import { ShortList } from './ShortList.tsx';
+
+const COUNT = 10;
+
+export function UpNext({ routines }: { routines: Routine[] }): ReactNode {
+  const viewer = useViewer();
+  const reply = useReply('agenda.next', { count: COUNT }, useChanges(AGENDA_CHANGES));
+  const underWay = routines.flatMap(({ name, openRun }) => (openRun ? [{ name, run: openRun }] : []));
+  const calendar = (
+    <button type="button" className="link" onClick={() => navigate({ view: 'calendar' })}>
+      See the week
+    </button>
+  );
+  return (
+    <Section title="Up next" action={calendar}>
+      {underWay.length > 0 && <h3 className="home-day">Now</h3>}
+      <ShortList items={underWay} first={3}>
+        {({ name, run }) => (
+          <LinkRow
+            key={run.id}
+            lead={<MarkIcon status={run.status} />}
+            title={name}
+            note={wordFor(run.status)}
+            onOpen={() => open({ routineId: run.routineId, runId: run.id })}
+          />
+        )}
+      </ShortList>
+      <WhenAnswered reply={reply}>
+        {({ entries }) =>
+          entries.length === 0 ? (
+            <p className="home-calm soft">Nothing is coming up. Every routine is off or paused.</p>
+          ) : (
+            entries.map((entry, index) => {
+              const day = viewer.day(entry.at);
+              const before = entries[index - 1];
+              return (
+                <Fragment key={entry.routineId ?? entry.eventId}>
+                  {day !== (before && viewer.day(before.at)) && <h3 className="home-day">{day}</h3>}
+                  <LinkRow
+                    lead={<MarkIcon status="coming" deferred={!entry.routineId} />}
+                    title={entry.name}
+                    note={viewer.time(entry.at)}
+                    onOpen={() => open(entry)}
+                  />
+                </Fragment>
+              );
+            })
+          )
+        }
+      </WhenAnswered>
+    </Section>
+  );
+}
