@@ -1,7 +1,6 @@
-import { resolve } from 'node:path';
-import which from 'which';
 import type { Bot, RuntimeConfig } from '../../src-shared/bot.ts';
 import type { Check } from '../../src-shared/doctor.ts';
+import { findProgram } from '../bots/agent/find-program.ts';
 import { userShell } from '../bots/processes/user-shell.ts';
 import { folderFault, workingFolder } from '../bots/processes/working-folder.ts';
 
@@ -21,9 +20,7 @@ function programOf(runtime: ProcessRuntime, login: NodeJS.ProcessEnv): string {
 
 /** Only looks: starting an agent can cost money. */
 function find(runtime: ProcessRuntime, login: NodeJS.ProcessEnv): Promise<string | null> {
-  const program = programOf(runtime, login);
-  const named = /[\\/]/.test(program) ? resolve(workingFolder(runtime.cwd), program) : program;
-  return which(named, { path: runtime.env?.PATH ?? login.PATH, nothrow: true });
+  return findProgram(programOf(runtime, login), { ...login, ...runtime.env }, workingFolder(runtime.cwd));
 }
 
 async function checkBot(

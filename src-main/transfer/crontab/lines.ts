@@ -15,7 +15,7 @@ export interface Job {
 
 const VARIABLE = /^(?:"([^"=]*)"|'([^'=]*)'|([^\s=]+))\s*=\s*(.*)$/s;
 /** Root may put a `-` first to keep a job out of the log. */
-const JOB = /^-?(@\S*|[\d*~?]\S*(?:\s+\S+){0,4})\s*(.*)$/s;
+const JOB = /^-?(@\S*|[\d*~?]\S*\s+[\d*~?]\S*(?:\s+\S+){0,3})\s*(.*)$/s;
 /** cronie and the BSDs take these before a command, to mail or log less, or to run one copy at a time. */
 const CRON_OPTIONS = /^(?:-[nqs]+\s+)+/;
 const SIXTH_FIELD = /^(?:[\d*?][\d*,/-]*|(?:,?(?:sun|mon|tue|wed|thu|fri|sat)-?)+)(?:\s|$)/i;
@@ -39,10 +39,11 @@ function variable(name: string, written: string): Line {
 function job(fields: string, rest: string): Line {
   const expression = fields.replaceAll(/\s+/g, ' ');
   const command = rest.replace(CRON_OPTIONS, '');
-  const refuse = (reason: string): Line => refused(reason, /^(@|\S*\*|\S+ [\d*])/.test(expression));
+  const refuse = (reason: string): Line => refused(reason, true);
   if (expression.toLowerCase() === '@reboot')
     return refuse('@reboot is not a time. Leave this line in cron, or start it with your session.');
-  if (command === '') return refuse('A job is five time fields and then a command. Add what is missing.');
+  if (command === '' || command.startsWith('%'))
+    return refuse('A job is five time fields and then a command. Add what is missing.');
   if (expression.includes('~'))
     return refuse('A ~ makes cron pick a time at random. Put in one time of your choice.');
   if (SIXTH_FIELD.test(command))

@@ -1,5 +1,4 @@
 import { excerpt } from '../../../src-shared/shortened.ts';
-import { withoutSecrets } from '../secrets.ts';
 import { readLine } from './lines.ts';
 
 const NAME_CHARS = 80;
@@ -7,6 +6,8 @@ const NAME_CHARS = 80;
 /** The key to the fields, and the rest of what `crontab` and its templates put at the top of a file. */
 const BOILERPLATE =
   /^(?:m(?:in(?:ute)?)?\s+h(?:our|r)?\s|DO NOT EDIT|\(.* installed on|\(Cron(?:ie)? version|For more information see|Example of job definition|[|│┌└])/i;
+/** They say little of the work, and a name is exported as it is, so it must hold no secret. */
+const VARIABLES = /(?<![^\s;&|(])\w+=(?:"[^"]*"|'[^']*'|[^\s"';])*\s*/g;
 const RULE = '-=*#~_+─━═ \t';
 
 function withoutRules(comment: string): string {
@@ -35,9 +36,7 @@ export function headingWith(heading: string, comment: string): string {
 /** The comment above the job, else one at its end, else the start of its command. */
 export function nameOf(heading: string, command: string): string {
   const closing = /\s#+ ?([^#'"`]+)$/.exec(command)?.[1]?.trim();
-  const [start = ''] = withoutSecrets(command)
-    .replace(/^(?:\w+=(?:"[^"]*"|'[^']*'|[^\s"'])*\s+)+/, '')
-    .split(/\s[12&]?>/, 1);
+  const [start = ''] = command.replaceAll(VARIABLES, '').split(/\s[12&]?>/, 1);
   return excerpt(heading || closing || start.trim() || 'Cron job', NAME_CHARS);
 }
 

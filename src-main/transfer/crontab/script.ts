@@ -13,7 +13,9 @@ export function splitInput(written: string): { command: string; input: string[] 
   const unescaped = written.replaceAll(/\\.|%/gs, (found) => ({ '%': '\n', '\\%': '%' })[found] ?? found);
   const [command = '', ...input] = unescaped.split('\n');
   if (input.at(-1) === '') input.pop();
-  return { command, input };
+  // Spaces at its end mean nothing to a shell, unless one is escaped.
+  const trimmed = command.trimEnd();
+  return { command: trimmed.endsWith('\\') ? command : trimmed, input };
 }
 
 /** A script that does what cron does with a line, whatever the bot's own shell and folder are. */
@@ -32,6 +34,6 @@ export function scriptOf(written: string, variables: ReadonlyMap<string, string>
     ...(defaults.length > 0 ? [`export ${defaults.join(' ')}`] : []),
     ...[...variables].map(([name, value]) => `export ${name}=${quoted(value)} ${CRONTAB_MARK}`),
     'cd || exit',
-    isDirect ? command.trimStart() : `${feed}"$SHELL" -c ${quoted(command)}`,
+    isDirect ? command : `${feed}"$SHELL" -c ${quoted(command)}`,
   ].join('\n');
 }
