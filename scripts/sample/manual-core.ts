@@ -9,8 +9,10 @@ import { unwrap } from '../../src-shared/errors.ts';
 import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
 import { ManualClock } from '../../tests/core/support/manual-clock.ts';
 
+export type AnyTurn = Pick<Turn, 'message' | 'signal' | 'write' | 'agent'>;
+
 /** Stands in for every bot: it writes to the turn, and says how that ends and after how long. */
-export type Actor = (turn: Turn, now: number) => TurnResult & { ms: number };
+export type Actor = (turn: AnyTurn, now: number) => TurnResult & { ms: number };
 
 export interface ManualCore {
   call<Name extends MethodName>(this: void, name: Name, params: Params<Name>): Promise<Result<Name>>;
@@ -37,7 +39,7 @@ export async function startManualCore(
   const clock = new ManualClock(new Date(start).toISOString());
   const runtime = {
     capacity: Infinity,
-    run(turn: Turn): Promise<TurnResult> {
+    run(turn: AnyTurn): Promise<TurnResult> {
       const { ms, ...result } = act(turn, clock.now());
       return new Promise((resolve) => {
         clock.setTimer(ms, () => resolve(result));

@@ -1,8 +1,7 @@
 /** Three weeks in the life of a made-up computer. The scheduler is the real one; what the bots say is written here. */
-import type { Turn } from '../../src-main/bots/runtimes/runtime.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src-main/clock/durations.ts';
 import { QUIET_MARKER } from '../../src-shared/limits.ts';
-import { type Actor, startManualCore } from './manual-core.ts';
+import { type Actor, type AnyTurn, startManualCore } from './manual-core.ts';
 
 export const SAMPLE_ZONE = 'Europe/Berlin';
 /** A Thursday morning. */
@@ -17,7 +16,7 @@ const BRIEFINGS = [
 const QUESTION = 'Which of these should I do first?';
 const ANSWER = 'Start with **#412**. Two other changes are waiting on it, and it is only 40 lines.';
 
-function speakAsAgent({ agent, write }: Turn, text: string, command: string | undefined): void {
+function speakAsAgent({ agent, write }: AnyTurn, text: string, command: string | undefined): void {
   if (command)
     agent?.showTool({ id: '1', title: command, kind: 'execute', status: 'completed', input: command });
   write(text);

@@ -5,7 +5,7 @@ import { MINUTE } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
 import { HAS_FAILED, RUN_FIGURES } from '../store/history-database.ts';
 import type { History } from '../store/history.ts';
-import type { Mark, Span } from './tracks.ts';
+import { actionName, type Mark, type Span } from './tracks.ts';
 
 /** Actions that are gone cannot be asked for one by one, as routines are, so a day's are read up to a bound. */
 const MOST_FIRINGS = 5000;
@@ -74,7 +74,8 @@ export function pastOf(context: Context, history: History, span: Span): Past {
     add(routineId, { at: Date.parse(scheduledFor), status, runId: id });
 
   const filed = history.select(
-    `SELECT parent, at, ${STATUS} AS status, record ->> '$.words' AS words FROM firings
+    `SELECT parent, at, ${STATUS} AS status, record ->> '$.words' AS words,
+       record ->> '$.action' AS action, record ->> '$.params.summary' AS summary FROM firings
      WHERE ${IN_SPAN} AND json_valid(record) ORDER BY at LIMIT ${MOST_FIRINGS + 1}`,
     from,
     to,
@@ -82,12 +83,16 @@ export function pastOf(context: Context, history: History, span: Span): Past {
   past.incomplete = filed.length > MOST_FIRINGS;
   for (const row of filed.slice(0, MOST_FIRINGS)) {
     add(String(row.parent), markOf(row));
-    past.actionNames.set(String(row.parent), String(row.words));
+    past.actionNames.set(
+      String(row.parent),
+      actionName({ action: String(row.action), params: row }, String(row.words)),
+    );
   }
-  for (const { id, eventId, at, status, words } of live.firings.all()) {
+  for (const firing of live.firings.all()) {
+    const { id, eventId, at, status, words } = firing;
     if (!isWithin(span, at) || ledgers.firings.filed(id)) continue;
     add(eventId, { at: Date.parse(at), status });
-    past.actionNames.set(eventId, words);
+    past.actionNames.set(eventId, actionName(firing, words));
   }
   return past;
 }

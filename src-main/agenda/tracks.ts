@@ -61,13 +61,21 @@ function routineTrack(context: Context, routine: StoredRoutine): Track {
   };
 }
 
+/** In a calendar's little room, a notification goes by what it says. */
+export function actionName(
+  { action, params }: Pick<StoredAction, 'action' | 'params'>,
+  words: string,
+): string {
+  return action === 'notifications.send' ? String(params.summary) : words;
+}
+
 function actionTrack(context: Context, action: StoredAction): Track {
   const { live } = context;
   const { pausedUntil } = live.settings.get();
   const paused = live.bots.get(String(action.params.botId))?.paused;
   return {
     id: action.id,
-    subject: () => ({ name: actionInWords(context, action), eventId: action.id }),
+    subject: () => ({ name: actionName(action, actionInWords(context, action)), eventId: action.id }),
     timeFrom: timesFrom(nextOf(action), () => repeatsOf(context, action)),
     skipAt(time) {
       if (action.action !== 'messages.send') return undefined;

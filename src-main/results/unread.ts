@@ -7,12 +7,16 @@ import type { StoredRoutine } from '../store/state.ts';
 const EXCERPT_CHARS = 140;
 /** Enough of the output to fill an excerpt once its white space is squeezed. */
 const READ_CHARS = 2000;
+const MARKDOWN_MARKS = /^ *(#+|[-*>]) +|\*\*|`+/gm;
 
 /** As with cron's mail, a success that says nothing is no news. */
 function newsOf({ live }: Context, run: EndedRun): string | undefined {
   if (run.status === 'failed') return run.detail ?? '';
   const message = run.status === 'done' && !run.quiet ? live.messages.get(run.messageId ?? '') : undefined;
-  return (message && lastWordsOf(message).trim().slice(0, READ_CHARS)) || undefined;
+  if (!message) return undefined;
+  const said = lastWordsOf(message).trim().slice(0, READ_CHARS);
+  const isMarkdown = live.bots.get(message.botId)?.runtime.kind === 'agent';
+  return (isMarkdown ? said.replaceAll(MARKDOWN_MARKS, '') : said) || undefined;
 }
 
 /** In the commit that ends a run. The tally lives on the routine, so that neither a list nor a commit reads history. */

@@ -8,9 +8,6 @@ import { BandChip, Chip, EntryChip } from './chips.tsx';
 import type { Crowd } from './Overflow.tsx';
 import { dateOf, formatHour, formatWeekday, HOURS } from './week.ts';
 
-/** Where a week opens that does not hold the present. */
-const MORNING = 7;
-
 type OnCrowd = (crowd: Crowd) => void;
 
 function More({ count, onOpen }: { count: number; onOpen: (anchor: HTMLElement) => void }): ReactNode {
@@ -89,9 +86,11 @@ export const WeekTable = memo(function WeekTable({
   const scroller = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const box = scroller.current;
-    const line = box?.querySelector('.now-line');
-    if (line) line.scrollIntoView({ block: 'center' });
-    else box?.querySelector('tbody')?.rows[MORNING]?.scrollIntoView();
+    if (!box) return;
+    // Opens on the first hour that holds anything, unless that hides the present.
+    const first = box.querySelector('tbody .chip')?.closest('tr');
+    box.scrollTop = (first?.offsetTop ?? 0) - (box.querySelector('thead')?.offsetHeight ?? 0);
+    box.querySelector('.now-line')?.scrollIntoView({ block: 'nearest' });
   }, []);
 
   return (
@@ -100,7 +99,9 @@ export const WeekTable = memo(function WeekTable({
       <table>
         <thead>
           <tr>
-            <td />
+            <td>
+              <span className="unseen">Hour</span>
+            </td>
             {days.map(({ date }) => (
               <th key={date} scope="col" aria-current={date === today ? 'date' : undefined}>
                 {formatWeekday(date)} <span className="day-number">{Number(date.slice(8))}</span>

@@ -1,4 +1,5 @@
 import { WEEKDAYS } from '../../src-shared/schedule.ts';
+import { formatTimeOfDay } from '../time/format.ts';
 import { LANGUAGE, TWELVE_HOUR, WEEK } from '../time/locale.ts';
 import { DAY_MS, dayNumber, type Wall } from '../time/wall.ts';
 
@@ -34,5 +35,5 @@ export function formatWeekday(date: string): string {
 }
 
 export function formatHour(hour: number): string {
-  return TWELVE_HOUR ? hourOnly.format((hour * DAY_MS) / 24) : `${String(hour).padStart(2, '0')}:00`;
+  return TWELVE_HOUR ? hourOnly.format((hour * DAY_MS) / 24) : formatTimeOfDay(`${hour}:00`);
 }

@@ -1,7 +1,7 @@
 import './routines.css';
 import { ArchiveRestore, Pencil, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { ROUTINES, navigate } from '../app/navigation.ts';
+import { goBack, navigate } from '../app/navigation.ts';
 import { NotFound } from '../app/NotFound.tsx';
 import { Button, IconButton } from '../design/Button.tsx';
 import { Page } from '../design/Page.tsx';
@@ -41,12 +41,7 @@ export function RoutinePage({ routineId, runId }: { routineId: string; runId?: s
     </>
   );
   return (
-    <Page
-      title={routine.name}
-      subtitle={scheduleWords(routine, viewer)}
-      onBack={() => navigate(routine.archived ? { view: 'archive' } : ROUTINES)}
-      actions={actions}
-    >
+    <Page title={routine.name} subtitle={scheduleWords(routine, viewer)} onBack={goBack} actions={actions}>
       <div className="routine-summary">
         {warning && (
           <Callout tone="warn">
