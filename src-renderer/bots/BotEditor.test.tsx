@@ -27,6 +27,9 @@ const BOT: Bot = {
 };
 const PRESET = { id: 'gemini', name: 'Gemini CLI', command: 'gemini', args: ['--acp'], path: null };
 
+// jsdom has no layout.
+Element.prototype.scrollIntoView = () => {};
+
 afterEach(() => {
   cleanup();
   useDrafts.setState({ edits: {} });

@@ -1,6 +1,6 @@
 import '../editor/editor.css';
 import './editor/bot-editor.css';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Bot, RuntimeKind } from '../../src-shared/bot.ts';
 import { isError, type ProtocolError, type Reply } from '../../src-shared/errors.ts';
 import { HOME, leaveEdit, navigate, type View } from '../app/navigation.ts';
@@ -49,6 +49,13 @@ export function BotEditor({ view }: { view: Extract<View, { view: 'edit-bot' }> 
   const errors = placeError(refusal, SHOWN_FIELDS[form.kind]);
   const agent = form.kind === 'agent';
 
+  const sheet = useRef<HTMLDivElement>(null);
+
+  useEffect(() => {
+    // Its field can be in view while the words under it are not.
+    if (refusal) sheet.current?.querySelector('.field-error')?.scrollIntoView({ block: 'center' });
+  }, [refusal]);
+
   function onChange(patch: Partial<BotForm>): void {
     setRefusal(undefined);
     change(patch);
@@ -70,7 +77,7 @@ export function BotEditor({ view }: { view: Extract<View, { view: 'edit-bot' }> 
         onSave={save}
         onCancel={() => navigate(bot ? { view: 'bot', botId: bot.id } : HOME)}
       >
-        <div className="sheet stack bot-editor">
+        <div ref={sheet} className="sheet stack bot-editor">
           <TextField
             label="Name"
             value={form.name}

@@ -40,7 +40,8 @@ test.each([
   ['lists', `${'- '.repeat(5000)}deep`],
   ['emphasis', `${'*'.repeat(5000)}deep${'*'.repeat(5000)}`],
   ['brackets', `${'['.repeat(40_000)}deep${']'.repeat(40_000)}`],
-])('%s nested thousands deep are shown as they were written', async (_, text) => {
+  ['table cells', `${'|a'.repeat(500)}\n${'|-'.repeat(500)}\n${'x\n'.repeat(500)}`],
+])('%s in their thousands, which would stall the parser, are shown as they were written', async (_, text) => {
   expect((await shown(text)).querySelector('pre')?.textContent).toContain(text);
 });
 

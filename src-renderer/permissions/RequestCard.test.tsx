@@ -47,7 +47,7 @@ test('every character of a request can be seen, and markup stays text', () => {
 });
 
 test.each([
-  [String.raw`{"command":"cd x\nrm \"y\"\u0007","force":true}`, 'commandcd x\nrm "y"U+0007forcetrue'],
+  [String.raw`{"command":"cd x\nrm \"y\"\u0007","force":true}`, 'forcetruecommandcd x\nrm "y"U+0007'],
   ['{"command":"rm x","command":"ls"}', '{"command":"rm x","command":"ls"}'],
   ['{"command":"cut sh…', '{"command":"cut sh…'],
 ])('%s is shown as fields only if that hides nothing', (input, shown) => {

@@ -2,7 +2,7 @@ import './permissions.css';
 import { Hand } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { PermissionRequest } from '../../src-shared/agent.ts';
-import { Button } from '../design/Button.tsx';
+import { RestingButton } from '../design/RestingButton.tsx';
 import { attempt } from '../protocol/call.ts';
 import { useItem } from '../protocol/live.ts';
 import { bots, routines } from '../protocol/records.ts';
@@ -23,8 +23,14 @@ function Card({ request }: { request: PermissionRequest }): ReactNode {
 
   const saidByInput = title === input || inputFields(input)?.some(([, value]) => value === title);
 
-  const answers = (answer: 'allow_once' | 'always' | 'deny'): { isPending: boolean; onPress(): void } => ({
-    isPending: !settled || answering,
+  // Time asleep is not counted, so a request can outlive its deadline.
+  const when =
+    viewer.wall(deadline) < viewer.now
+      ? 'soon'
+      : `${viewer.day(deadline).toLowerCase()} at ${viewer.time(deadline)}`;
+
+  const answers = (answer: 'allow_once' | 'always' | 'deny'): { resting: boolean; onPress(): void } => ({
+    resting: !settled || answering,
     onPress() {
       setAnswering(true);
       void attempt('permissions.answer', { id, answer }).then((taken) => setAnswering(!!taken));
@@ -58,15 +64,13 @@ function Card({ request }: { request: PermissionRequest }): ReactNode {
         <p className="soft">The agent did not say what exactly it would do.</p>
       )}
       <div className="request-footer">
-        <p className="hint grow">
-          With no answer, it is denied {viewer.day(deadline).toLowerCase()} at {viewer.time(deadline)}.
-        </p>
+        <p className="hint grow">With no answer, it is denied {when}.</p>
         <div className="inline" onPointerEnter={onPointerEnter}>
-          <Button {...answers('deny')}>Deny</Button>
-          {canAlways && <Button {...answers('always')}>Always for this routine</Button>}
-          <Button look="primary" {...answers('allow_once')}>
+          <RestingButton {...answers('deny')}>Deny</RestingButton>
+          {canAlways && <RestingButton {...answers('always')}>Always for this routine</RestingButton>}
+          <RestingButton look="primary" {...answers('allow_once')}>
             Allow once
-          </Button>
+          </RestingButton>
         </div>
       </div>
     </article>

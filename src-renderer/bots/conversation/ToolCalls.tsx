@@ -1,6 +1,7 @@
 import { Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ToolCall } from '../../../src-shared/agent.ts';
+import { Exact } from '../../permissions/Exact.tsx';
 import { TOOL_KINDS } from '../../permissions/tool-kinds.ts';
 import { ToolText } from '../../permissions/ToolText.tsx';
 import { Fold } from './Fold.tsx';
@@ -19,9 +20,11 @@ function Call({ call, running }: { call: ToolCall; running: boolean }): ReactNod
       line={
         <>
           <Icon />
-          <span className="clip">{call.title || 'A tool'}</span>{' '}
+          <span className="clip">
+            <Exact text={call.title} />
+          </span>{' '}
           {call.status === 'failed' && <span className="tool-state failed">Failed</span>}
-          {isUnderWay(call) && <span className="tool-state">{running ? 'Under way…' : 'Not finished'}</span>}
+          {isUnderWay(call) && <span className="tool-state">{running ? 'Pending…' : 'Not finished'}</span>}
         </>
       }
     >
@@ -43,7 +46,7 @@ export function ToolCalls({ calls, running }: { calls: ToolCall[]; running: bool
         <>
           <Wrench />
           <span className="clip">
-            {calls.length} tool calls{current && ` · ${current.title}`}
+            {calls.length} tool calls{current && <Exact text={` · ${current.title}`} />}
           </span>{' '}
           {failed > 0 && <span className="tool-state failed">{failed} failed</span>}
         </>

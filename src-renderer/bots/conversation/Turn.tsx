@@ -5,6 +5,7 @@ import type { Message } from '../../../src-shared/message.ts';
 import { shortened } from '../../../src-shared/shortened.ts';
 import { navigate } from '../../app/navigation.ts';
 import { Callout } from '../../design/states.tsx';
+import { Exact } from '../../permissions/Exact.tsx';
 import { ToolText } from '../../permissions/ToolText.tsx';
 import { Output } from '../../runs/Output.tsx';
 import { Why } from '../../runs/Why.tsx';
@@ -98,7 +99,9 @@ function Denied({ uses }: { uses: string[] }): ReactNode {
       <strong>It was not allowed to:</strong>
       <ul>
         {uses.map((use) => (
-          <li key={use}>{use}</li>
+          <li key={use}>
+            <Exact text={use} />
+          </li>
         ))}
       </ul>
     </Callout>

@@ -1,9 +1,10 @@
-import { RotateCw, Square, X } from 'lucide-react';
+import { Check, RotateCw, Square, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useStore } from 'zustand';
 import type { Bot } from '../../../src-shared/bot.ts';
+import { isOpen } from '../../../src-shared/ended.ts';
 import type { Message } from '../../../src-shared/message.ts';
-import { Button } from '../../design/Button.tsx';
+import { RestingButton } from '../../design/RestingButton.tsx';
 import { permissionRequests } from '../../permissions/records.ts';
 import { attempt } from '../../protocol/call.ts';
 import { durationOf } from '../../runs/outcome.ts';
@@ -16,34 +17,45 @@ interface Props {
   message: Message;
 }
 
-function Action({ bot, message: { id, kind, status, text, routineId } }: Props): ReactNode {
-  const [busy, setBusy] = useState(false);
-  const doing = (act: () => Promise<unknown>): { isPending: boolean; onPress(): void } => ({
-    isPending: busy,
-    onPress() {
-      setBusy(true);
-      void act().then(() => setBusy(false));
-    },
-  });
-  if (status === 'running' || status === 'pending') {
-    return (
-      <Button icon={status === 'running' ? Square : X} {...doing(() => attempt('messages.cancel', { id }))}>
-        {status === 'pending' ? 'Withdraw' : busy ? 'Stopping…' : 'Stop'}
-      </Button>
-    );
+function Stop({ message: { id, status } }: Pick<Props, 'message'>): ReactNode {
+  const [stopping, setStopping] = useState(false);
+  async function stop(): Promise<void> {
+    setStopping(true);
+    setStopping(!!(await attempt('messages.cancel', { id })));
   }
-  // An agent that is signed out fails a turn, and the owner should not have to write the message twice.
-  const lost = status === 'dead' || (status === 'failed' && kind === 'owner' && bot.runtime.kind === 'agent');
-  if (!lost || bot.archived) return null;
-  // A routine's message goes as a run of its own, with its envelope, gate and grants.
-  const again = (): Promise<unknown> =>
-    routineId
-      ? attempt('routines.runNow', { id: routineId })
-      : attempt('messages.send', { botId: bot.id, text });
   return (
-    <Button icon={RotateCw} {...doing(again)}>
-      Send again
-    </Button>
+    <RestingButton icon={status === 'running' ? Square : X} resting={stopping} onPress={stop}>
+      {status === 'pending' ? 'Withdraw' : stopping ? 'Stopping…' : 'Stop'}
+    </RestingButton>
+  );
+}
+
+/** An agent that is signed out fails a turn, and the owner should not have to write the message twice. */
+function canBeSentAgain({ bot, message }: Props): boolean {
+  if (bot.archived) return false;
+  if (message.status !== 'failed') return message.status === 'dead';
+  return bot.runtime.kind === 'agent' && message.kind === 'owner' && message.reason !== 'denied';
+}
+
+function SendAgain({ message: { botId, text, routineId } }: Pick<Props, 'message'>): ReactNode {
+  const [sent, setSent] = useState(false);
+  async function send(): Promise<void> {
+    setSent(true);
+    // A routine's message goes as a run of its own, with its envelope, gate and grants.
+    const taken = await (routineId
+      ? attempt('routines.runNow', { id: routineId })
+      : attempt('messages.send', { botId, text }));
+    setSent(!!taken);
+  }
+  return (
+    <RestingButton
+      look={sent ? 'quiet' : 'plain'}
+      icon={sent ? Check : RotateCw}
+      resting={sent}
+      onPress={send}
+    >
+      {sent ? 'Sent again' : 'Send again'}
+    </RestingButton>
   );
 }
 
@@ -60,7 +72,8 @@ export function TurnFooter({ bot, message }: Props): ReactNode {
       {bot.runtime.kind === 'agent' && message.output && !message.quiet && (
         <CopyButton what="reply" text={message.output} />
       )}
-      <Action bot={bot} message={message} />
+      {isOpen(message) && <Stop message={message} />}
+      {canBeSentAgain({ bot, message }) && <SendAgain message={message} />}
     </div>
   );
 }

@@ -27,7 +27,7 @@ function SetUp({ preset, onLookAgain }: { preset: AgentPreset; onLookAgain: () =
         <code className="mono">{preset.install}</code>
         <CopyButton what="command" text={preset.install} />
       </div>
-      {preset.signIn}
+      Then sign in. {preset.signIn}
     </Callout>
   );
 }

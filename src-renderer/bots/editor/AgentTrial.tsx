@@ -1,8 +1,8 @@
 import { FlaskConical } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { AgentTest } from '../../../src-shared/agent.ts';
 import { isError, type ProtocolError } from '../../../src-shared/errors.ts';
-import { Button } from '../../design/Button.tsx';
+import { RestingButton } from '../../design/RestingButton.tsx';
 import { Select } from '../../design/fields.tsx';
 import { Callout } from '../../design/states.tsx';
 import { call } from '../../protocol/call.ts';
@@ -35,6 +35,14 @@ export function AgentTrial({
   const busy = !!trial && !trial.result;
   const models = offers[program] ?? [];
 
+  const outcome = useRef<HTMLDivElement>(null);
+
+  useEffect(() => {
+    // Not if the person has gone on to another field while the agent started.
+    if (latest && outcome.current?.parentElement?.matches(':focus-within'))
+      outcome.current.scrollIntoView({ block: 'nearest' });
+  }, [latest]);
+
   async function start(prompt: boolean): Promise<void> {
     const runtime = readRuntime(form);
     if (isError(runtime)) return onRefusal(runtime.error);
@@ -62,14 +70,14 @@ export function AgentTrial({
           error={errors['runtime.model']}
           onChange={(id) => onChange({ model: id === OWN_CHOICE.id ? '' : id })}
         />
-        <Button isPending={busy} onPress={() => start(false)}>
+        <RestingButton resting={busy} onPress={() => start(false)}>
           List models
-        </Button>
-        <Button icon={FlaskConical} isPending={busy} onPress={() => start(true)}>
+        </RestingButton>
+        <RestingButton icon={FlaskConical} resting={busy} onPress={() => start(true)}>
           Test
-        </Button>
+        </RestingButton>
       </div>
-      <div aria-live="polite">
+      <div ref={outcome} aria-live="polite">
         <Outcome trial={trial} />
       </div>
     </div>

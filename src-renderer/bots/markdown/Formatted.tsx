@@ -5,10 +5,21 @@ import remarkGfm from 'remark-gfm';
 /** The parser's time grows faster than its input, so a part past these bounds is shown as it was written. */
 const MOST_CHARS = 16_000;
 const MOST_MARKS = 1500;
+const MOST_CELLS = 3000;
+/** A line outside a table costs about as much as this many cells. */
+const CELLS_PER_LINE = 5;
 const MARKS = /[*_~[\]<>]/g;
 const DEEP_NESTING = /^(?:[ \t]*(?:>|[-*+][ \t]|\d+[.)][ \t])){20}/m;
 
 const PLUGINS = [remarkGfm];
+
+function isTooCostly(text: string): boolean {
+  if (text.length > MOST_CHARS || DEEP_NESTING.test(text)) return true;
+  const lines = text.split(/\r\n?|\n/);
+  // Every row of a table is filled out to the width of its heading.
+  const width = Math.max(CELLS_PER_LINE, ...lines.map((line) => line.split('|').length));
+  return lines.length * width > MOST_CELLS || (text.match(MARKS)?.length ?? 0) > MOST_MARKS;
+}
 
 /** Any other address could start a program, or means nothing outside the agent's own folder. */
 function forBrowser(address: string): string | undefined {
@@ -55,8 +66,7 @@ interface Props {
 }
 
 export const Formatted = memo(function Formatted({ text, definitions }: Props): ReactNode {
-  if (text.length > MOST_CHARS || (text.match(MARKS)?.length ?? 0) > MOST_MARKS || DEEP_NESTING.test(text))
-    return <pre>{text}</pre>;
+  if (isTooCostly(definitions + text)) return <pre>{text}</pre>;
   return (
     <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={forBrowser}>
       {definitions + text}

@@ -1,6 +1,6 @@
 /** A part ends at the first chance after this many characters. */
 const PART_CHARS = 1500;
-const DEFINITIONS_CHARS = 4000;
+const DEFINITIONS_CHARS = 3000;
 
 const FENCE = /^\s*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})/;
 const LIST_ITEM = /^(?:[-*+]|\d+[.)]) /;
