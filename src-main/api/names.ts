@@ -46,18 +46,27 @@ export async function findRoutines(
   return routines;
 }
 
-/** Every bot's name by its id, the archived too. */
-export async function botNames(client: Requests): Promise<Map<string, string>> {
+/** Every bot by its id, the archived too. */
+export async function botsById(client: Requests): Promise<Map<string, Bot>> {
   const lists = await Promise.all([false, true].map((archived) => client.call('bots.list', { archived })));
-  return new Map(lists.flatMap(({ bots }) => bots).map((bot) => [bot.id, bot.name]));
+  return new Map(lists.flatMap(({ bots }) => bots).map((bot) => [bot.id, bot]));
 }
 
-/** Every routine by its id, the archived too. */
-export async function routinesById(client: Requests): Promise<Map<string, Routine>> {
-  const lists = await Promise.all(
-    [false, true].map((archived) => client.call('routines.list', { archived })),
-  );
-  return new Map(lists.flatMap(({ routines }) => routines).map((routine) => [routine.id, routine]));
+/** Only those that are named, since all of them can be megabytes. */
+export async function routinesById(client: Requests, ids: string[]): Promise<Map<string, Routine>> {
+  const found = await Promise.all([...new Set(ids)].map((id) => client.call('routines.get', { id })));
+  return new Map(found.map(({ routine }) => [routine.id, routine]));
+}
+
+/** The protocol removes an unknown id in silence, which would hide a mistyped one from a person. */
+export function withIds<Item extends { id: string }>(items: Item[], ids: string[], what: string): Item[] {
+  const byId = new Map(items.map((item) => [item.id, item]));
+  return ids.map((id) => {
+    const item = byId.get(fold(id));
+    if (!item)
+      throw new Refusal('not_found', `No ${what} has the id "${id}". List them to see what is left.`);
+    return item;
+  });
 }
 
 interface Search<Item> {

@@ -16,7 +16,7 @@ export const EXIT = {
 
 export const EXIT_MEANINGS: Record<keyof typeof EXIT, string> = {
   ok: 'success',
-  failed: 'the run or turn that was waited for failed',
+  failed: 'the run, turn or check that was waited for failed',
   usage: 'something typed is wrong or ambiguous',
   notRunning: 'Routines is not running, or went away',
   notFound: 'no such routine, bot or run',

@@ -1,3 +1,4 @@
+import type { PermissionRequest } from '../../src-shared/agent.ts';
 import { hasEnded } from '../../src-shared/ended.ts';
 import type { EndedMessage, Message } from '../../src-shared/message.ts';
 import type { Notification } from '../../src-shared/protocol.ts';
@@ -6,7 +7,7 @@ import { type Client, Unreachable } from '../api/socket/client.ts';
 import { EXIT } from './exit-codes.ts';
 import { freshOutput } from './fresh-output.ts';
 import { outliveReader, print, remark } from './terminal/print.ts';
-import { asOutput } from './terminal/safe-text.ts';
+import { asLine, asOutput } from './terminal/safe-text.ts';
 
 /** Is shown each state of a message, in any order and any number of times. */
 export type MessageViewer = (message: Message) => void;
@@ -34,6 +35,7 @@ export async function followRun(
   };
   const run = await untilEnded<Run>(client, {
     toStop: `routines cancel ${runId}`,
+    isOurs: (request) => request.runId === runId,
     async current() {
       const now = (await client.call('routines.getRun', { runId })).run;
       if (now.messageId) seen((await client.call('messages.get', { id: now.messageId })).message);
@@ -63,6 +65,7 @@ export function followMessage(client: Client, id: string, view?: MessageViewer):
   };
   return untilEnded<Message>(client, {
     toStop: `routines messages.cancel '{id: "${id}"}'`,
+    isOurs: (request) => request.messageId === id,
     current: async () => seen((await client.call('messages.get', { id })).message),
     pick: (notification) =>
       notification.type === 'message.changed' && notification.message.id === id
@@ -73,13 +76,14 @@ export function followMessage(client: Client, id: string, view?: MessageViewer):
 
 interface Followed<Item> {
   toStop: string;
+  isOurs(request: PermissionRequest): boolean;
   current(): Promise<Item>;
   pick(notification: Notification): Item | undefined;
 }
 
 async function untilEnded<Item extends object>(
   client: Client,
-  { toStop, current, pick }: Followed<Item>,
+  { toStop, isOurs, current, pick }: Followed<Item>,
 ): Promise<Extract<Item, { endedAt: string }>> {
   // The exit code must still be the result when the output goes to `head`.
   outliveReader();
@@ -92,10 +96,19 @@ async function untilEnded<Item extends object>(
     if (item && hasEnded(item)) ending.resolve(item);
   };
   client.listen((notification) => consider(pick(notification)));
+  const told = new Set<string>();
+  const tell = (request: PermissionRequest | null): void => {
+    if (!request || !isOurs(request) || told.has(request.id)) return;
+    told.add(request.id);
+    remark(asLine(`Needs you: ${request.title}. To see it and answer: routines permissions`));
+  };
+  client.listen((notification) => notification.type === 'permission.changed' && tell(notification.request));
   void client.closed.then(() => ending.resolve(undefined));
   // Listening comes before looking, so that nothing falls between the two.
-  await client.subscribe(['routine.run', 'message.changed']);
-  consider(await current());
+  await client.subscribe(['routine.run', 'message.changed', 'permission.changed']);
+  const [now, { requests }] = await Promise.all([current(), client.call('permissions.list', {})]);
+  requests.forEach(tell);
+  consider(now);
   const ended = await ending.promise;
   if (!ended) throw new Unreachable('Routines went away before the work ended.');
   return ended;

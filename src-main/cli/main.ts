@@ -11,5 +11,8 @@ if (Number.parseInt(process.versions.node, 10) < OLDEST_NODE) {
   );
   process.exitCode = EXIT.fault;
 } else {
-  void import('./program.ts').then(({ runCommand }) => runCommand(process.argv.slice(2)));
+  // This file is the built entry, with links resolved, however it was started.
+  void import('./program.ts').then(({ runCommand }) =>
+    runCommand(process.argv.slice(2), import.meta.filename),
+  );
 }

@@ -3,29 +3,47 @@ import manifest from '../../package.json' with { type: 'json' };
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
 import { HOW_TO_START, Unreachable } from '../api/socket/client.ts';
 import { addBotCommands } from './bots/bot-commands.ts';
+import { addPermissionCommands } from './bots/permission-commands.ts';
 import { addCallCommand } from './call.ts';
 import { addDaemonCommand } from './daemon/daemon-command.ts';
 import { EXIT, EXIT_FOR_ERROR, EXIT_MEANINGS } from './exit-codes.ts';
 import { examples } from './help.ts';
 import { addMcpCommand } from './mcp-command.ts';
-import { addChangeCommands } from './routines/change-commands.ts';
-import { addListCommands } from './routines/list-commands.ts';
+import { addActionCommands } from './owner/action-commands.ts';
+import { addDoctorCommand } from './owner/doctor-command.ts';
+import { addNoticeCommands } from './owner/notice-commands.ts';
+import { addPauseCommands } from './owner/pause-commands.ts';
+import { addSettingsCommand } from './owner/settings-command.ts';
+import { addStatusCommand } from './owner/status-command.ts';
+import { addChangeCommands, addSwitchCommands } from './routines/change-commands.ts';
+import { addListCommand } from './routines/list-command.ts';
 import { addNextCommand } from './routines/next-command.ts';
 import { addRunCommands } from './routines/run-commands.ts';
-import { addStatusCommand } from './status.ts';
+import { addRunsCommand } from './routines/runs-command.ts';
+import { addShowCommand } from './routines/show-command.ts';
 import { printJson, remark } from './terminal/print.ts';
+import { addExportCommand } from './transfer/export-command.ts';
+import { addImportCommand } from './transfer/import-command.ts';
 import { addWatchCommand } from './watch.ts';
 
 /** Each adds its commands under a heading of the help. What is slow to load, they import only when run. */
-const GROUPS: Record<string, ((program: Command) => void)[]> = {
-  'Routines:': [addListCommands, addChangeCommands, addNextCommand],
-  'Runs:': [addRunCommands],
-  'Bots:': [addBotCommands],
-  'The scheduler:': [addStatusCommand, addWatchCommand, addDaemonCommand, addMcpCommand, addCallCommand],
+const GROUPS: Record<string, ((program: Command, commandPath: string) => void)[]> = {
+  'Start here:': [addChangeCommands, addListCommand, addShowCommand, addNextCommand],
+  'Runs:': [addRunsCommand, addRunCommands, addWatchCommand],
+  'Stopping and starting:': [addSwitchCommands, addPauseCommands],
+  'Bots and agents:': [addBotCommands, addPermissionCommands, addActionCommands],
+  'The scheduler:': [
+    addDaemonCommand,
+    addStatusCommand,
+    addNoticeCommands,
+    addSettingsCommand,
+    addDoctorCommand,
+  ],
+  'Other programs:': [addImportCommand, addExportCommand, addMcpCommand, addCallCommand],
 };
 
-export async function runCommand(args: string[]): Promise<void> {
-  const program = buildProgram();
+export async function runCommand(args: string[], commandPath: string): Promise<void> {
+  const program = buildProgram(commandPath);
   try {
     await program.parseAsync(withCallSpelledOut(args), { from: 'user' });
   } catch (error) {
@@ -33,7 +51,7 @@ export async function runCommand(args: string[]): Promise<void> {
   }
 }
 
-function buildProgram(): Command {
+function buildProgram(commandPath: string): Command {
   const codes = Object.entries(EXIT_MEANINGS).map(
     ([name, meaning]) => `  ${String(EXIT[name as keyof typeof EXIT]).padEnd(5)}${meaning}`,
   );
@@ -58,7 +76,7 @@ function buildProgram(): Command {
     .addHelpText('after', `\nExit codes:\n${codes.join('\n')}`);
   for (const [heading, adders] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
-    for (const add of adders) add(program);
+    for (const add of adders) add(program, commandPath);
   }
   return program.helpCommand('help [command]', 'explain a command');
 }

@@ -11,7 +11,11 @@ export async function textFrom(words: string[], file: string | undefined): Promi
 }
 
 /** Reads a file, or standard input for `-`, and stops early when it is too large to send. */
-export async function readText(file: string, maxBytes: number = LIMITS.lineBytes): Promise<string> {
+export async function readText(
+  file: string,
+  maxBytes: number = LIMITS.lineBytes,
+  fix = 'Send less.',
+): Promise<string> {
   const name = file === '-' ? 'Standard input' : file;
   const chunks: Buffer[] = [];
   let length = 0;
@@ -25,7 +29,7 @@ export async function readText(file: string, maxBytes: number = LIMITS.lineBytes
     throw new Refusal('invalid_params', `${name} cannot be read: ${messageOf(error)}`);
   }
   if (length > maxBytes)
-    throw new Refusal('too_large', `${name} holds more than ${maxBytes} bytes. Send less.`);
+    throw new Refusal('too_large', `${name} holds more than ${maxBytes.toLocaleString('en')} bytes. ${fix}`);
   const bytes = Buffer.concat(chunks);
   if (!isUtf8(bytes)) throw new Refusal('invalid_params', `${name} is not UTF-8 text. Save it as UTF-8.`);
   return new TextDecoder().decode(bytes);

@@ -1,8 +1,9 @@
 import { InvalidArgumentError } from 'commander';
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
 
-const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
-const AMOUNT = /(\d+(?:\.\d+)?) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?) */gy;
+const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
+const AMOUNT =
+  /(\d+(?:\.\d+)?) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?) */gy;
 
 /** `90`, `90s`, `10 min` or `1h30m`, as seconds. */
 export function parseSeconds(typed: string): number {
@@ -16,9 +17,36 @@ export function parseSeconds(typed: string): number {
   return Math.round(seconds.reduce((sum, each) => sum + each));
 }
 
+/** As `parseSeconds`, but in minutes, which is also what a bare number counts. */
+export function parseMinutes(typed: string): number {
+  const minutes = /^\s*\d+\s*$/.test(typed) ? Number(typed) : parseSeconds(typed) / 60;
+  if (!Number.isInteger(minutes))
+    throw new InvalidArgumentError('Write whole minutes, such as 30m, 3h or 2d.');
+  return minutes;
+}
+
+/** `12`, or `100,000`. */
+export function parseWhole(typed: string): number {
+  if (!/^\s*(?:\d+|\d{1,3}(?:,\d{3})+)\s*$/.test(typed))
+    throw new InvalidArgumentError('Write a whole number.');
+  return Number(typed.replaceAll(',', ''));
+}
+
 export function parseCount(typed: string): number {
-  if (!/^\s*0*[1-9]\d*\s*$/.test(typed)) throw new InvalidArgumentError('Write a whole number from 1 up.');
-  return Number(typed);
+  const count = parseWhole(typed);
+  if (count === 0) throw new InvalidArgumentError('Write a whole number from 1 up.');
+  return count;
+}
+
+/** `0.50` or `$2`. A comma is refused, since `1,500` is two different sums. */
+export function parseAmount(typed: string): number {
+  const amount = /^\s*\p{Sc}?\s*(\d+\.?\d*|\.\d+)\s*$/u.exec(typed)?.[1];
+  if (amount === undefined) throw new InvalidArgumentError('Write an amount with a point, such as 0.50.');
+  return Number(amount);
+}
+
+export function repeated(typed: string, earlier: string[] = []): string[] {
+  return [...earlier, typed];
 }
 
 /** Takes any case, and a hyphen or space for an underscore. */

@@ -8,7 +8,13 @@ import { print, remark } from './terminal/print.ts';
 import { asJson, asLine } from './terminal/safe-text.ts';
 import { stamp } from './terminal/times.ts';
 
-const USUAL_EVENTS = ['routine.run', 'schedule.firing', 'notice.changed', 'app.storage'];
+const USUAL_EVENTS = [
+  'routine.run',
+  'schedule.firing',
+  'notice.changed',
+  'permission.changed',
+  'app.storage',
+];
 const NAME_FRESH_MS = 30_000;
 
 export function addWatchCommand(program: Command): void {
@@ -71,6 +77,14 @@ async function inWords(event: Notification, nameOf: (routineId: string) => Promi
       return event.notice ? `${event.notice.summary}: ${event.notice.body}` : 'A notice was dismissed.';
     case 'app.storage':
       return event.fault ? `Nothing can be saved: ${event.fault}` : 'Saving works again.';
+    case 'permission.changed':
+      return event.request
+        ? `Needs you: ${event.request.title}. See: routines permissions`
+        : `${event.id} no longer needs you.`;
+    case 'grant.changed':
+      return event.grant ? `Always allowed: ${event.grant.title}` : `${event.id} was revoked.`;
+    case 'settings.changed':
+      return 'The settings changed.';
     default:
       return JSON.stringify(event);
   }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { type Routine, routineFields } from '../../../src-shared/routine.ts';
 import { excerpt } from '../../../src-shared/shortened.ts';
-import { botNames, findBot, findRoutine } from '../names.ts';
+import { botsById, findBot, findRoutine } from '../names.ts';
 import { type Audience, botName, chosenBotId, ownerOnly, type Tool, tool, zoneName } from './tool.ts';
 import { listInWords, routineInWords, timeInWords } from './wording.ts';
 
@@ -57,9 +57,9 @@ export function routineTools(audience: Audience): Tool[] {
       input: z.strictObject({ search: z.string().optional().describe('Only those that hold this text') }),
       async run(client, { search }) {
         const { routines } = await client.call('routines.list', {});
-        const bots = isBot ? undefined : await botNames(client);
+        const bots = isBot ? undefined : await botsById(client);
         const entries = routines.map((each) => {
-          const to = bots ? JSON.stringify(bots.get(each.botId)) : 'you';
+          const to = bots ? JSON.stringify(bots.get(each.botId)?.name) : 'you';
           const text = JSON.stringify(excerpt(each.prompt, LISTED_PROMPT_CHARS));
           return `${routineInWords(each)} ${lastRunInWords(each)} It sends ${to}: ${text}`;
         });

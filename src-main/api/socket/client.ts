@@ -14,6 +14,7 @@ export const HOW_TO_START = 'Open the Routines app, or start it with no window: 
 /** A client, for those who only ask. */
 export type Requests = Pick<Client, 'call'>;
 
+const SLOW_METHODS: string[] = ['agents.test', 'doctor.check'] satisfies MethodName[];
 const WENT_AWAY = 'Routines closed the connection.';
 
 /** Connects to whoever owns the data folder `home`. Rejects with `Unreachable` when nobody does. */
@@ -88,9 +89,12 @@ export class Client {
     const reply = Promise.withResolvers<Reply<object>>();
     this.#socket.write(`${JSON.stringify({ ...params, type })}\n`);
     this.#waiting.push(reply);
+    const isSlow = SLOW_METHODS.includes(type);
+    const waitMs = isSlow ? SOCKET_LIMITS.slowReplyWaitMs : SOCKET_LIMITS.replyWaitMs;
+    if (isSlow) this.#stopWaiting();
     this.#patience ??= setTimeout(
-      () => this.#socket.destroy(new Error(`no answer for ${SOCKET_LIMITS.replyWaitMs / 1000} seconds`)),
-      SOCKET_LIMITS.replyWaitMs,
+      () => this.#socket.destroy(new Error(`no answer for ${waitMs / 1000} seconds`)),
+      waitMs,
     );
     return reply.promise;
   }

@@ -15,12 +15,12 @@ test('lines are the same however the bytes are cut, and only those past the limi
     size: 'max',
   });
   fc.assert(
-    fc.property(stream, fc.infiniteStream(fc.integer({ min: 1, max: 12 })), (text, sizes) => {
+    fc.property(stream, fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 1 }), (text, sizes) => {
       const bytes = Buffer.from(text);
       const splitter = new LineSplitter(limit);
       const lines = [];
-      for (let at = 0; at < bytes.length;)
-        lines.push(...splitter.push(bytes.subarray(at, (at += sizes.next().value))));
+      for (let at = 0, cut = 0; at < bytes.length; cut += 1)
+        lines.push(...splitter.push(bytes.subarray(at, (at += sizes[cut % sizes.length]!))));
       lines.push(...splitter.end());
 
       const expected = text

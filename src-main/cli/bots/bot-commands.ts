@@ -1,12 +1,16 @@
 import type { Command } from 'commander';
 import type { Bot } from '../../../src-shared/bot.ts';
-import { Refusal } from '../../../src-shared/errors.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { examples } from '../help.ts';
+import { BUDGET_OPTIONS } from '../budget.ts';
+import { addFieldOptions, requireChanges, typedFields } from '../field-options.ts';
+import { CLEARING, examples } from '../help.ts';
 import { findBot } from '../../api/names.ts';
 import { type Answer, ask } from '../session.ts';
 import { asLine } from '../terminal/safe-text.ts';
 import { table } from '../terminal/table.ts';
+import { repeated } from '../typed-values.ts';
+import { addAgentCommands } from './agent-commands.ts';
+import { botDetails, botState } from './bot-details.ts';
 import { addConversationCommands } from './conversation-commands.ts';
 import { runtimeFrom, type RuntimeOptions, withRuntimeOptions } from './runtime-options.ts';
 
@@ -19,7 +23,9 @@ export function addBotCommands(program: Command): void {
       examples(
         'routines bots',
         'routines bots add Site --cwd ~/site --env STAGE=live',
-        'routines bots pause site',
+        'routines bots add Claude --agent claude --cwd ~/project',
+        'routines bots test claude',
+        'routines bots send claude --wait -- What changed today?',
       ),
     );
 
@@ -31,33 +37,57 @@ export function addBotCommands(program: Command): void {
       ask(command, (client) => list(client, options.archived)),
     );
 
-  withRuntimeOptions(bots.command('add'))
-    .description('create a bot, by default a shell')
-    .argument('<name>', 'what to call it')
-    .addHelpText('after', examples('routines bots add Site --cwd ~/site --env STAGE=live'))
-    .action((name: string, options: RuntimeOptions, command: Command) =>
+  bots
+    .command('show')
+    .description('show one bot')
+    .argument('<bot>', 'its name or id')
+    .action((typed: string, _options, command: Command) =>
       ask(command, async (client) => {
-        const runtime = runtimeFrom(options, { kind: 'shell' });
-        return confirm('Added', await client.call('bots.create', { name, runtime }));
+        const bot = await findBot(client, typed);
+        return { result: { bot }, words: () => botDetails(bot) };
       }),
     );
 
-  withRuntimeOptions(bots.command('edit'))
+  addFieldOptions(withRuntimeOptions(bots.command('add')), BUDGET_OPTIONS)
+    .description('create a bot, by default a shell')
+    .argument('<name>', 'what to call it')
+    .addHelpText(
+      'after',
+      examples(
+        'routines bots add Site --cwd ~/site --env STAGE=live',
+        'routines bots add Claude --agent claude --permissions read_only --max-cost 2',
+        'routines bots add Other --command other-agent --arg --acp',
+      ),
+    )
+    .action((name: string, options: RuntimeOptions, command: Command) =>
+      ask(command, async (client) => {
+        const runtime = await runtimeFrom(client, options, { kind: 'shell' });
+        return confirm(
+          'Added',
+          await client.call('bots.create', { name, runtime, ...typedFields(BUDGET_OPTIONS, options) }),
+        );
+      }),
+    );
+
+  addFieldOptions(withRuntimeOptions(bots.command('edit')), BUDGET_OPTIONS)
     .description('change a bot')
     .argument('<bot>', 'its name or id')
     .option('-n, --name <name>', 'a new name')
-    .option('--unset <NAME>', 'remove a variable; may be repeated', (name, all: string[] = []) => [
-      ...all,
-      name,
-    ])
-    .addHelpText('after', examples('routines bots edit site --env STAGE=test --unset TOKEN'))
+    .option('--unset <NAME>', 'remove a variable; may be repeated', repeated)
+    .addHelpText('after', CLEARING)
+    .addHelpText(
+      'after',
+      examples(
+        'routines bots edit site --env STAGE=test --unset TOKEN',
+        'routines bots edit claude --no-model --no-max-cost',
+      ),
+    )
     .action((typed: string, options: RuntimeOptions & { name?: string }, command: Command) =>
       ask(command, async (client) => {
-        if (Object.keys(options).length === 0) {
-          throw new Refusal('invalid_params', 'Say what to change. See: routines bots edit --help');
-        }
-        const { id, runtime } = await findBot(client, typed);
-        const changes = { name: options.name, runtime: runtimeFrom(options, runtime) };
+        requireChanges(options, 'bots edit');
+        const { id, runtime: current } = await findBot(client, typed);
+        const runtime = await runtimeFrom(client, options, current);
+        const changes = { name: options.name, runtime, ...typedFields(BUDGET_OPTIONS, options) };
         return confirm('Changed', await client.call('bots.update', { id, ...changes }));
       }),
     );
@@ -75,6 +105,7 @@ export function addBotCommands(program: Command): void {
       );
   }
   addConversationCommands(bots);
+  addAgentCommands(bots);
 }
 
 interface Switch {
@@ -93,6 +124,11 @@ const SWITCHES: Record<string, Switch> = {
     summary: 'let a paused bot work again',
     verb: 'Resumed',
     change: (client, id) => client.call('bots.setPaused', { id, paused: false }),
+  },
+  afresh: {
+    summary: "make an agent's next turn start a new context, with a recap",
+    verb: 'A new context begins with the next turn of',
+    change: (client, id) => client.call('bots.startAfresh', { id }),
   },
   archive: {
     summary: 'put a bot and its routines away',
@@ -115,7 +151,7 @@ async function list(client: Client, archived: boolean | undefined): Promise<Answ
   const rows = result.bots.map((bot) => [
     bot.name,
     bot.runtime.kind,
-    bot.archived ? 'archived' : bot.paused ? 'paused' : 'ready',
+    botState(bot),
     'cwd' in bot.runtime ? (bot.runtime.cwd ?? '') : '',
     bot.id,
   ]);

@@ -8,7 +8,7 @@ import { findBot } from '../../api/names.ts';
 import { outcomeInFull } from '../routines/wording.ts';
 import { ask, wantsJson } from '../session.ts';
 import { remark } from '../terminal/print.ts';
-import { asLine, asText } from '../terminal/safe-text.ts';
+import { asBlock, asLine } from '../terminal/safe-text.ts';
 import { fromNow } from '../terminal/times.ts';
 import { textFrom } from '../text-input.ts';
 import { parseCount } from '../typed-values.ts';
@@ -60,11 +60,19 @@ export function addConversationCommands(bots: Command): void {
     );
 }
 
-/** Text and reply are indented, so that neither can pass for a heading. */
 function exchange(message: Message): string {
-  const sender = message.envelope?.name ?? 'You';
-  const heading = asLine(`${sender}, ${fromNow(message.createdAt, Date.now())}, ${outcomeInFull(message)}`);
-  const indented = (text: string, margin: string): string =>
-    text.trim() && asText(text).trimEnd().replaceAll(/^/gm, margin);
-  return [heading, indented(message.text, '  > '), indented(message.output, '  ')].filter(Boolean).join('\n');
+  const { envelope, createdAt, text, freshStart, toolCalls = [], notes = [], output } = message;
+  const remarks = [
+    ...(freshStart ? [`Started afresh: ${freshStart.why}`] : []),
+    ...toolCalls.map(({ title, status }) => `Tool: ${title} (${status})`),
+    ...notes,
+  ];
+  return [
+    asLine(`${envelope?.name ?? 'You'}, ${fromNow(createdAt, Date.now())}, ${outcomeInFull(message)}`),
+    asBlock(text, '  > '),
+    ...remarks.map((each) => `  * ${asLine(each)}`),
+    asBlock(output, '  '),
+  ]
+    .filter(Boolean)
+    .join('\n');
 }

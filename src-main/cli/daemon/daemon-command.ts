@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { examples } from '../help.ts';
 
-export function addDaemonCommand(program: Command): void {
+export function addDaemonCommand(program: Command, commandPath: string): void {
   program
     .command('daemon')
     .summary('run the scheduler with no window')
@@ -14,7 +14,7 @@ export function addDaemonCommand(program: Command): void {
     .action(async (options: { verbose?: boolean }) => {
       hideExperimentalWarnings();
       const { runDaemon } = await import('./daemon.ts');
-      await runDaemon(options.verbose === true);
+      await runDaemon(commandPath, options.verbose === true);
     });
 }
 

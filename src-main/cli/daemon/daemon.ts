@@ -1,15 +1,15 @@
-import { realpathSync } from 'node:fs';
 import type { Log } from '../../ports.ts';
 import { startService } from '../../service.ts';
 import { dataFolder } from '../../store/data-folder.ts';
 import { outliveReader, print } from '../terminal/print.ts';
 import { asLine, asText } from '../terminal/safe-text.ts';
 import { stamp } from '../terminal/times.ts';
+import { systemKeepAwake } from './keep-awake.ts';
 import { createNotifier, desktopNotifier } from './notifier.ts';
 
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
 
-export async function runDaemon(verbose: boolean): Promise<void> {
+export async function runDaemon(commandPath: string, verbose: boolean): Promise<void> {
   outliveReader();
   // Handled from the start and to the end, so that neither an early signal nor a second one cuts a stop short.
   const signalled = new Promise<string>((resolve) => {
@@ -30,7 +30,8 @@ export async function runDaemon(verbose: boolean): Promise<void> {
     owner: 'daemon',
     notifier,
     onLog: write,
-    commandPath: realpathSync(process.argv[1] ?? ''),
+    keepAwake: systemKeepAwake(process.platform, (line) => write('debug', line)),
+    commandPath,
   });
   service.log.info(`Routines is ready. Data folder: ${home}. Socket: ${service.socketPath ?? 'none'}`);
   service.log.info(`Stopping on ${await signalled}.`);

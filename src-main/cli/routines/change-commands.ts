@@ -2,7 +2,8 @@ import { type Command, Option } from 'commander';
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { examples } from '../help.ts';
+import { requireChanges } from '../field-options.ts';
+import { CLEARING, examples } from '../help.ts';
 import { findRoutine, findRoutines } from '../../api/names.ts';
 import { type Answer, ask } from '../session.ts';
 import { asLine } from '../terminal/safe-text.ts';
@@ -15,8 +16,7 @@ export function addChangeCommands(program: Command): void {
   withRoutineOptions(program.command('add'))
     .summary('create a routine')
     .description(
-      'Creates a routine. By default it is named after its text, uses the zone of this computer, skips a time ' +
-        'while its last run is open, runs once after missed times, and may run for an hour.',
+      'Creates a routine. Only the bot and the text are needed: it is named after its text, and uses the zone of this computer.',
     )
     .usage('<when> --bot <bot> [options] -- <text>')
     .argument('<when>', 'a phrase, a cron expression, or a schedule as JSON')
@@ -28,6 +28,7 @@ export function addChangeCommands(program: Command): void {
         'routines add "every weekday at 9" --bot Shell --name Backup -- \'restic backup ~\'',
         'routines add "in 40 minutes" --bot Reminders -- Take the bread out',
         'routines add "*/15 * * * *" --bot Shell --timeout 5m --file sync.sh',
+        'routines add "every 5 minutes" --bot Claude --gate ./changed.sh --max-cost 1 -- Say what changed',
       ),
     )
     .action((when: string, words: string[], options: RoutineOptions, command: Command) =>
@@ -43,17 +44,21 @@ export function addChangeCommands(program: Command): void {
     .option('-w, --when <when>', 'a new phrase, cron expression, or schedule as JSON')
     .option('--on', 'turn it on')
     .addOption(new Option('--off', 'turn it off').conflicts('on'))
+    .addHelpText('after', CLEARING)
     .addHelpText(
       'after',
       examples(
         'routines edit backup --when "daily at 2am"',
         "routines edit backup -- 'restic backup ~/work'",
+        'routines edit backup --retries 3 --warn-after 2d --no-gate --no-skip-dates',
       ),
     )
     .action((typed: string, words: string[], options: RoutineOptions, command: Command) =>
       ask(command, (client) => edit(client, typed, options, words)),
     );
+}
 
+export function addSwitchCommands(program: Command): void {
   for (const [name, { summary, change, said }] of Object.entries(SWITCHES)) {
     program
       .command(name)
@@ -88,6 +93,11 @@ const SWITCHES: Record<string, Switch> = {
     change: (client, id) => client.call('routines.setEnabled', { id, enabled: false }),
     said: (routine) => `"${routine.name}" is off.`,
   },
+  skip: {
+    summary: 'skip the next time only',
+    change: (client, id) => client.call('routines.update', { id, skipNext: true }),
+    said: (routine) => `"${routine.name}" skips its next time. Next run: ${nextRun(routine)}`,
+  },
   archive: {
     summary: 'put routines away, and keep their history',
     change: (client, id) => client.call('routines.archive', { id }),
@@ -121,12 +131,10 @@ async function edit(
   options: RoutineOptions,
   words: string[],
 ): Promise<Answer> {
-  const { id, timeZone } = await findRoutine(client, typed);
-  const fields = await fieldsFrom(client, options, words, timeZone);
-  if (Object.values(fields).every((value) => value === undefined)) {
-    throw new Refusal('invalid_params', 'Say what to change. See the options with: routines edit --help');
-  }
-  const result = await client.call('routines.update', { id, ...fields });
+  const current = await findRoutine(client, typed);
+  const fields = await fieldsFrom(client, options, words, current);
+  requireChanges(fields, 'edit');
+  const result = await client.call('routines.update', { id: current.id, ...fields });
   return { result, words: () => confirmation('Changed', result.routine) };
 }
 

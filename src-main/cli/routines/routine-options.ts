@@ -1,52 +1,133 @@
 import type { Command } from 'commander';
-import type { RoutineFields } from '../../../src-shared/routine.ts';
+import type { Routine, RoutineFields } from '../../../src-shared/routine.ts';
 import type { Schedule } from '../../../src-shared/schedule.ts';
-import type { Client } from '../../api/socket/client.ts';
 import { findBot } from '../../api/names.ts';
+import type { Client } from '../../api/socket/client.ts';
+import { BUDGET_OPTIONS } from '../budget.ts';
+import { addFieldOptions, type FieldOptions, typedFields } from '../field-options.ts';
 import { textFrom } from '../text-input.ts';
-import { oneOf, parseObject, parseSeconds } from '../typed-values.ts';
+import { oneOf, parseCount, parseMinutes, parseObject, parseSeconds, parseWhole } from '../typed-values.ts';
+import { type DateOptions, datesFrom, withDateOptions } from './date-options.ts';
 
-export interface RoutineOptions extends Partial<
-  Pick<RoutineFields, 'name' | 'overlap' | 'missed' | 'leaveRunning'>
-> {
+export interface RoutineOptions extends DateOptions {
   when?: string;
   bot?: string;
+  name?: string;
   file?: string;
   tz?: string;
-  timeout?: number;
   on?: boolean;
   off?: boolean;
 }
 
-/** What `add` and `edit` share. An option that is named after its field needs no line in `fieldsFrom`. */
+const GROUPS: Record<string, FieldOptions<RoutineFields>> = {
+  'Whether a time runs:': {
+    skipNext: { flags: '--skip-next', help: 'skip the next time only', cleared: false },
+    overlap: {
+      flags: '--overlap <policy>',
+      help: 'while a run is open: skip the next (default), or queue one',
+      parse: oneOf('skip', 'queue'),
+    },
+    missed: {
+      flags: '--missed <policy>',
+      help: 'after missed times: run_once (default) or skip',
+      parse: oneOf('run_once', 'skip'),
+    },
+    maxLateMinutes: {
+      flags: '--max-late <time>',
+      help: 'skip a catch-up later than this, such as 3h',
+      parse: parseMinutes,
+      cleared: null,
+    },
+    gate: {
+      flags: '--gate <command>',
+      help: 'a shell command run first: exit 0 runs the bot, a silent exit 1 skips',
+      parse: String,
+      cleared: null,
+    },
+    gateTimeoutSeconds: {
+      flags: '--gate-timeout <time>',
+      help: 'fail a gate after this long (default 1m)',
+      parse: parseSeconds,
+    },
+    ...BUDGET_OPTIONS,
+  },
+  'While it runs:': {
+    timeoutSeconds: {
+      flags: '--timeout <time>',
+      help: 'end a run after this long (default 1h)',
+      parse: parseSeconds,
+    },
+    leaveRunning: {
+      flags: '--leave-running',
+      help: 'let what a script started live on after it ends',
+      cleared: false,
+    },
+    retries: {
+      flags: '--retries <count>',
+      help: 'try a failed run again, up to 10 times',
+      parse: parseWhole,
+      cleared: 0,
+    },
+    retryDelaySeconds: {
+      flags: '--retry-delay <time>',
+      help: 'wait before a retry, doubling each time (default 1m)',
+      parse: parseSeconds,
+    },
+  },
+  'Alerts:': {
+    notify: {
+      flags: '--notify <when>',
+      help: "failures (default), results (an agent's default) or never",
+      parse: oneOf('failures', 'results', 'never'),
+      cleared: 'never',
+    },
+    turnOffAfterFailures: {
+      flags: '--turn-off-after <count>',
+      help: 'turn it off after this many failures in a row',
+      parse: parseCount,
+      cleared: null,
+    },
+    warnAfterMinutes: {
+      flags: '--warn-after <time>',
+      help: 'warn when the last success is older than this, such as 2d',
+      parse: parseMinutes,
+      cleared: null,
+    },
+  },
+};
+const FIELD_OPTIONS: FieldOptions<RoutineFields> = Object.assign({}, ...Object.values(GROUPS));
+
+/** What `add` and `edit` share. */
 export function withRoutineOptions(command: Command): Command {
-  return command
+  command
     .option('-b, --bot <bot>', 'the bot that does it')
     .option('-n, --name <name>', 'what to call it')
     .option('-f, --file <path>', 'read the text from a file, or - for standard input')
-    .option('--tz <zone>', 'the time zone, such as Europe/Berlin, unless the phrase names one')
-    .option('--overlap <policy>', 'while a run is open: skip the next, or queue one', oneOf('skip', 'queue'))
-    .option('--missed <policy>', 'after missed times: run_once or skip', oneOf('run_once', 'skip'))
-    .option('--timeout <time>', 'end a run after this long, such as 90s or 2h', parseSeconds)
-    .option('--leave-running', 'let what a script started live on after it ends')
-    .option('--no-leave-running', 'end what a script started when it ends');
+    .option('--tz <zone>', 'the time zone, such as Europe/Berlin, unless the phrase names one');
+  withDateOptions(command.optionsGroup('Dates:'));
+  for (const [heading, fields] of Object.entries(GROUPS))
+    addFieldOptions(command.optionsGroup(heading), fields);
+  return command.optionsGroup('Options:');
 }
 
-/** The fields that were typed; the rest are undefined. A phrase is read in `zone` unless told otherwise. */
+/** The fields that were typed; the rest are undefined. */
 export async function fieldsFrom(
   client: Client,
   options: RoutineOptions,
   words: string[],
-  zone?: string,
+  current?: Routine,
 ): Promise<Partial<RoutineFields>> {
-  const { when, bot, file, tz, timeout, on, off, ...namedAsFields } = options;
+  const { when, bot, name, file, tz, on, off } = options;
+  const timing =
+    when === undefined ? { timeZone: tz } : await scheduleFrom(client, when, tz ?? current?.timeZone);
   return {
-    ...namedAsFields,
+    ...typedFields(FIELD_OPTIONS, options),
+    ...timing,
+    ...(await datesFrom(client, options, timing.timeZone ?? current?.timeZone, current?.skipDates)),
+    name,
     botId: bot === undefined ? undefined : (await findBot(client, bot)).id,
     prompt: await textFrom(words, file),
-    timeoutSeconds: timeout,
     enabled: off ? false : on,
-    ...(when === undefined ? { timeZone: tz } : await scheduleFrom(client, when, tz ?? zone)),
   };
 }
 

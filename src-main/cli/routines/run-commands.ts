@@ -7,23 +7,14 @@ import type { Client } from '../../api/socket/client.ts';
 import { EXIT_FOR_ENDING } from '../exit-codes.ts';
 import { followRun, outputPrinter } from '../follow.ts';
 import { examples } from '../help.ts';
-import { findRoutine, routinesById } from '../../api/names.ts';
+import { findRoutine } from '../../api/names.ts';
 import { type Answer, ask, wantsJson } from '../session.ts';
 import { remark } from '../terminal/print.ts';
 import { asLine, asOutput } from '../terminal/safe-text.ts';
-import { table } from '../terminal/table.ts';
-import { zonedTime } from '../terminal/times.ts';
-import { parseCount } from '../typed-values.ts';
-import { outcome, outcomeInFull, took } from './wording.ts';
+import { outcomeInFull } from './wording.ts';
 
 /** How far back `output` looks for a run that was not skipped. */
 const RUNS_SEARCHED = 1000;
-
-interface RunsOptions {
-  limit: number;
-  before?: string;
-  ids?: boolean;
-}
 
 export function addRunCommands(program: Command): void {
   program
@@ -40,18 +31,6 @@ export function addRunCommands(program: Command): void {
         const state = hasEnded(run) || run.status === 'queued' ? outcomeInFull(run) : 'started';
         return { result: { run }, words: () => asLine(`"${routine.name}" ${state} (${run.id})`) };
       }),
-    );
-
-  program
-    .command('runs')
-    .description('list runs, newest first')
-    .argument('[routine]', "a name or id; by default every routine's")
-    .option('-n, --limit <count>', 'how many, up to 1000', parseCount, 20)
-    .option('--before <run>', "only those before this run's id, or this instant")
-    .option('--ids', 'show their ids too')
-    .addHelpText('after', examples('routines runs', 'routines runs backup --limit 100 --ids'))
-    .action((typed: string | undefined, options: RunsOptions, command: Command) =>
-      ask(command, (client) => listRuns(client, typed, options)),
     );
 
   program
@@ -92,29 +71,6 @@ async function waitFor(client: Client, routine: Routine, run: Run, json: boolean
   process.exitCode = EXIT_FOR_ENDING[result.run.status];
   if (!json) remark(asLine(`"${routine.name}" ${outcomeInFull(result.run)}`));
   return { result, words: () => '' };
-}
-
-async function listRuns(client: Client, typed: string | undefined, options: RunsOptions): Promise<Answer> {
-  const only = typed === undefined ? undefined : await findRoutine(client, typed);
-  const [result, routines, status] = await Promise.all([
-    client.call('routines.runs', { id: only?.id, limit: options.limit, before: options.before }),
-    only ? new Map([[only.id, only]]) : routinesById(client),
-    client.call('app.status', {}),
-  ]);
-  const headings = ['TIME', 'ROUTINE', 'TRIGGER', 'RESULT', 'TOOK', 'DETAIL', ...(options.ids ? ['ID'] : [])];
-  const rows = result.runs.map((run) => {
-    const routine = routines.get(run.routineId);
-    return [
-      zonedTime(run.scheduledForLocal, routine?.timeZone ?? status.timeZone, status.timeZone),
-      routine?.name ?? run.routineId,
-      run.trigger,
-      outcome(run),
-      took(run),
-      run.detail ?? '',
-      ...(options.ids ? [run.id] : []),
-    ];
-  });
-  return { result, words: () => (rows.length > 0 ? table(headings, rows, { elastic: [1, 5] }) : 'No runs.') };
 }
 
 /** The run with this id, or else the one that `pick` takes from the routine of this name or id. */

@@ -1,5 +1,7 @@
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Run } from '../../../src-shared/run.ts';
+import type { Usage } from '../../../src-shared/usage.ts';
+import { usageInWords } from '../budget.ts';
 import { asLine } from '../terminal/safe-text.ts';
 import type { Tone } from '../terminal/table.ts';
 import { fromNow, span, wallTime } from '../terminal/times.ts';
@@ -9,6 +11,11 @@ interface Work {
   reason?: string;
   startedAt?: string;
   endedAt?: string;
+  detail?: string;
+  quiet?: boolean;
+  attempts?: number;
+  denied?: string[];
+  usage?: Usage;
 }
 
 const TONES: Partial<Record<Work['status'], Tone>> = {
@@ -20,8 +27,21 @@ const TONES: Partial<Record<Work['status'], Tone>> = {
 };
 
 /** `done`, or `failed (timeout)`, for a run, a message or a fired action. */
-export function outcome({ status, reason }: Work): { text: string; tone: Tone } {
-  return { text: reason ? `${status} (${reason})` : status, tone: TONES[status] ?? 'yellow' };
+export function outcome({ status, reason, quiet }: Work): { text: string; tone: Tone } {
+  const why = reason ?? (quiet && 'quiet');
+  return { text: why ? `${status} (${why})` : status, tone: TONES[status] ?? 'yellow' };
+}
+
+/** Its own words, with the attempts that it took and what it was denied. */
+export function detailOf({ detail = '', attempts = 1, denied = [] }: Work): string {
+  const untold = denied.filter((tool) => !detail.includes(tool));
+  return [
+    attempts > 1 && `Attempt ${attempts}.`,
+    detail,
+    untold.length > 0 && `Denied: ${untold.join('; ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export function took({ startedAt, endedAt }: Work): string {
@@ -29,9 +49,13 @@ export function took({ startedAt, endedAt }: Work): string {
 }
 
 /** `failed (error) after 2s: It exited with 3.` */
-export function outcomeInFull(work: Work & { detail?: string }): string {
-  const length = took(work);
-  return `${outcome(work).text}${length && ` after ${length}`}${work.detail ? `: ${work.detail}` : ''}`;
+export function outcomeInFull(work: Work): string {
+  const [length, used, detail] = [took(work), usageInWords(work.usage), detailOf(work)];
+  return `${outcome(work).text}${length && ` after ${length}`}${used && `, using ${used}`}${detail && `: ${detail}`}`;
+}
+
+export function skipsNext({ skipNext, skipDates, nextRunAtLocal }: Routine): boolean {
+  return skipNext || skipDates.some((date) => nextRunAtLocal?.startsWith(date));
 }
 
 export function whyNoNextRun(routine: Routine): string {
@@ -41,7 +65,8 @@ export function whyNoNextRun(routine: Routine): string {
 
 export function nextRun(routine: Routine): string {
   const next = routine.nextRunAtLocal;
-  return next ? `${wallTime(next)} (${fromNow(next, Date.now())})` : whyNoNextRun(routine);
+  if (!next) return whyNoNextRun(routine);
+  return `${wallTime(next)} (${fromNow(next, Date.now())})${skipsNext(routine) ? ', which will be skipped' : ''}`;
 }
 
 /** Says what was understood, so that a misread phrase is seen at once. */
@@ -49,7 +74,9 @@ export function confirmation(verb: string, routine: Routine): string {
   const next = routine.nextRunAt
     ? `Next run: ${nextRun(routine)}`
     : 'It is off, and will not run on its own.';
-  return [`${verb} "${routine.name}" (${routine.id}).`, `${routine.words}, ${routine.timeZone} time.`, next]
+  const { words, timeZone, startDate, endDate } = routine;
+  const dates = `${startDate ? `, from ${startDate}` : ''}${endDate ? `, through ${endDate}` : ''}`;
+  return [`${verb} "${routine.name}" (${routine.id}).`, `${words}, ${timeZone} time${dates}.`, next]
     .map(asLine)
     .join('\n');
 }

@@ -29,3 +29,8 @@ export function asJson(value: object, indent?: number): string {
     found === '\n' ? found : `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
+
+/** With a margin before every line, so that none can pass for a heading. */
+export function asBlock(text: string, margin: string): string {
+  return text.trim() && asText(text).trimEnd().replaceAll(/^/gm, margin);
+}

@@ -72,3 +72,11 @@ function cut(text: string, width: number, measure: Measure): string {
   }
   return `${kept}…`;
 }
+
+/** Labels and their values, leaving out those that have nothing to say. */
+export function facts(rows: [label: string, value: Cell | false | null | undefined][]): Promise<string> {
+  return table(
+    [],
+    rows.flatMap(([label, value]) => (value ? [[label, value]] : [])),
+  );
+}

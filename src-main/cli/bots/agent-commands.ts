@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import { Refusal } from '../../../src-shared/errors.ts';
+import { findBot } from '../../api/names.ts';
+import { EXIT } from '../exit-codes.ts';
+import { ask } from '../session.ts';
+import { asText } from '../terminal/safe-text.ts';
+import { table } from '../terminal/table.ts';
+
+export function addAgentCommands(bots: Command): void {
+  bots
+    .command('presets')
+    .description('list the known agents, and how to install them')
+    .action((_options, command: Command) =>
+      ask(command, async (client) => {
+        const result = await client.call('agents.presets', {});
+        const rows = result.presets.flatMap(({ id, name, path, install, signIn }) => [
+          [id, name, path ? `Found at ${path}` : `To install: ${install}`],
+          ['', '', signIn],
+        ]);
+        return { result, words: () => table(['PRESET', 'AGENT', 'SET-UP'], rows) };
+      }),
+    );
+
+  bots
+    .command('test')
+    .description("prove an agent's set-up and list its models; exit 1 if it fails")
+    .argument('<bot>', 'its name or id')
+    .option('--no-prompt', 'only start it, and send the model nothing')
+    .action((typed: string, { prompt }: { prompt: boolean }, command: Command) =>
+      ask(command, async (client) => {
+        const { name, runtime } = await findBot(client, typed);
+        if (runtime.kind !== 'agent') {
+          throw new Refusal('invalid_params', `"${name}" is no agent. Try it with: routines bots send`);
+        }
+        const result = await client.call('agents.test', { runtime, prompt });
+        if (!result.ok) process.exitCode = EXIT.failed;
+        const verdict = asText(`${result.ok ? 'Passed' : 'Failed'}: ${result.detail}`);
+        const models = result.models.map((model) => [model.id, model.name]);
+        const words = async (): Promise<string> =>
+          models.length > 0 ? `${verdict}\n\n${await table(['MODEL', 'NAME'], models)}` : verdict;
+        return { result, words };
+      }),
+    );
+}

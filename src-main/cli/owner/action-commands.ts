@@ -1,0 +1,77 @@
+import type { Command } from 'commander';
+import { botsById, withIds } from '../../api/names.ts';
+import { examples } from '../help.ts';
+import { outcome } from '../routines/wording.ts';
+import { ask } from '../session.ts';
+import { asLine } from '../terminal/safe-text.ts';
+import { table } from '../terminal/table.ts';
+import { wallTime, zonedTime } from '../terminal/times.ts';
+import { parseCount } from '../typed-values.ts';
+
+export function addActionCommands(program: Command): void {
+  const actions = program
+    .command('actions')
+    .description('list and delete what scripts and agents have deferred')
+    .addHelpText('after', examples('routines actions', 'routines actions history'));
+
+  actions
+    .command('list', { isDefault: true })
+    .description('list pending actions, soonest first (the default)')
+    .action((_options, command: Command) =>
+      ask(command, async (client) => {
+        const [result, bots, status] = await Promise.all([
+          client.call('schedule.list', {}),
+          botsById(client),
+          client.call('app.status', {}),
+        ]);
+        const rows = result.events.map((event) => [
+          zonedTime(event.atLocal, event.timeZone, status.timeZone),
+          event.words,
+          event.repeats ?? 'no',
+          bots.get(event.createdBy ?? '')?.name ?? 'you',
+          event.id,
+        ]);
+        const headings = ['TIME', 'ACTION', 'REPEATS', 'MADE BY', 'ID'];
+        return {
+          result,
+          words: () => (rows.length > 0 ? table(headings, rows, { elastic: [1, 2] }) : 'No pending actions.'),
+        };
+      }),
+    );
+
+  actions
+    .command('history')
+    .description('list what fired and how it ended, newest first')
+    .option('-n, --limit <count>', 'how many, up to 200', parseCount, 20)
+    .action(({ limit }: { limit: number }, command: Command) =>
+      ask(command, async (client) => {
+        const result = await client.call('schedule.history', { limit });
+        const rows = result.firings.map((firing) => [
+          wallTime(firing.atLocal),
+          firing.words,
+          outcome(firing),
+          firing.detail ?? '',
+        ]);
+        const headings = ['TIME', 'ACTION', 'RESULT', 'DETAIL'];
+        return {
+          result,
+          words: () => (rows.length > 0 ? table(headings, rows, { elastic: [1, 3] }) : 'Nothing has fired.'),
+        };
+      }),
+    );
+
+  actions
+    .command('delete')
+    .description('delete pending actions')
+    .argument('<id...>', 'their ids')
+    .action((ids: string[], _options, command: Command) =>
+      ask(command, async (client) => {
+        const events = withIds((await client.call('schedule.list', {})).events, ids, 'pending action');
+        await Promise.all(events.map(({ id }) => client.call('schedule.delete', { id })));
+        return {
+          result: { events },
+          words: () => events.map(({ words }) => asLine(`Deleted: ${words}`)).join('\n'),
+        };
+      }),
+    );
+}

@@ -1,0 +1,81 @@
+import type { Command } from 'commander';
+import type { Routine } from '../../../src-shared/routine.ts';
+import { botsById, findBot } from '../../api/names.ts';
+import type { Client } from '../../api/socket/client.ts';
+import { examples } from '../help.ts';
+import { pauseInWords } from '../owner/pause-commands.ts';
+import { type Answer, ask } from '../session.ts';
+import { remark } from '../terminal/print.ts';
+import { type Cell, table } from '../terminal/table.ts';
+import { zonedTime } from '../terminal/times.ts';
+import { outcome, skipsNext, whyNoNextRun } from './wording.ts';
+
+interface ListOptions {
+  bot?: string;
+  archived?: boolean;
+  ids?: boolean;
+}
+
+export function addListCommand(program: Command): void {
+  program
+    .command('list')
+    .alias('ls')
+    .description('list routines, the next to run first')
+    .option('-b, --bot <bot>', "only this bot's")
+    .option('--archived', 'list the archive instead')
+    .option('--ids', 'show their ids too')
+    .addHelpText(
+      'after',
+      examples('routines list --bot Shell', "routines list --json | jq '.routines[].name'"),
+    )
+    .action((options: ListOptions, command: Command) => ask(command, (client) => list(client, options)));
+}
+
+async function list(client: Client, { bot, archived, ids }: ListOptions): Promise<Answer> {
+  const botId = bot === undefined ? undefined : (await findBot(client, bot)).id;
+  const [result, bots, status, { settings }, { requests }] = await Promise.all([
+    client.call('routines.list', { botId, archived }),
+    botsById(client),
+    client.call('app.status', {}),
+    client.call('settings.get', {}),
+    client.call('permissions.list', {}),
+  ]);
+  const next = (routine: Routine): Cell => {
+    if (!routine.nextRunAtLocal) return { text: whyNoNextRun(routine), tone: 'dim' };
+    if (bots.get(routine.botId)?.paused) return { text: 'bot paused', tone: 'dim' };
+    const time = zonedTime(routine.nextRunAtLocal, routine.timeZone, status.timeZone);
+    return skipsNext(routine) ? `${time} (skip)` : time;
+  };
+  const last = (routine: Routine): Cell => {
+    if (requests.some(({ routineId }) => routineId === routine.id)) return { text: 'needs you', tone: 'red' };
+    const run = routine.openRun ?? routine.lastRun;
+    if (routine.overdue) return { text: run ? `${outcome(run).text}, overdue` : 'overdue', tone: 'red' };
+    return run ? outcome(run) : '-';
+  };
+  const row = (routine: Routine): Cell[] => [
+    routine.name,
+    bots.get(routine.botId)?.name ?? routine.botId,
+    routine.words,
+    next(routine),
+    last(routine),
+    ...(ids ? [routine.id] : []),
+  ];
+  const headings = ['NAME', 'BOT', 'SCHEDULE', 'NEXT RUN', 'LAST RUN', ...(ids ? ['ID'] : [])];
+  const none = archived ? 'The archive is empty.' : 'No routines. See how to make one: routines add --help';
+  const words = (): Promise<string> | string => {
+    if (settings.pausedUntil) remark(pauseInWords(settings.pausedUntil));
+    if (result.routines.length === 0) return none;
+    return table(headings, soonestFirst(result.routines).map(row), { elastic: [0, 1, 2] });
+  };
+  return { result, words };
+}
+
+function soonestFirst(routines: Routine[]): Routine[] {
+  return routines
+    .map((routine) => ({
+      routine,
+      due: routine.nextRunAt ? Date.parse(routine.nextRunAt) : Number.MAX_SAFE_INTEGER,
+    }))
+    .sort((a, b) => a.due - b.due)
+    .map(({ routine }) => routine);
+}

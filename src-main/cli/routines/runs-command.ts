@@ -1,0 +1,126 @@
+import type { Command } from 'commander';
+import { LIMITS } from '../../../src-shared/limits.ts';
+import type { Run } from '../../../src-shared/run.ts';
+import { findRoutine, routinesById } from '../../api/names.ts';
+import type { Client } from '../../api/socket/client.ts';
+import { usageInWords } from '../budget.ts';
+import { examples } from '../help.ts';
+import { type Answer, ask, wantsJson } from '../session.ts';
+import { counted } from '../terminal/counted.ts';
+import { type Cell, table } from '../terminal/table.ts';
+import { wallTime, zonedTime } from '../terminal/times.ts';
+import { parseCount } from '../typed-values.ts';
+import { type Fold, foldRuns } from './fold-runs.ts';
+import { detailOf, outcome, took } from './wording.ts';
+
+/** How far back rows are looked for behind a long fold. */
+const MAX_PAGES = 10;
+
+interface RunsOptions {
+  limit: number;
+  before?: string;
+  all?: boolean;
+  ids?: boolean;
+}
+
+export function addRunsCommand(program: Command): void {
+  program
+    .command('runs')
+    .description('list runs, newest first')
+    .argument('[routine]', "a name or id; by default every routine's")
+    .option('-n, --limit <count>', 'how many, up to 1000', parseCount, 20)
+    .option('--before <run>', "only those before this run's id, or this instant")
+    .option('-a, --all', 'do not fold quiet and gated runs into one row')
+    .option('--ids', 'show their ids too')
+    .addHelpText('after', examples('routines runs', 'routines runs backup --limit 100 --ids'))
+    .action((typed: string | undefined, options: RunsOptions, command: Command) =>
+      ask(command, (client) =>
+        listRuns(client, typed, { ...options, all: options.all || wantsJson(command) }),
+      ),
+    );
+}
+
+/** Reads on past quiet runs, so that a busy watcher cannot hide the runs that matter. */
+async function readFolds(
+  client: Client,
+  id: string | undefined,
+  { limit, before, all }: RunsOptions,
+): Promise<Fold[]> {
+  let { runs } = await client.call('routines.runs', { id, limit, before });
+  if (all) return runs.map((run) => [run]);
+  let isMore = runs.length === limit;
+  for (let page = 0; isMore && page < MAX_PAGES && foldRuns(runs).length <= limit; page += 1) {
+    const older = await client.call('routines.runs', {
+      id,
+      limit: LIMITS.runsPerPage,
+      before: runs.at(-1)?.id,
+    });
+    runs = runs.concat(older.runs);
+    isMore = older.runs.length === LIMITS.runsPerPage;
+  }
+  return foldRuns(runs, limit);
+}
+
+function foldCells(fold: Fold): Cell[] {
+  const [newest] = fold;
+  if (fold.length === 1) return [newest.trigger, outcome(newest), took(newest), detailOf(newest)];
+  const quiet = fold.filter((run) => run.quiet).length;
+  const kinds = [quiet > 0 && `${quiet} quiet`, quiet < fold.length && `${fold.length - quiet} gated`];
+  const since = wallTime((fold.at(-1) ?? newest).scheduledForLocal);
+  const detail = `Nothing new in ${counted(fold.length, 'run')} since ${since}.`;
+  return ['', { text: kinds.filter(Boolean).join(', '), tone: 'dim' }, '', detail];
+}
+
+function usageOf(runs: Run[]): string {
+  const sum = (figure: 'inputTokens' | 'outputTokens' | 'cost'): number | undefined => {
+    const reported = runs.flatMap((run) => run.usage?.[figure] ?? []);
+    return reported.length > 0 ? reported.reduce((total, each) => total + each) : undefined;
+  };
+  const currency = runs.find((run) => run.usage?.currency)?.usage?.currency;
+  return usageInWords({
+    inputTokens: sum('inputTokens'),
+    outputTokens: sum('outputTokens'),
+    cost: sum('cost'),
+    currency,
+  });
+}
+
+async function listRuns(client: Client, typed: string | undefined, options: RunsOptions): Promise<Answer> {
+  const only = typed === undefined ? undefined : await findRoutine(client, typed);
+  const folds = await readFolds(client, only?.id, options);
+  const [routines, status] = await Promise.all([
+    only
+      ? new Map([[only.id, only]])
+      : routinesById(
+          client,
+          folds.map(([run]) => run.routineId),
+        ),
+    client.call('app.status', {}),
+  ]);
+  const hasUsage = folds.flat().some((run) => run.usage);
+  const headings = [
+    'TIME',
+    'ROUTINE',
+    'TRIGGER',
+    'RESULT',
+    'TOOK',
+    'DETAIL',
+    ...(hasUsage ? ['USED'] : []),
+    ...(options.ids ? ['ID'] : []),
+  ];
+  const rows = folds.map((fold) => {
+    const [run] = fold;
+    const routine = routines.get(run.routineId);
+    return [
+      zonedTime(run.scheduledForLocal, routine?.timeZone ?? status.timeZone, status.timeZone),
+      routine?.name ?? run.routineId,
+      ...foldCells(fold),
+      ...(hasUsage ? [usageOf(fold)] : []),
+      ...(options.ids ? [run.id] : []),
+    ];
+  });
+  return {
+    result: { runs: folds.flat() },
+    words: () => (rows.length > 0 ? table(headings, rows, { elastic: [1, 5] }) : 'No runs.'),
+  };
+}

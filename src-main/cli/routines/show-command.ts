@@ -1,0 +1,76 @@
+import type { Command } from 'commander';
+import type { Bot } from '../../../src-shared/bot.ts';
+import type { Routine, RoutineStats } from '../../../src-shared/routine.ts';
+import { botsById, findRoutine } from '../../api/names.ts';
+import { MINUTE } from '../../clock/durations.ts';
+import { budgetInWords, usageInWords } from '../budget.ts';
+import { examples } from '../help.ts';
+import { ask } from '../session.ts';
+import { counted } from '../terminal/counted.ts';
+import { asText } from '../terminal/safe-text.ts';
+import { facts } from '../terminal/table.ts';
+import { fromNow, span } from '../terminal/times.ts';
+import { nextRun, outcomeInFull } from './wording.ts';
+
+export function addShowCommand(program: Command): void {
+  program
+    .command('show')
+    .description('show one routine, and what it did in the last 30 days')
+    .argument('<routine>', 'its name or id')
+    .addHelpText('after', examples('routines show backup'))
+    .action((typed: string, _options, command: Command) =>
+      ask(command, async (client) => {
+        const [routine, bots] = await Promise.all([findRoutine(client, typed), botsById(client)]);
+        const stats = await client.call('routines.stats', { id: routine.id });
+        return { result: { routine, stats }, words: () => details(routine, stats, bots) };
+      }),
+    );
+}
+
+function spend({ usage }: RoutineStats, bot: Bot | undefined): string {
+  if (bot?.runtime.kind !== 'agent') return usageInWords(usage);
+  const caveat = bot.reportsCost === false ? ' (this agent reports no cost)' : '';
+  return `${usageInWords(usage) || 'nothing reported'}${caveat}`;
+}
+
+async function details(routine: Routine, stats: RoutineStats, bots: Map<string, Bot>): Promise<string> {
+  const { lastRun, lastSuccessAt, createdBy, failures, retries, turnOffAfterFailures } = routine;
+  const bot = bots.get(routine.botId);
+  const ago = (instant: string): string => fromNow(instant, Date.now());
+  const minutes = (count: number | null): string | null => (count === null ? null : span(count * MINUTE));
+  const seconds = (count: number): string => span(count * 1000);
+  const rows = await facts([
+    ['Name', routine.name],
+    ['Id', routine.id],
+    ['Bot', bot?.name],
+    ['Made by', createdBy && bots.get(createdBy)?.name],
+    ['Schedule', routine.words],
+    ['Time zone', routine.timeZone],
+    ['First day', routine.startDate],
+    ['Last day', routine.endDate],
+    ['Dates to skip', routine.skipDates.join(', ')],
+    ['Next run', nextRun(routine)],
+    ['Last run', lastRun ? `${ago(lastRun.scheduledFor)}, ${outcomeInFull(lastRun)}` : 'none yet'],
+    ['Last success', lastSuccessAt && ago(lastSuccessAt)],
+    [
+      'Overdue',
+      routine.overdue && { text: `no success for over ${minutes(routine.warnAfterMinutes)}`, tone: 'red' },
+    ],
+    ['Failing', failures > 0 && { text: `${counted(failures, 'run')} in a row`, tone: 'red' }],
+    ['Last 30 days', `${stats.done} done, ${stats.failed} failed, ${stats.skipped} skipped`],
+    ['30-day spend', spend(stats, bot)],
+    ['Overlap', routine.overlap],
+    ['Missed', routine.missed],
+    ['Max late', minutes(routine.maxLateMinutes)],
+    ['Gate', routine.gate],
+    ['Gate timeout', routine.gate && seconds(routine.gateTimeoutSeconds)],
+    ['Budget', budgetInWords(routine, bot?.reportsCost)],
+    ['Timeout', seconds(routine.timeoutSeconds)],
+    ['Leave running', routine.leaveRunning && 'yes'],
+    ['Retries', retries > 0 && `${retries}, the first after ${seconds(routine.retryDelaySeconds)}`],
+    ['Notify', routine.notify],
+    ['Turn off after', turnOffAfterFailures !== null && counted(turnOffAfterFailures, 'failure')],
+    ['Warn after', minutes(routine.warnAfterMinutes)],
+  ]);
+  return `${rows}\n\n${asText(routine.prompt).trimEnd()}`;
+}
