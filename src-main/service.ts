@@ -1,7 +1,7 @@
 import { messageOf, Refusal } from '../src-shared/errors.ts';
 import type { Status } from '../src-shared/status.ts';
 import type { Api } from './api/api.ts';
-import { serveSocket } from './api/socket/server.ts';
+import { serveSocket, type SocketServer } from './api/socket/server.ts';
 import { mcpServerFor } from './bots/mcp-launch.ts';
 import { endProcessTree } from './bots/processes/end-tree.ts';
 import { loginEnvironment } from './bots/processes/login-environment.ts';
@@ -91,18 +91,18 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       log,
     });
 
-    // The socket comes first, so that a daemon that cannot serve it stops before it has begun any turn.
-    const socket = await serveSocket({ api: core.api, home, env: process.env, log }).catch(
-      (error: unknown) => {
-        if (owner === 'daemon') throw error;
-        core.tell({ summary: 'Scripts and agents cannot reach Routines', body: messageOf(error) });
-        return undefined;
-      },
-    );
+    let socket: SocketServer | undefined;
+    // A core holds its timer from the moment it is made, so it is stopped even if it never starts.
     closers.push(
       () => socket?.close(),
       () => core.stop(),
     );
+    // The socket comes first, so that a daemon that cannot serve it stops before it has begun any turn.
+    socket = await serveSocket({ api: core.api, home, env: process.env, log }).catch((error: unknown) => {
+      if (owner === 'daemon') throw error;
+      core.tell({ summary: 'Scripts and agents cannot reach Routines', body: messageOf(error) });
+      return undefined;
+    });
     await core.start();
     return {
       api: core.api,

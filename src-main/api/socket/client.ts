@@ -6,8 +6,11 @@ import { recordedAddress, systemCode } from './address.ts';
 import { LineSplitter, OVERLONG } from './lines.ts';
 import { SOCKET_LIMITS } from './socket-limits.ts';
 
-/** Nobody owns the data folder, or its owner went away before it answered. */
+/** No answer can be had. */
 export class Unreachable extends Error {}
+
+/** Nobody owns the data folder. */
+export class NotRunning extends Unreachable {}
 
 export const HOW_TO_START = 'Open the Routines app, or start it with no window: routines daemon';
 
@@ -17,9 +20,9 @@ export type Requests = Pick<Client, 'call'>;
 const SLOW_METHODS: string[] = ['agents.test', 'doctor.check'] satisfies MethodName[];
 const WENT_AWAY = 'Routines closed the connection.';
 
-/** Connects to whoever owns the data folder `home`. Rejects with `Unreachable` when nobody does. */
+/** Connects to whoever owns the data folder `home`. Rejects with `NotRunning` when nobody does. */
 export async function connectClient(home: string): Promise<Client> {
-  const notRunning = new Unreachable(`Routines is not running (data folder: ${home}).`);
+  const notRunning = new NotRunning(`Routines is not running (data folder: ${home}).`);
   const address = recordedAddress(home);
   if (!address) throw notRunning;
   const socket = connect(address.path);

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import type { Check } from '../../../src-shared/doctor.ts';
+import { NotRunning } from '../../api/socket/client.ts';
+import { dataFolder } from '../../store/data-folder.ts';
 import { EXIT } from '../exit-codes.ts';
 import { examples } from '../help.ts';
 import { printAnswer, withClient } from '../session.ts';
@@ -21,7 +23,13 @@ export function addDoctorCommand(program: Command): void {
 }
 
 async function runChecks(): Promise<Check[]> {
-  return (await withClient((client) => client.call('doctor.check', {}))).checks;
+  try {
+    return (await withClient((client) => client.call('doctor.check', {}))).checks;
+  } catch (error) {
+    if (!(error instanceof NotRunning)) throw error;
+    const { offlineChecks } = await import('../../doctor/offline.ts');
+    return offlineChecks(dataFolder());
+  }
 }
 
 function rowsOf({ status, title, detail, fix }: Check): Cell[][] {

@@ -85,7 +85,7 @@ function itemInWords({
     .join('\n');
 }
 
-function planInWords({ format, items, problems }: ImportPlan, dryRun: boolean): string {
+function planInWords({ format, items, problems, notes }: ImportPlan, dryRun: boolean): string {
   const added = items.filter(({ status }) => status === 'new');
   const bots = added.filter(({ kind }) => kind === 'bot').length;
   const routines = added.length - bots;
@@ -95,13 +95,15 @@ function planInWords({ format, items, problems }: ImportPlan, dryRun: boolean): 
     `${dryRun ? 'Would import' : 'Imported'} ${counted(routines, 'routine')}${bots > 0 ? ` and ${counted(bots, 'bot')}` : ''}.`,
     kept > 0 && `Already here: ${kept}.`,
     problems.length > 0 && `${counted(problems.length, 'line')} cannot be taken.`,
-    dryRun ? 'Nothing was changed.' : routines > 0 && `\nNew routines are off. ${advice}: routines on NAME`,
+    dryRun && 'Nothing was changed.',
   ];
   return [
     ...items.map(itemInWords),
     ...problems.map(
       ({ line, text, reason }) => `Line ${line} cannot be taken: ${asLine(reason)}\n${asBlock(text, '  > ')}`,
     ),
-    summary.filter(Boolean).join(' ').replace(' \n', '\n'),
+    ...notes.map((note) => asLine(`Note: ${note}`)),
+    summary.filter(Boolean).join(' '),
+    ...(routines > 0 && !dryRun ? [`New routines are off. ${advice}: routines on NAME`] : []),
   ].join('\n\n');
 }
