@@ -34,6 +34,8 @@ linux:
   extraFiles:
     - { from: packaging/linux/AppRun, to: AppRun }
 appImage:
+  # With no version, so that start at login and the link to the command survive an update.
+  artifactName: Routines-${arch}.${ext}
   # The default would turn Chromium's sandbox off everywhere.
   executableArgs: []
 

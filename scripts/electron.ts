@@ -55,3 +55,4 @@ export const ELECTRON_VITE = [
   process.execPath,
   join(PROJECT, 'node_modules/electron-vite/bin/electron-vite.js'),
 ];
+export const PLAYWRIGHT = [process.execPath, join(PROJECT, 'node_modules/@playwright/test/cli.js'), 'test'];

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { app } from 'electron';
 import type { LoginItem } from '../../ports.ts';
 import { dataFolder } from '../../store/data-folder.ts';
+import { ownAppImage } from '../app-image.ts';
 import { APP_ID, launchArguments } from '../launch-options.ts';
 import { autostartEntry, fileLoginItem, launchAgent } from './login-file.ts';
 
@@ -21,7 +22,7 @@ function windowsLoginItem(path: string, args: string[]): LoginItem {
 /** Starts this same copy of the app, hidden, on this same data folder. */
 export function createLoginItem(): LoginItem {
   // An AppImage's own files are mounted somewhere new at each start.
-  const program = (app.isPackaged && process.env.APPIMAGE) || process.execPath;
+  const program = ownAppImage() ?? process.execPath;
   const args = [
     ...(app.isPackaged ? [] : [app.getAppPath()]),
     ...launchArguments({ hidden: true, home: process.env.ROUTINES_HOME && dataFolder() }),

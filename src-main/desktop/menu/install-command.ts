@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { app, type MenuItemConstructorOptions as Item } from 'electron';
 import { messageOf } from '../../../src-shared/errors.ts';
+import { ownAppImage } from '../app-image.ts';
 import type { MainWindow } from '../window/main-window.ts';
 import { linkCommand } from './command-link.ts';
 
@@ -29,7 +30,7 @@ async function install(target: string, window: MainWindow): Promise<void> {
 /** A disk image and an AppImage have no installer to put the command on the PATH. */
 export function installCommandItems(window: MainWindow): Item[] {
   const target =
-    process.platform === 'darwin' ? join(process.resourcesPath, 'bin', 'routines') : process.env.APPIMAGE;
+    process.platform === 'darwin' ? join(process.resourcesPath, 'bin', 'routines') : ownAppImage();
   if (!app.isPackaged || !target) return [];
   return [{ label: 'Install the routines Command…', click: () => void install(target, window) }];
 }

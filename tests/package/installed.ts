@@ -1,0 +1,73 @@
+import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { chownSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { type Browser, chromium, type Page, test as base } from '@playwright/test';
+import { Computer, exitOf, expect } from '../app/harness.ts';
+
+export const execute = promisify(execFile);
+
+const NOBODY = { uid: 65534, gid: 65534 };
+
+/** An ordinary user, outside the checkout, whose PATH has no Node. */
+export class User extends Computer {
+  readonly as = { ...NOBODY, cwd: this.home, env: this.env };
+  readonly #started: ChildProcess[] = [];
+
+  constructor() {
+    super();
+    for (const name of ['.', ...readdirSync(this.home)]) chownSync(join(this.home, name), NOBODY.uid, NOBODY.gid);
+    // The desktop's bus takes only its own user.
+    this.env.DBUS_SESSION_BUS_ADDRESS = 'disabled:';
+  }
+
+  async run(program: string, ...args: string[]): Promise<string> {
+    return (await execute(program, args, this.as)).stdout;
+  }
+
+  start(program: string, ...args: string[]): ChildProcess {
+    const child = spawn(program, args, { ...this.as, stdio: 'ignore' });
+    this.#started.push(child);
+    return child;
+  }
+
+  /** A packaged app takes no Node debugger, so its window is reached through Chromium's. */
+  async open(program: string, ...args: string[]): Promise<{ app: ChildProcess; browser: Browser; page: Page }> {
+    const portFile = join(this.dataFolder, 'window', 'DevToolsActivePort');
+    rmSync(portFile, { force: true });
+    const app = this.start(program, '--remote-debugging-port=0', ...args);
+    let port = '';
+    await expect(() => {
+      port = /^\d+(?=\n)/.exec(readFileSync(portFile, 'utf8'))![0];
+    }).toPass({ timeout: 60_000 });
+    const browser = await chromium.connectOverCDP(`http://127.0.0.1:${port}`);
+    const pages = () => browser.contexts()[0]!.pages();
+    await expect.poll(() => pages().length).toBe(1);
+    return { app, browser, page: pages()[0]! };
+  }
+
+  /** Has the `routines` command at this path run the daemon, and a routine in it. */
+  async expectWorkingCommand(command: string): Promise<void> {
+    const daemon = this.start(command, 'daemon');
+    expect(await this.call('app.status', {})).toMatchObject({ owner: 'daemon' });
+    const script = 'echo "$((6 * 7)) as $(id -u), ${ELECTRON_RUN_AS_NODE:-clean}"';
+    await this.run(command, 'add', 'every weekday at 9', '--bot', 'Shell', '--name', 'Sum', '--', script);
+    expect(await this.run(command, 'run', 'Sum', '--wait')).toContain(`42 as ${NOBODY.uid}, clean`);
+    daemon.kill();
+    expect(await exitOf(daemon)).toBe(0);
+  }
+
+  override async dispose(): Promise<void> {
+    for (const child of this.#started) child.kill();
+    await Promise.all(this.#started.map(exitOf));
+    await super.dispose();
+  }
+}
+
+export const test = base.extend<{ user: User }>({
+  async user({}, use) {
+    const user = new User();
+    await use(user);
+    await user.dispose();
+  },
+});
