@@ -55,7 +55,7 @@ export async function startManualCore(
     runtimes: {
       shell: runtime,
       reminder: runtime,
-      agent: { ...runtime, capacity: 1, presets: unavailable, test: unavailable },
+      agent: { ...runtime, capacity: 1, presets: unavailable, test: unavailable, close: async () => {} },
     },
     isOnline: () => true,
     endProcessTree: async () => {},
