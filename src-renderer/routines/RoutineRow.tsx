@@ -61,6 +61,7 @@ export const RoutineRow = memo(function RoutineRow({ routine }: { routine: Routi
         </span>{' '}
         <span className="hint clip">{words}</span>{' '}
         <span className="routine-tags">
+          <UnreadMark count={routine.unread?.count} />
           {warning && (
             <span className="routine-tag warn">
               <TriangleAlert />
