@@ -12,7 +12,8 @@ export async function saveRoutine(
   // Enter can come before the phrase has filled the form, and one that cannot be read must never save an older schedule.
   if (form.phrase?.trim()) {
     const parsed = await call('routines.parse', { text: form.phrase, timeZone: form.timeZone });
-    if (isError(parsed)) return { error: { field: 'text', ...parsed.error } };
+    if (isError(parsed))
+      return { error: { ...parsed.error, field: parsed.error.field === 'timeZone' ? 'timeZone' : 'text' } };
     form = { ...form, ...withSchedule(form.schedule, parsed.schedule), timeZone: parsed.timeZone };
   }
   const problem = formProblem(form);

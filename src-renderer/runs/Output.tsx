@@ -1,9 +1,7 @@
 import './runs.css';
-import { Copy } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import type { Message } from '../../src-shared/message.ts';
-import { IconButton } from '../design/Button.tsx';
-import { showToast } from '../design/Toasts.tsx';
+import { CopyButton } from '../bots/CopyButton.tsx';
 
 /** This near the end, the reader is taken to be following the output. */
 const FOLLOW_PX = 24;
@@ -15,13 +13,6 @@ export function Output({ message }: { message: Message }): ReactNode {
   useLayoutEffect(() => {
     if (box.current && following.current) box.current.scrollTop = box.current.scrollHeight;
   }, [message.output]);
-
-  function copy(): void {
-    navigator.clipboard.writeText(message.output).then(
-      () => showToast({ text: 'Copied the output' }),
-      () => showToast({ text: 'The clipboard refused. Select the output and copy it.', failed: true }),
-    );
-  }
 
   return (
     <div className="output">
@@ -39,7 +30,7 @@ export function Output({ message }: { message: Message }): ReactNode {
       >
         {message.output}
       </pre>
-      <IconButton icon={Copy} label="Copy output" onPress={copy} />
+      <CopyButton what="output" text={message.output} />
     </div>
   );
 }

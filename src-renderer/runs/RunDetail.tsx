@@ -1,8 +1,10 @@
 import { Square } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { isOpen } from '../../src-shared/ended.ts';
+import type { Message } from '../../src-shared/message.ts';
 import type { Run } from '../../src-shared/run.ts';
-import { Markdown } from '../bots/Markdown.tsx';
+import { navigate } from '../app/navigation.ts';
+import { AgentReply } from '../bots/conversation/AgentReply.tsx';
 import { Button } from '../design/Button.tsx';
 import { Callout } from '../design/states.tsx';
 import { useRequests } from '../permissions/records.ts';
@@ -21,25 +23,39 @@ import { Status } from './Status.tsx';
 import { usageWords } from './usage.ts';
 import { Why } from './Why.tsx';
 
-function RunOutput({ messageId }: { messageId: string }): ReactNode {
+function Reply({ message }: { message: Message }): ReactNode {
+  const { botId, output, outputChars, toolCalls, notes, quiet } = message;
+  const isAgent = useItem(bots, botId)?.runtime.kind === 'agent';
+  if (!output && !toolCalls?.length && !notes?.length && !quiet)
+    return <p className="soft">{isOpen(message) ? 'No output yet.' : 'No output.'}</p>;
+  return (
+    <>
+      {isAgent ? <AgentReply message={message} /> : <Output message={message} />}
+      {outputChars > output.length && (
+        <p className="hint">It wrote {counted(outputChars, 'character')}; the start and the end are kept.</p>
+      )}
+    </>
+  );
+}
+
+function RunOutput({ messageId, retried }: { messageId: string; retried: boolean }): ReactNode {
   const live = useLive(oneMessage, messageId);
   const message = useItem(live, messageId);
-  const isAgent = useItem(bots, message?.botId)?.runtime.kind === 'agent';
   return (
     <WhenLoaded live={live}>
-      {message?.quiet ? (
-        <p className="soft">It had nothing to report.</p>
-      ) : message?.output ? (
-        <>
-          {isAgent ? <Markdown text={message.output} /> : <Output message={message} />}
-          {message.outputChars > message.output.length && (
-            <p className="hint">
-              It wrote {counted(message.outputChars, 'character')}; the start and the end are kept.
-            </p>
-          )}
-        </>
-      ) : (
-        <p className="soft">{message && isOpen(message) ? 'No output yet.' : 'No output.'}</p>
+      {message && <Reply message={message} />}
+      {message && retried && (
+        <p className="hint">
+          The earlier attempts are in{' '}
+          <button
+            type="button"
+            className="link"
+            onClick={() => navigate({ view: 'bot', botId: message.botId })}
+          >
+            the bot’s conversation
+          </button>
+          .
+        </p>
       )}
     </WhenLoaded>
   );
@@ -102,7 +118,7 @@ export function RunDetail({ run }: { run: Run }): ReactNode {
           </ul>
         </Callout>
       )}
-      {run.messageId && <RunOutput key={run.messageId} messageId={run.messageId} />}
+      {run.messageId && <RunOutput key={run.messageId} messageId={run.messageId} retried={attempts > 1} />}
     </section>
   );
 }

@@ -1,39 +1,63 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Routine } from '../../src-shared/routine.ts';
+import { controlsOf } from './controls.ts';
 import { onLinux } from './desktop.ts';
 import { expect, test } from './harness.ts';
-
-const MINUTE = 60_000;
 
 test.skip(process.platform === 'win32', 'The scripts are written for sh.');
 
 test('a routine made in the form runs now, and then at 9:00 with the window closed, across a restart', async ({
   computer,
-  app,
-  page,
 }) => {
-  await page.getByRole('button', { name: 'New routine' }).first().click();
-  await page.getByRole('textbox', { name: 'Name' }).fill('Morning report');
-  await page
-    .getByRole('textbox', { name: 'Script' })
-    .fill('echo "Gathering for $ROUTINE_SCHEDULED_FOR"; until [ -e go ]; do sleep 0.05; done; echo Finished');
-  await page.getByRole('textbox', { name: 'When' }).fill('every weekday at 9:00');
-  await page.getByRole('button', { name: 'Create routine' }).click();
-  await expect(page.getByText('Every weekday at 9:00').first()).toBeVisible();
+  // The real 9:00 must not pass while the test runs.
+  const env = { TZ: [8, 9].includes(new Date().getUTCHours()) ? 'Asia/Tokyo' : 'UTC' };
+  const app = await computer.launch({ env });
+  const page = await app.window();
+  const { button, field, goTo } = controlsOf(page);
+  await goTo('New routine');
+  await field('Name').fill('Morning report');
+  await field('Script').fill(
+    'echo "Gathering for $ROUTINE_SCHEDULED_FOR"; until [ -e go ]; do sleep 0.05; done; echo Finished',
+  );
+  await field('When').fill('every weekday at 9:00');
+  await button('Create routine').click();
+  await expect(page.getByText('No runs yet')).toBeVisible();
+  await expect(page.getByText('Every weekday at 9:00 AM')).toBeVisible();
 
-  await page.getByRole('button', { name: 'Run now' }).click();
+  // Elsewhere the login item is the real user's.
+  if (onLinux) {
+    await button('Start at login').click();
+    await expect.poll(() => app.call('app.getStartAtLogin', {})).toMatchObject({ enabled: true });
+  }
+
+  await button('Run now').click();
   const output = page.getByRole('log', { name: 'Output' });
   await expect(output).toContainText('Gathering');
   await expect(output).not.toContainText('Finished');
   writeFileSync(join(computer.home, 'go'), '');
   await expect(output).toContainText('Finished');
 
-  const { id, nextRunAt, nextRunAtLocal } = (await app.call('routines.list', {})).routines[0]!;
+  const { id, botId, nextRunAt, nextRunAtLocal } = (await app.call('routines.list', {})).routines[0]!;
   expect(nextRunAtLocal).toContain('T09:00:00');
   await app.closeWindow();
+
+  // Nobody can wait for 9:00, so a second routine shows a firing by the real clock. A time that has passed is refused.
+  let soon!: Routine;
+  await expect(async () => {
+    const schedule = {
+      kind: 'once',
+      at: `${new Date(Date.now() + 3000).toISOString().slice(0, 19)}Z`,
+    } as const;
+    const draft = { botId, name: 'Soon', prompt: 'echo ran >> runs', schedule };
+    ({ routine: soon } = await computer.call('routines.create', draft));
+  }).toPass();
+  await expect.poll(() => computer.runs(soon.id)).toMatchObject([{ trigger: 'schedule', status: 'done' }]);
+  const fired = await computer.runs(soon.id);
+  expect(Date.parse(fired[0]!.startedAt!)).toBeGreaterThanOrEqual(Date.parse(fired[0]!.scheduledFor));
   await app.quit();
 
-  const restarted = await computer.launch({ args: ['--hidden'] });
+  const restarted = await computer.launch({ args: ['--hidden'], env });
   expect((await computer.call('routines.get', { id })).routine.nextRunAt).toBe(nextRunAt);
   await restarted.wakeAt(Date.parse(nextRunAt!) - 1000);
   await expect
@@ -43,34 +67,18 @@ test('a routine made in the form runs now, and then at 9:00 with the window clos
       { trigger: 'manual', status: 'done' },
     ]);
   expect(await restarted.windowCount()).toBe(0);
+  expect(await computer.runs(soon.id)).toEqual(fired);
+  expect(readFileSync(join(computer.home, 'runs'), 'utf8')).toBe('ran\n');
 
   computer.launchPlain();
   const reopened = await restarted.window();
-  await reopened.getByRole('button', { name: 'Routines', exact: true }).click();
-  await reopened.getByText('Morning report').first().click();
+  await controlsOf(reopened).goTo('Routines');
+  await controlsOf(reopened)
+    .button(/^Morning report/)
+    .click();
   await expect(reopened.getByRole('log', { name: 'Output' })).toContainText(
     `Gathering for ${nextRunAtLocal}`,
   );
-});
-
-test('by the real clock, a routine fires once with the window closed, and a restart does not repeat it', async ({
-  computer,
-  app,
-}) => {
-  const due = Math.ceil((Date.now() + 15_000) / MINUTE) * MINUTE;
-  const schedule = { kind: 'once', at: new Date(due).toISOString().slice(0, 16) } as const;
-  const { id } = await app.addRoutine({ prompt: 'echo ran >> runs', schedule, timeZone: 'UTC' });
-  await app.closeWindow();
-  await expect
-    .poll(() => computer.runs(id), { timeout: 3 * MINUTE })
-    .toMatchObject([{ trigger: 'schedule', status: 'done' }]);
-  const runs = await computer.runs(id);
-  expect(Date.parse(runs[0]!.startedAt!)).toBeGreaterThanOrEqual(due);
-  await app.quit();
-
-  await computer.launch({ args: ['--hidden'] });
-  expect(await computer.runs(id)).toEqual(runs);
-  expect(readFileSync(join(computer.home, 'runs'), 'utf8')).toBe('ran\n');
 });
 
 test("Vancouver's 9:00 follows the system's zone rules where they are newer than Electron's", async ({

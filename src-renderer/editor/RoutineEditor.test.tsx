@@ -1,0 +1,94 @@
+import { cleanup, render, screen } from '@testing-library/react';
+import { userEvent } from '@testing-library/user-event';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { fakeProtocol } from '../../tests/window/fake-protocol.ts';
+import { useDrafts } from '../drafts/drafts.ts';
+import { bots } from '../protocol/records.ts';
+import { RoutineEditor } from './RoutineEditor.tsx';
+
+const NO_TIMES = {
+  words: '',
+  times: [],
+  localTimes: [],
+  timesIn30Days: 0,
+  notes: [],
+  cron: null,
+  form: null,
+};
+const DISK_FULL = { error: { code: 'storage', message: 'The disk is full.' } } as const;
+const every = (minutes: number) => ({
+  schedule: { kind: 'interval', minutes } as const,
+  timeZone: 'UTC',
+  words: '',
+});
+const field = (name: string) => screen.getByRole<HTMLInputElement>('textbox', { name });
+const click = (name: string | RegExp) => userEvent.click(screen.getByRole('button', { name }));
+
+async function paste(name: string, text: string) {
+  await userEvent.clear(field(name));
+  await userEvent.paste(text);
+}
+
+async function openEditor(answers: Parameters<typeof fakeProtocol>[0] = {}, bot: object = {}) {
+  const create = vi.fn((_draft: object) => DISK_FULL);
+  const scout: any = { id: 'bot', name: 'Scout', runtime: { kind: 'agent' }, ...bot };
+  fakeProtocol({
+    'bots.list': ({ archived }) => ({ bots: archived ? [] : [scout] }),
+    'zones.list': () => ({ zones: [] }),
+    'routines.preview': () => NO_TIMES,
+    'routines.create': create,
+    ...answers,
+  });
+  onTestFinished(bots.start());
+  await expect.poll(() => bots.getState().loaded).toBe(true);
+  render(<RoutineEditor view={{ view: 'new-routine' }} />);
+  await paste('Name', 'Watch');
+  await paste('Request', 'What changed?');
+  return create;
+}
+
+afterEach(() => {
+  cleanup();
+  useDrafts.setState({ edits: {} });
+});
+
+test('a slow reading of a phrase never undoes what was then set in the form', async () => {
+  const slow = Promise.withResolvers<ReturnType<typeof every>>();
+  const create = await openEditor({ 'routines.parse': () => slow.promise });
+  await paste('When', 'every 5 minutes');
+  await paste('Time', '7pm');
+  slow.resolve(every(5));
+  await click('Create routine');
+  await screen.findByText('The disk is full.');
+  expect(create.mock.calls).toMatchObject([[{ schedule: { kind: 'weekly', times: ['19:00'] } }]]);
+});
+
+test('saving before a phrase has been read saves that phrase, and only once', async () => {
+  const slow = Promise.withResolvers<ReturnType<typeof every>>();
+  const create = await openEditor({ 'routines.parse': () => slow.promise });
+  await paste('When', 'every 5 minutes');
+  await userEvent.keyboard('{Enter}{Enter}');
+  slow.resolve(every(5));
+  await screen.findByText('The disk is full.');
+  expect(create.mock.calls).toMatchObject([[{ schedule: every(5).schedule }]]);
+});
+
+test('a cost cap says so where the bot reports no cost', async () => {
+  await openEditor({}, { reportsCost: false });
+  await click(/^More options/);
+  await click(/^Limits/);
+  expect(screen.getByText(/reports no cost, so a cap does nothing/).id).toBe(
+    field('Most cost a day').getAttribute('aria-describedby'),
+  );
+});
+
+test('folded options name what differs from their defaults', async () => {
+  await openEditor();
+  await click(/^More options/);
+  await click(/^Failures/);
+  await paste('Retries', '3');
+  await click(/^More options/);
+  expect(screen.getByRole('button', { name: /^More options/ }).textContent).toBe(
+    'More options Retries 3 times',
+  );
+});
