@@ -17,7 +17,7 @@ export default defineConfig({
         test: { name: 'window', include: ['src-renderer/**/*.test.{ts,tsx}'], environment: 'jsdom' },
       },
       // These run the built command, so `npm run build` comes first.
-      { extends: true, test: { name: 'daemon', include: ['tests/{daemon,faults}/**/*.test.ts'] } },
+      { extends: true, test: { name: 'daemon', include: ['tests/{daemon,faults,jobs}/**/*.test.ts'] } },
     ],
   },
 });

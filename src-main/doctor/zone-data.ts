@@ -14,7 +14,7 @@ export function checkZoneData(zones: Pick<Zones, 'data' | 'computer'>, now: numb
   return {
     title,
     status: 'warning',
-    detail: `${detail} The rules date from ${year}, so times may be an hour off where a country has changed its clocks since.`,
+    detail: `${detail} These rules are old, so times may be an hour off where a country has changed its clocks since.`,
     fix:
       process.platform === 'win32'
         ? 'Update Routines.'
