@@ -2,11 +2,15 @@ import { Repeat, Sunrise, Timer } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import type { Bot } from '../../../src-shared/bot.ts';
 import type { Message } from '../../../src-shared/message.ts';
+import type { Routine } from '../../../src-shared/routine.ts';
 import { shortened } from '../../../src-shared/shortened.ts';
 import { navigate } from '../../app/navigation.ts';
 import { Callout } from '../../design/states.tsx';
+import { useReading } from '../../home/unread.tsx';
 import { Exact } from '../../permissions/Exact.tsx';
 import { ToolText } from '../../permissions/ToolText.tsx';
+import { useItem } from '../../protocol/live.ts';
+import { routines } from '../../protocol/records.ts';
 import { Output } from '../../runs/Output.tsx';
 import { Why } from '../../runs/Why.tsx';
 import { useViewer } from '../../time/viewer.ts';
@@ -20,7 +24,7 @@ const START = { lines: 5, chars: 400 };
 
 export function senderOf({ kind, envelope }: Message): string {
   if (kind === 'owner') return 'You';
-  return kind === 'routine' && envelope ? envelope.name : 'Deferred action';
+  return kind === 'routine' ? (envelope?.name ?? 'A routine') : 'Deferred action';
 }
 
 /** An unattended message is known by the time that it was for. */
@@ -28,9 +32,16 @@ export function timeOf({ envelope, createdAt }: Message): string {
   return envelope?.scheduledFor ?? createdAt;
 }
 
+/** A result that has been seen here is no longer new on its routine's page or on Home. */
+function Reading({ routine }: { routine: Routine }): ReactNode {
+  useReading(routine);
+  return null;
+}
+
 function Heading({ message }: { message: Message }): ReactNode {
   const { kind, routineId, runId, envelope } = message;
   const viewer = useViewer();
+  const routine = useItem(routines, routineId);
   const Icon = routineId ? Repeat : Timer;
   return (
     <div className="inline turn-heading">
@@ -46,6 +57,7 @@ function Heading({ message }: { message: Message }): ReactNode {
           <bdi className="clip">{senderOf(message)}</bdi>
         </button>
       )}
+      {routine?.unread && routine.unread.runId === runId && <Reading routine={routine} />}
       {envelope?.author && (
         <span className="hint clip">
           set by <bdi>{envelope.author}</bdi> ·
