@@ -5,7 +5,7 @@ import { cityOf, formatOffset } from '../time/format.ts';
 export type Zone = Result<'zones.list'>['zones'][number];
 
 /** More than this is quicker to narrow by typing than to scroll through. */
-const SHOWN_ZONES = 60;
+const SHOWN_ZONES = 20;
 
 /** By city, region or offset. For a whole name it gives that zone, and then those nearest in time. */
 export function searchZones(zones: Zone[], typed: string): Zone[] {
