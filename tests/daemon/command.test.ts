@@ -2,11 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect } from 'vitest';
 import { eventually, test } from './harness.ts';
+import { lines, refused, said } from './outcomes.ts';
 import { addShellRoutine, shellRoutine } from './shell-routine.ts';
-
-const refused = (code: number, text: string) => ({ code, stderr: expect.stringContaining(text) });
-const said = (text: string) => ({ code: 0, stdout: expect.stringContaining(text) });
-const lines = (text: string) => text.trimEnd().split('\n');
 
 describe('with nothing running', () => {
   test('a command says so, and how to start it', async ({ sandbox }) => {
@@ -36,10 +33,12 @@ describe('with nothing running', () => {
     const manual = readFileSync(resolve(import.meta.dirname, '../../docs/command.md'), 'utf8');
     const commands = stdout.split('Examples:')[0]!.match(/(?<=^ {2})(?!help)[a-z]+/gm)!;
     expect(commands).toContain('daemon');
-    for (const command of commands) {
-      expect(manual).toContain(`\`${command}`);
-      expect(await sandbox.routines(command, '--help')).toMatchObject(said(`  routines ${command}`));
-    }
+    for (const command of commands) expect(manual).toMatch(new RegExp(`\`${command}[ \`]`));
+    await Promise.all(
+      commands.map(async (command) =>
+        expect((await sandbox.routines(command, '--help')).stdout).toMatch(/Examples:\n.*routines /),
+      ),
+    );
     expect(await sandbox.routines('call')).toMatchObject(said('schedule.create'));
   });
 

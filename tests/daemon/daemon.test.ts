@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import type { Client } from '../../src-main/api/socket/client.ts';
@@ -61,6 +61,38 @@ describe('the daemon', () => {
   test('logs a notification that no desktop takes, on one harmless line', async ({ daemon, client }) => {
     await client.call('notifications.send', { summary: 'Red\u001B[31m', body: 'one\ntwo' });
     await eventually(() => expect(daemon.stdout).toContain('Notification: Red: one two\n'));
+  });
+
+  test('holds off sleep only during a run, and never outlives its own death', async ({
+    sandbox,
+    daemon,
+    client,
+  }) => {
+    const held = join(sandbox.root, 'held');
+    const inhibitor = 'for last; do :; done; touch ~/held; "$last"; rm ~/held';
+    for (const program of ['systemd-inhibit', 'caffeinate']) sandbox.install(program, inhibitor);
+    const { id } = await addShellRoutine(client, 'Long', 'while echo on; do sleep 0.1; done');
+    const cancel = (runId: string) => client.call('routines.cancelRun', { runId });
+    for (const end of [cancel, () => daemon.stop('SIGKILL')]) {
+      expect(existsSync(held)).toBe(false);
+      const { run } = await eventually(async () => {
+        const started = await client.call('routines.runNow', { id });
+        expect(started.run.status).not.toBe('skipped');
+        return started;
+      });
+      await eventually(() => expect(existsSync(held)).toBe(true));
+      await end(run.id);
+      await eventually(() => expect(existsSync(held)).toBe(false));
+    }
+  });
+
+  test('runs routines where nothing can hold off sleep', async ({ sandbox }) => {
+    for (const program of ['systemd-inhibit', 'caffeinate']) rmSync(join(sandbox.root, 'bin', program));
+    const daemon = await sandbox.startDaemon({ PATH: join(sandbox.root, 'bin') }, '--verbose');
+    await addShellRoutine(await sandbox.connect(), 'Quick');
+    expect((await sandbox.routines('run', 'quick', '--wait')).code).toBe(0);
+    await daemon.prints('cannot keep the computer awake');
+    expect((await daemon.stop()).code).toBe(0);
   });
 
   test('says more with --verbose', async ({ sandbox }) => {

@@ -1,6 +1,12 @@
+import { realpathSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { test } from './harness.ts';
+import { OWN_TOOLS } from '../../src-main/bots/agent/own-tools.ts';
+import { scriptedAgent } from '../support/scripted-agent.ts';
+import { eventually, test } from './harness.ts';
 import { mcpClient } from './mcp-client.ts';
+import { COMMAND } from './sandbox.ts';
+import { addShellRoutine } from './shell-routine.ts';
 
 describe("the owner's MCP server", () => {
   test('creates, lists, changes and turns off routines, and states each time in plain words', async ({
@@ -78,6 +84,65 @@ describe("the owner's MCP server", () => {
 });
 
 describe("a bot's MCP server", () => {
+  test("is the built command even through a link, and reaches only the bot's own work", async ({
+    sandbox,
+  }) => {
+    symlinkSync(COMMAND, join(sandbox.root, 'link'));
+    await sandbox.spawn(process.execPath, ['link', 'daemon']).prints('Routines is ready');
+    const client = await sandbox.connect();
+    const { bot } = await client.call('bots.create', { name: 'Helper', runtime: scriptedAgent() });
+    const [server] = JSON.parse(
+      (await sandbox.routines('bots', 'send', 'helper', '-w', '/status')).stdout,
+    ).mcpServers;
+    expect(server.args).toEqual([realpathSync(COMMAND), 'mcp', '--bot']);
+    const mcp = await mcpClient(
+      sandbox,
+      server.env.find(({ name }: any) => name === 'ROUTINES_BOT_TOKEN').value,
+    );
+
+    const owners = await addShellRoutine(client, 'Private');
+    const ownersAction = await client.call('schedule.create', { at: '2099-01-01T00:00', action: 'noop' });
+    expect(await mcp.reply('list_routines')).toBe('You have made no routines.');
+    expect(await mcp.refusal('turn_off_routine', { routine: owners.id })).not.toContain('Private');
+    expect(await mcp.refusal('delete_deferred_action', ownersAction)).toContain('No pending action');
+
+    const draft = { name: 'Rounds', prompt: 'Look around', schedule: 'every 2 hours' };
+    expect(await mcp.refusal('create_routine', { ...draft, bot: 'Shell' })).toContain('bot');
+    expect(await mcp.refusal('create_routine', { ...draft, schedule: 'every minute' })).toContain(
+      '5 minutes apart',
+    );
+    const everyField = {
+      timeZone: 'UTC',
+      enabled: true,
+      overlap: 'queue',
+      missed: 'skip',
+      startDate: null,
+      endDate: '2099-01-01',
+    };
+    await mcp.reply('create_routine', { ...draft, ...everyField });
+    await mcp.reply('update_routine', { routine: 'rounds', ...draft, ...everyField, schedule: 'daily at 9' });
+    expect(await mcp.reply('preview_schedule', { schedule: 'daily at 9' })).toContain('at 9:00, UTC time');
+    expect(await mcp.reply('turn_off_routine', { routine: 'rounds', archive: true })).toContain('archived');
+    expect((await client.call('routines.list', { archived: true })).routines).toMatchObject([
+      { botId: bot.id, createdBy: bot.id },
+    ]);
+
+    await mcp.reply('create_deferred_action', {
+      when: 'in 2 seconds',
+      kind: 'message',
+      text: 'Check the deploy',
+    });
+    await eventually(async () => {
+      const [latest] = (await client.call('messages.list', { botId: bot.id })).messages;
+      expect(latest).toMatchObject({ kind: 'deferred', status: 'done', text: 'Check the deploy' });
+    });
+
+    const effects = (await mcp.tools()).map(
+      ({ name, annotations }) => [name, annotations?.readOnlyHint ? 'looks' : 'changes'] as const,
+    );
+    expect(new Map(effects)).toEqual(OWN_TOOLS);
+  });
+
   test("never falls back on the owner's rights", async ({ sandbox, daemon: _started }) => {
     expect(await sandbox.routines('mcp', '--bot')).toMatchObject({
       code: 5,

@@ -10,6 +10,9 @@ import { type Client, connectClient } from '../../src-main/api/socket/client.ts'
 export const COMMAND =
   process.env.ROUTINES_TEST_COMMAND ?? resolve(import.meta.dirname, '../../out/main/cli.js');
 
+/** The runner puts no time limit on cleaning up, so a process that never ends would hang the whole suite. */
+const HANG_MS = 30_000;
+
 type Env = Record<string, string | undefined>;
 
 export interface Ended {
@@ -68,7 +71,8 @@ export class Sandbox {
 
   constructor() {
     mkdirSync(join(this.root, 'bin'));
-    for (const notifier of ['notify-send', 'osascript']) this.install(notifier, 'exit 1');
+    for (const program of ['notify-send', 'osascript', 'systemd-inhibit', 'caffeinate'])
+      this.install(program, 'exit 1');
   }
 
   get socketPath(): string {
@@ -127,7 +131,14 @@ export class Sandbox {
 
   async dispose(): Promise<void> {
     for (const client of this.#clients) client.close();
+    const stuck: string[] = [];
+    const deadline = setTimeout(() => {
+      for (const { child } of this.#launched)
+        if (child.kill('SIGKILL')) stuck.push(child.spawnargs.join(' '));
+    }, HANG_MS);
     await Promise.all(this.#launched.map((launched) => launched.stop()));
+    clearTimeout(deadline);
     rmSync(this.root, { recursive: true, force: true });
+    if (stuck.length > 0) throw new Error(`SIGTERM did not end: ${stuck.join(', ')}`);
   }
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { eventually, inSeconds, test } from './harness.ts';
+import { lines } from './outcomes.ts';
 import { addShellRoutine, shellRoutine } from './shell-routine.ts';
 import { Wire } from './wire.ts';
 
@@ -71,14 +72,21 @@ describe('lines', () => {
     expect(await other.ask({ type: 'settings.get' })).toEqual(ALIVE);
   });
 
-  test('the most routines allowed can be listed, and one more is refused by name', async ({ sandbox }) => {
+  test('the most routines and actions allowed can be listed, and one more is refused by name', async ({
+    sandbox,
+  }) => {
     await sandbox.startDaemon({ ROUTINES_RATE_LIMIT: '0' });
     const client = await sandbox.connect();
     const draft = await shellRoutine(client, 'Many', 'x'.repeat(200));
     await Promise.all(Array.from({ length: LIMITS.routines }, () => client.call('routines.create', draft)));
     await expect(client.call('routines.create', draft)).rejects.toThrow('20,000');
     const { stdout } = await sandbox.routines('list');
-    expect(stdout.trimEnd().split('\n')).toHaveLength(LIMITS.routines + 1);
+    expect(lines(stdout)).toHaveLength(LIMITS.routines + 1);
+
+    const defer = () => client.call('schedule.create', { at: '2099-01-01T00:00', action: 'noop' });
+    await Promise.all(Array.from({ length: LIMITS.deferredActions }, defer));
+    await expect(defer()).rejects.toThrow('20,000');
+    expect(lines((await sandbox.routines('actions')).stdout)).toHaveLength(LIMITS.deferredActions + 1);
   });
 });
 

@@ -35,7 +35,7 @@ export function addExportCommand(program: Command): void {
         if (file !== '-') await save(file, result.text);
         if (wantsJson(command)) return printJson(result);
         if (file === '-') print(process.stdout.isTTY ? asText(result.text) : result.text);
-        for (const omission of result.leftOut) remark(asLine(`Left out: ${omission}`));
+        if (result.leftOut.length > 0) remark(['Left out:', ...result.leftOut.map(asLine)].join('\n  '));
       },
     );
 }
