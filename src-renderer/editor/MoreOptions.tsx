@@ -27,7 +27,7 @@ const GROUPS: Group[] = [
   },
   {
     title: 'Gate',
-    usual: 'Run only when a command says so',
+    usual: 'None. A command can decide whether it runs',
     Fields: Gate,
     options: ['gate', 'gateTimeoutSeconds'],
   },
@@ -45,7 +45,7 @@ const GROUPS: Group[] = [
   },
   {
     title: 'Notifications',
-    usual: 'When to be told',
+    usual: 'As usual for this kind of bot',
     Fields: Alerts,
     options: ['notify', 'warnAfterMinutes'],
   },

@@ -1,9 +1,10 @@
 import { cleanup, render, screen } from '@testing-library/react';
 import { userEvent } from '@testing-library/user-event';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import { fakeProtocol } from '../../tests/window/fake-protocol.ts';
 import { useDrafts } from '../drafts/drafts.ts';
-import { bots } from '../protocol/records.ts';
+import { bots, routines } from '../protocol/records.ts';
 import { RoutineEditor } from './RoutineEditor.tsx';
 
 const NO_TIMES = {
@@ -71,6 +72,25 @@ test('saving before a phrase has been read saves that phrase, and only once', as
   slow.resolve(every(5));
   await screen.findByText('The disk is full.');
   expect(create.mock.calls).toMatchObject([[{ schedule: every(5).schedule }]]);
+});
+
+test('the preview of a saved interval goes on from its count, until the schedule is changed', async () => {
+  const preview = vi.fn((_params: { after?: string }) => NO_TIMES);
+  await openEditor({ 'routines.preview': preview });
+  cleanup();
+  const saved = {
+    id: 'saved',
+    name: 'Saved',
+    prompt: 'Look',
+    botId: 'bot',
+    nextRunAt: '2027-01-05T09:00:00Z',
+  };
+  routines.adopt({ ...routineDefaults('agent'), ...every(90), ...saved } as any);
+  render(<RoutineEditor view={{ view: 'edit-routine', routineId: 'saved' }} />);
+  await paste('Name', 'Renamed');
+  expect(preview.mock.lastCall![0].after).toBe('2027-01-05T07:30:00.000Z');
+  await paste('Every', '45');
+  expect(preview.mock.lastCall![0]).not.toHaveProperty('after');
 });
 
 test('a cost cap says so where the bot reports no cost', async () => {

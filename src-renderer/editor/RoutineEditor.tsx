@@ -1,7 +1,7 @@
 import './editor.css';
 import { type ReactNode, useState } from 'react';
 import { isError, type ProtocolError } from '../../src-shared/errors.ts';
-import { ROUTINES, leaveEdit, navigate, type View } from '../app/navigation.ts';
+import { goBack, leaveEdit, navigate, type View } from '../app/navigation.ts';
 import { NotFound } from '../app/NotFound.tsx';
 import { KINDS } from '../bots/kinds.ts';
 import { Disclosure } from '../design/Disclosure.tsx';
@@ -48,7 +48,7 @@ export function RoutineEditor({
     return blankForm(botId ?? '', viewer.timeZone, tomorrow);
   });
   const form = draft.value;
-  const { preview, problem } = usePreview(form);
+  const { preview, problem } = usePreview(form, id ? original : undefined);
   const [refusal, setRefusal] = useState<ProtocolError>();
   if (id && !original) return <NotFound what="routine" />;
 
@@ -92,7 +92,7 @@ export function RoutineEditor({
         submit={id ? 'Save' : 'Create routine'}
         error={errors.form}
         onSave={save}
-        onCancel={() => navigate(id ? { view: 'routine', routineId: id } : ROUTINES)}
+        onCancel={() => (id ? navigate({ view: 'routine', routineId: id }) : goBack())}
       >
         <div className="editor">
           <div className="stack">

@@ -27,7 +27,7 @@ export function optionWords(
     missed: options.missed === 'skip' && 'Skips missed times',
     maxLateMinutes: given(maxLateMinutes) && `At most ${spanWords(maxLateMinutes * 60)} late`,
     overlap: options.overlap === 'queue' && 'Queues one run',
-    gate: options.gate && 'Has a gate',
+    gate: options.gate && 'Runs only when its gate says so',
     timeoutSeconds:
       given(timeoutSeconds) &&
       timeoutSeconds !== usual.timeoutSeconds &&

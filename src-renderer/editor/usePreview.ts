@@ -1,9 +1,11 @@
 import { useState } from 'react';
 import { isError, type ProtocolError } from '../../src-shared/errors.ts';
 import type { Result } from '../../src-shared/protocol.ts';
+import type { Routine } from '../../src-shared/routine.ts';
 import { useReply } from '../protocol/useReply.ts';
 import { useViewerState } from '../time/viewer.ts';
-import { fieldsOf, formProblem, type RoutineForm } from './routine-form.ts';
+import { MINUTE_MS } from '../time/wall.ts';
+import { changedFields, type EditedFields, fieldsOf, formProblem, type RoutineForm } from './routine-form.ts';
 
 export type Preview = Result<'routines.preview'>;
 
@@ -13,12 +15,22 @@ interface Previewed {
   problem: ProtocolError | undefined;
 }
 
+/** An edit that leaves a plain interval's timing alone leaves its count going, so its times do not start from now. */
+function countedFrom(saved: Routine | undefined, fields: EditedFields): string | undefined {
+  if (!saved?.nextRunAt || saved.schedule.kind !== 'interval' || saved.schedule.window) return undefined;
+  const changed = changedFields(saved, fields);
+  if (['schedule', 'timeZone', 'startDate', 'endDate'].some((field) => field in changed)) return undefined;
+  return new Date(Date.parse(saved.nextRunAt) - saved.schedule.minutes * MINUTE_MS).toISOString();
+}
+
 /** Asks again as the clock moves, so that a time that has passed leaves the list. */
-export function usePreview(form: RoutineForm): Previewed {
+export function usePreview(form: RoutineForm, saved: Routine | undefined): Previewed {
   const now = useViewerState((state) => state.now);
   const unsendable = formProblem(form);
-  const { schedule, timeZone, startDate, endDate, skipDates } = fieldsOf(form);
-  const params = unsendable ? null : { schedule, timeZone, startDate, endDate, skipDates };
+  const fields = fieldsOf(form);
+  const { schedule, timeZone, startDate, endDate, skipDates } = fields;
+  const after = countedFrom(saved, fields);
+  const params = unsendable ? null : { schedule, timeZone, startDate, endDate, skipDates, after };
   const reply = useReply('routines.preview', params, now);
   const [preview, setPreview] = useState<Preview>();
   if (reply && !isError(reply) && reply !== preview) setPreview(reply);

@@ -7,12 +7,35 @@ export type Zone = Result<'zones.list'>['zones'][number];
 /** More than this is quicker to narrow by typing than to scroll through. */
 const SHOWN_ZONES = 20;
 
-/** By city, region or offset. For a whole name it gives that zone, and then those nearest in time. */
+/** Offered before anything is typed, from west to east. */
+const WELL_KNOWN = [
+  'America/Los_Angeles',
+  'America/Denver',
+  'America/Chicago',
+  'America/New_York',
+  'America/Sao_Paulo',
+  'UTC',
+  'Europe/London',
+  'Europe/Berlin',
+  'Africa/Lagos',
+  'Africa/Cairo',
+  'Europe/Moscow',
+  'Asia/Dubai',
+  'Asia/Kolkata',
+  'Asia/Jakarta',
+  'Asia/Shanghai',
+  'Asia/Tokyo',
+  'Australia/Sydney',
+  'Pacific/Auckland',
+];
+
+/** By city, region or offset. For a whole name it gives that zone, and then well-known ones. */
 export function searchZones(zones: Zone[], typed: string): Zone[] {
   const chosen = zones.find(({ name }) => name === typed);
   const query = searchable(typed);
   const rank = (zone: Zone): number => {
-    if (chosen) return zone === chosen ? -1 : Math.abs(zone.offsetMinutes - chosen.offsetMinutes);
+    if (zone === chosen) return -1;
+    if (chosen || !query) return WELL_KNOWN.includes(zone.name) ? WELL_KNOWN.indexOf(zone.name) : Infinity;
     if (searchable(cityOf(zone.name)).startsWith(query)) return 0;
     return searchable(`${zone.name} ${formatOffset(zone.offsetMinutes)}`).includes(query) ? 1 : Infinity;
   };

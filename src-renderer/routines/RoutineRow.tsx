@@ -1,5 +1,5 @@
 import './routines.css';
-import { Play, TriangleAlert } from 'lucide-react';
+import { Hand, Play, TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { isError } from '../../src-shared/errors.ts';
 import type { Routine } from '../../src-shared/routine.ts';
@@ -7,6 +7,7 @@ import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
 import { IconButton } from '../design/Button.tsx';
 import { UnreadMark } from '../home/unread.tsx';
+import { useRequests } from '../permissions/records.ts';
 import { useItem } from '../protocol/live.ts';
 import { bots, useSettings } from '../protocol/records.ts';
 import { useReply } from '../protocol/useReply.ts';
@@ -44,6 +45,7 @@ export const RoutineRow = memo(function RoutineRow({ routine }: { routine: Routi
   const bot = useItem(bots, routine.botId);
   const skipped = skipWords(routine, bot, useSettings());
   const warning = warningOf(routine, viewer);
+  const needsYou = useRequests().some(({ routineId }) => routineId === routine.id);
   const { nextRunAt } = routine;
   const run = routine.openRun ?? routine.lastRun;
   const words = [scheduleWords(routine, viewer), bot?.name].filter(Boolean).join(' · ');
@@ -62,6 +64,12 @@ export const RoutineRow = memo(function RoutineRow({ routine }: { routine: Routi
         <span className="hint clip">{words}</span>{' '}
         <span className="routine-tags">
           <UnreadMark count={routine.unread?.count} />
+          {needsYou && (
+            <span className="routine-tag warn">
+              <Hand />
+              Needs you
+            </span>
+          )}
           {warning && (
             <span className="routine-tag warn">
               <TriangleAlert />

@@ -1,6 +1,6 @@
 import './routines.css';
 import { Plus, Repeat, SearchX } from 'lucide-react';
-import { memo, type ReactNode, useDeferredValue, useMemo, useRef, useState } from 'react';
+import { memo, type ReactNode, useDeferredValue, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { StateSnapshot, VirtuosoHandle } from 'react-virtuoso';
 import { create } from 'zustand';
 import type { Routine } from '../../src-shared/routine.ts';
@@ -25,6 +25,10 @@ const useLeft = create<{ filter: Filter; scroll?: StateSnapshot }>(() => ({ filt
 const Rows = memo(function Rows({ shown }: { shown: Routine[] }): ReactNode {
   const list = useRef<VirtuosoHandle>(null);
   const [scroll] = useState(useLeft.getState().scroll);
+  useLayoutEffect(() => {
+    const handle = list.current;
+    return () => handle?.getState((state) => useLeft.setState({ scroll: state }));
+  }, []);
   return (
     <>
       <div className="routine-columns hint" aria-hidden>
@@ -37,7 +41,6 @@ const Rows = memo(function Rows({ shown }: { shown: Routine[] }): ReactNode {
         label="Routines"
         data={shown}
         restoreStateFrom={scroll}
-        onScroll={() => list.current?.getState((state) => useLeft.setState({ scroll: state }))}
         itemContent={(_, routine) => <RoutineRow routine={routine} />}
       />
     </>
@@ -45,18 +48,14 @@ const Rows = memo(function Rows({ shown }: { shown: Routine[] }): ReactNode {
 });
 
 export function RoutinesPage(): ReactNode {
-  const [filter, setFilter] = useState(useLeft.getState().filter);
+  const filter = useLeft((state) => state.filter);
   const settled = useDeferredValue(filter);
   const sorted = useSorted(routines, byName);
   const all = useMemo(() => sorted.filter(({ archived }) => !archived), [sorted]);
   const shown = useMemo(() => filterRoutines(all, settled), [all, settled]);
   const failing = all.filter(isFailing).length;
 
-  function change(patch: Partial<Filter>): void {
-    const changed = { ...filter, ...patch };
-    setFilter(changed);
-    useLeft.setState({ filter: changed, scroll: undefined });
-  }
+  const change = (patch: Partial<Filter>): void => useLeft.setState({ filter: { ...filter, ...patch } });
 
   if (all.length === 0) {
     return (

@@ -1,5 +1,6 @@
 import { History } from 'lucide-react';
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
+import type { VirtuosoHandle } from 'react-virtuoso';
 import { useStore } from 'zustand';
 import type { Routine } from '../../src-shared/routine.ts';
 import type { Run } from '../../src-shared/run.ts';
@@ -28,7 +29,6 @@ const ROWS_ABOVE = 3;
 /** With no run chosen, the one under way is shown, or else the newest. */
 export function Runs({ routine, live, runs, runId }: Props): ReactNode {
   const complete = useStore(live, (state) => state.complete);
-  const [linkedId] = useState(runId);
   const [opened, setOpened] = useState<ReadonlySet<string>>(new Set(runId ? [runId] : []));
   const rows = useMemo(() => {
     const entries: Row[] = foldRuns(runs, opened);
@@ -38,6 +38,15 @@ export function Runs({ routine, live, runs, runId }: Props): ReactNode {
   const isUnread = useReading(routine);
   const shownId = runId ?? routine.openRun?.id ?? runs[0]?.id;
   const shown = useItem(live, shownId);
+
+  const list = useRef<VirtuosoHandle>(null);
+  const chosen = rows.findIndex(({ id }) => id === runId);
+  // Only once for each choice: a run that arrives moves the chosen row, and must not move the reader.
+  const reveal = useEffectEvent(() => list.current?.scrollIntoView({ index: chosen }));
+  const listedId = rows[chosen]?.id;
+  useEffect(() => {
+    if (listedId) reveal();
+  }, [listedId]);
 
   function rowFor(index: number, row: Row): ReactNode {
     if (row.kind === 'older') return <OlderRuns loaded={runs.length} onLoad={live.load} />;
@@ -76,7 +85,8 @@ export function Runs({ routine, live, runs, runId }: Props): ReactNode {
             <List
               label="Runs"
               data={rows}
-              initialTopMostItemIndex={Math.max(0, rows.findIndex(({ id }) => id === linkedId) - ROWS_ABOVE)}
+              ref={list}
+              initialTopMostItemIndex={Math.max(0, chosen - ROWS_ABOVE)}
               itemContent={rowFor}
             />
           </div>

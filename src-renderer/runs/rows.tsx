@@ -3,7 +3,7 @@ import { type KeyboardEvent, memo, type ReactNode, useEffect, useState } from 'r
 import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
 import { Button } from '../design/Button.tsx';
-import { formatBriefly } from '../time/format.ts';
+import { formatBriefly, formatSpan } from '../time/format.ts';
 import { UnreadMark } from '../home/unread.tsx';
 import { LANGUAGE } from '../time/locale.ts';
 import { useViewer } from '../time/viewer.ts';
@@ -23,15 +23,6 @@ function stepToNeighbour(event: KeyboardEvent<HTMLElement>): void {
   const neighbour = rows[rows.indexOf(event.currentTarget) + step];
   neighbour?.focus();
   if (!neighbour?.hasAttribute('aria-expanded')) neighbour?.click();
-}
-
-function When({ instant }: { instant: string }): ReactNode {
-  const viewer = useViewer();
-  return (
-    <time className="hint clip" dateTime={instant}>
-      {formatBriefly(viewer.wall(instant), viewer.now)}
-    </time>
-  );
 }
 
 interface RowProps {
@@ -59,8 +50,10 @@ export const RunRow = memo(function RunRow({ run, unread, folded, selected, firs
       onClick={() => navigate({ view: 'routine', routineId: run.routineId, runId: run.id })}
     >
       <span className="inline">
-        <Status status={isQuiet(run) ? 'quiet' : run.status} /> <When instant={run.scheduledFor} />
-        {unread && <UnreadMark count={1} />}
+        <Status status={isQuiet(run) ? 'quiet' : run.status} /> {unread && <UnreadMark count={1} />}{' '}
+        <time className="hint clip" dateTime={run.scheduledFor}>
+          {formatBriefly(viewer.wall(run.scheduledFor), viewer.now)}
+        </time>
       </span>{' '}
       <span className="run-reason hint clip">
         {noteOf(run, viewer) ?? (duration ? `Took ${duration}` : triggerOf(run))}
@@ -95,15 +88,14 @@ export function FoldRow({
       onKeyDown={stepToNeighbour}
       onClick={onToggle}
     >
-      <span className="inline">
-        <span className="status soft">
-          <ChevronRight />
-          {runs.length.toLocaleString(LANGUAGE)}
-          {unfinished && '+'} quiet runs
-        </span>{' '}
-        <When instant={at} />
+      <span className="status soft">
+        <ChevronRight />
+        {runs.length.toLocaleString(LANGUAGE)}
+        {unfinished && '+'} quiet runs
       </span>{' '}
-      <span className="run-reason hint clip">Since {formatBriefly(viewer.wall(since), viewer.now)}</span>
+      <span className="run-reason hint clip">
+        {formatSpan(viewer.wall(since), viewer.wall(at), viewer.now)}
+      </span>
     </button>
   );
 }

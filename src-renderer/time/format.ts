@@ -38,6 +38,11 @@ export function formatBriefly(wall: Wall, now: Wall): string {
   return sameYear(wall, now) ? `${shortDate.format(wall)}, ${formatTime(wall)}` : wholeDate.format(wall);
 }
 
+export function formatSpan(from: Wall, to: Wall, now: Wall): string {
+  if (dayNumber(from) === dayNumber(to)) return `${formatBriefly(from, now)} – ${formatTime(to)}`;
+  return (sameYear(from, now) ? shortDate : wholeDate).formatRange(from, to);
+}
+
 export function isCalendarDay(text: string | null): text is string {
   return /^\d{4}-\d\d-\d\d$/.test(text ?? '');
 }
