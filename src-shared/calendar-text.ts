@@ -1,5 +1,6 @@
 /** Reads days, times and dates as people and scripts write them. */
 
+export const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 export const WEEKDAY_NAMES = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
 export const MONTH_NAMES =
   'January February March April May June July August September October November December'.split(' ');

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { id, instant, text, timeZone, wholeNumber } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { change, read } from './method.ts';
+import { routineSchema } from './routine.ts';
 import { skipReason } from './run.ts';
 import { date } from './schedule.ts';
 
@@ -81,6 +82,11 @@ export const OVERVIEW_METHODS = {
     'Gives the next time that will not be skipped of each routine and deferred action, soonest first.',
     { count: wholeNumber('The count', 1, LIMITS.listed).optional().describe('Default 10') },
     { entries: z.array(entrySchema) },
+  ),
+  'results.highlights': read(
+    'Gives the few routines to show first: failing or overdue, under way, and with the latest unread results.',
+    {},
+    { routines: z.array(routineSchema) },
   ),
   'results.summary': read(
     'Counts the ended runs that came due since a time.',

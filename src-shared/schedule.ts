@@ -1,10 +1,18 @@
 import { z } from 'zod';
-import { clockText, dateTimeText, quote, readDateTime, readTimeOfDay, readWeekday } from './calendar-text.ts';
+import {
+  clockText,
+  dateTimeText,
+  quote,
+  readDateTime,
+  readTimeOfDay,
+  readWeekday,
+  WEEKDAYS,
+} from './calendar-text.ts';
 import type { Problem } from './calendar-text.ts';
 import { wholeNumber } from './fields.ts';
 import { LIMITS } from './limits.ts';
 
-export const WEEKDAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
+export { WEEKDAYS };
 export type Weekday = (typeof WEEKDAYS)[number];
 
 export const MAX_EVERY_WEEKS = 52;

@@ -18,6 +18,9 @@ import { serveWindow } from './window/ipc.ts';
 import { MainWindow } from './window/main-window.ts';
 import { registerPageScheme } from './window/page.ts';
 
+/** Filling the tray reads every routine, which would hold up a window that is opening. */
+const WINDOW_FIRST_MS = 1000;
+
 /** Chromium's lock lives in its profile, so a profile for each data folder gives one instance for each. */
 function claimProfile(home: string, hidden: boolean): string | undefined {
   const profile = join(home, 'window');
@@ -77,7 +80,7 @@ async function start(): Promise<void> {
   Menu.setApplicationMenu(applicationMenu(window, quit));
   window.allow();
   const fillTray = showTray({ owner, window, quit });
-  fillTray();
+  setTimeout(fillTray, options.hidden ? 0 : WINDOW_FIRST_MS);
   powerMonitor.on('resume', () => {
     owner.service?.wake();
     // The computer may have woken in another zone.

@@ -4,7 +4,7 @@ import { Loaded } from '../design/states.tsx';
 import { Toasts } from '../design/Toasts.tsx';
 import { DiscardQuestion } from '../drafts/prompts.tsx';
 import { Banners } from '../notices/Banners.tsx';
-import { bots, routines } from '../protocol/records.ts';
+import { bots } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
 import { loadViewerZone, useViewerState } from '../time/viewer.ts';
 import { CurrentPage } from './CurrentPage.tsx';
@@ -25,11 +25,9 @@ export function App(): ReactNode {
         <Banners />
         <Loaded loaded={zoneLoaded} error={zoneError} onRetry={loadViewerZone}>
           <WhenLoaded live={bots}>
-            <WhenLoaded live={routines}>
-              <PageBoundary key={pageKey}>
-                <CurrentPage view={view} />
-              </PageBoundary>
-            </WhenLoaded>
+            <PageBoundary key={pageKey}>
+              <CurrentPage view={view} />
+            </PageBoundary>
           </WhenLoaded>
         </Loaded>
       </main>

@@ -1,8 +1,10 @@
 import { type ReactNode, useEffect } from 'react';
-import { create } from 'zustand';
+import { create, useStore } from 'zustand';
 import { messageOf } from '../../src-shared/errors.ts';
 import { Loaded } from '../design/states.tsx';
 import { HomePage } from '../home/HomePage.tsx';
+import { routines } from '../protocol/records.ts';
+import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
 import type { View } from './navigation.ts';
 
 /** A store and not `React.lazy`, whose fallback stays for 300 ms however soon the code arrives. */
@@ -17,19 +19,21 @@ function loadPages(): void {
   );
 }
 
-/** Home comes with the window. The other pages load as soon as it has been drawn. */
+/** Home comes with the window, and shows the first few routines. The other pages load once it has been drawn. */
 export function CurrentPage({ view }: { view: View }): ReactNode {
   const { pages, error } = usePages();
+  const listed = useStore(routines, (state) => state.loaded);
+  const glimpsed = useStore(routines, (state) => state.items.size > 0 && !state.error);
   const isHome = view.view === 'home';
   useEffect(() => {
-    if (!isHome) return loadPages();
-    const idle = requestIdleCallback(loadPages);
-    return () => cancelIdleCallback(idle);
-  }, [isHome]);
-  if (isHome) return <HomePage />;
+    if (listed || !isHome) loadPages();
+  }, [listed, isHome]);
+  if (isHome && (listed || glimpsed)) return <HomePage />;
   return (
-    <Loaded loaded={!!pages} error={error} onRetry={loadPages}>
-      {pages?.pageFor(view)}
-    </Loaded>
+    <WhenLoaded live={routines}>
+      <Loaded loaded={!!pages} error={error} onRetry={loadPages}>
+        {!isHome && pages?.pageFor(view)}
+      </Loaded>
+    </WhenLoaded>
   );
 }

@@ -64,7 +64,8 @@ function Entry({ to, icon: Icon, label, note, marks, description }: EntryProps):
 }
 
 function HomeEntry(): ReactNode {
-  const all = [...useStore(routines, ({ items }) => items).values()];
+  const { items: known, loaded } = useStore(routines);
+  const all = loaded ? [...known.values()] : [];
   const needing = useStore(permissionRequests, ({ items }) => items.size) + all.filter(troubleOf).length;
   const unread = all.filter(hasUnread).length;
   const words = [

@@ -8,13 +8,25 @@ import { BandChip, Chip, EntryChip } from './chips.tsx';
 import type { Crowd } from './Overflow.tsx';
 import { dateOf, formatHour, formatWeekday, HOURS } from './week.ts';
 
+/** Past this a week is a wall of names, so each hour that holds several is summed up. Failures stay in sight. */
+const MOST_CHIPS = 250;
+
+const WHOLE = new Intl.NumberFormat(LANGUAGE);
+
 type OnCrowd = (crowd: Crowd) => void;
 
-function More({ count, onOpen }: { count: number; onOpen: (anchor: HTMLElement) => void }): ReactNode {
-  const label = `${count.toLocaleString(LANGUAGE)} more`;
+interface MoreProps {
+  count: number;
+  /** Nothing else is shown beside it. */
+  alone?: boolean;
+  onOpen: (anchor: HTMLElement) => void;
+}
+
+function More({ count, alone, onOpen }: MoreProps): ReactNode {
+  const label = `${WHOLE.format(count)} ${alone ? 'runs' : 'more'}`;
   return (
     count > 0 && (
-      <Chip look="more" label={label} onOpen={onOpen}>
+      <Chip look={alone ? 'many' : 'more'} label={label} onOpen={onOpen}>
         {label}
       </Chip>
     )
@@ -29,6 +41,7 @@ interface CellProps {
   day: AgendaDay;
   hour: number;
   viewer: Viewer;
+  crowded: boolean;
   /** Set in the cell that holds the present. */
   now: number | undefined;
   onCrowd: OnCrowd;
@@ -38,10 +51,14 @@ function HourCell({
   day: { date, hours, bands, clockChange },
   hour,
   viewer,
+  crowded,
   now,
   onCrowd,
 }: CellProps): ReactNode {
-  const { entries = [], more = 0 } = hours.find((each) => each.hour === hour) ?? {};
+  const { entries: sent = [], more: unsent = 0 } = hours.find((each) => each.hour === hour) ?? {};
+  const entries =
+    crowded && sent.length > 1 ? sent.filter(({ status }) => status === 'failed').slice(0, 1) : sent;
+  const more = unsent + sent.length - entries.length;
   const change = clockChange?.hour === hour ? clockChange.minutes : 0;
   const chips = entries.map((entry, index) => <EntryChip key={index} entry={entry} viewer={viewer} />);
   // Entries are stacked and not placed by the minute, so the line goes between those before and after it.
@@ -57,7 +74,7 @@ function HourCell({
         </p>
       )}
       {chips}
-      <More count={more} onOpen={(anchor) => onCrowd({ date, hour, anchor })} />
+      <More count={more} alone={entries.length === 0} onOpen={(anchor) => onCrowd({ date, hour, anchor })} />
       {bands.map(
         (band, lane) =>
           band.hours.includes(hour) && (
@@ -83,6 +100,7 @@ export const WeekTable = memo(function WeekTable({
   const now = useViewerState((state) => state.now);
   const today = dateOf(dayNumber(viewer.now));
   const thisHour = new Date(viewer.now).getUTCHours();
+  const crowded = days.flatMap(({ hours }) => hours.flatMap(({ entries }) => entries)).length > MOST_CHIPS;
   const scroller = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const box = scroller.current;
@@ -129,7 +147,7 @@ export const WeekTable = memo(function WeekTable({
               {days.map((day, column) => (
                 <HourCell
                   key={column}
-                  {...{ day, hour, viewer, onCrowd }}
+                  {...{ day, hour, viewer, crowded, onCrowd }}
                   now={day.date === today && hour === thisHour ? now : undefined}
                 />
               ))}

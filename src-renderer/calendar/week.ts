@@ -1,4 +1,4 @@
-import { WEEKDAYS } from '../../src-shared/schedule.ts';
+import { WEEKDAYS } from '../../src-shared/calendar-text.ts';
 import { formatTimeOfDay } from '../time/format.ts';
 import { LANGUAGE, TWELVE_HOUR, WEEK } from '../time/locale.ts';
 import { DAY_MS, dayNumber, type Wall } from '../time/wall.ts';

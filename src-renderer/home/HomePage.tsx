@@ -4,6 +4,7 @@ import { useStore } from 'zustand';
 import { Page } from '../design/Page.tsx';
 import { PauseAll } from '../notices/PauseAll.tsx';
 import { useRequests } from '../permissions/records.ts';
+import { byName } from '../protocol/order.ts';
 import { deferredActions, routines } from '../protocol/records.ts';
 import { LANGUAGE } from '../time/locale.ts';
 import { useViewer } from '../time/viewer.ts';
@@ -32,7 +33,7 @@ export function HomePage(): ReactNode {
       <div className="scroll">
         <div className="home">
           <div className="home-column">
-            <NeedsYou requests={requests} troubled={active.filter(troubleOf)} />
+            <NeedsYou requests={requests} troubled={active.filter(troubleOf).sort(byName)} />
             <Away routines={active} />
           </div>
           <UpNext routines={active} />

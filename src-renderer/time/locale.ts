@@ -1,6 +1,6 @@
 import { LOCALE_PARAMETER } from '../../src-shared/bridge.ts';
-import { WEEKDAY_NAMES } from '../../src-shared/calendar-text.ts';
-import { WEEKDAYS, type Weekday } from '../../src-shared/schedule.ts';
+import { WEEKDAY_NAMES, WEEKDAYS } from '../../src-shared/calendar-text.ts';
+import type { Weekday } from '../../src-shared/schedule.ts';
 
 const locale = new Intl.Locale(
   new URLSearchParams(location.search).get(LOCALE_PARAMETER) ?? navigator.language,

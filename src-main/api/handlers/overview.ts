@@ -1,7 +1,9 @@
 import { agendaDays } from '../../agenda/days.ts';
 import { nextEntries } from '../../agenda/next.ts';
+import { highlights } from '../../results/highlights.ts';
 import { summarySince } from '../../results/summary.ts';
 import { markRead } from '../../results/unread.ts';
+import { presentRoutine } from '../../routines/present.ts';
 import { requireRoutine } from '../../routines/routines.ts';
 import { searchOutput, searchRoutines } from '../../search/search.ts';
 import { type Handlers, NOTHING_TO_SAY } from './handler.ts';
@@ -13,6 +15,9 @@ export const overviewHandlers: Handlers<'agenda' | 'results' | 'search'> = {
   },
   'agenda.next': (desk, { count = 10 }) => ({ entries: nextEntries(desk, count) }),
 
+  'results.highlights': (desk) => ({
+    routines: highlights(desk).map((routine) => presentRoutine(desk, routine)),
+  }),
   'results.summary': (desk, { since }) => summarySince(desk, desk.history, Date.parse(since)),
   'results.markRead': (desk, { routineId }) => {
     markRead(desk, routineId === undefined ? desk.live.routines.all() : [requireRoutine(desk, routineId)]);
