@@ -56,7 +56,7 @@ export const TRANSFER_METHODS = {
   'transfer.crontab': read('Gives what `crontab -l` prints.', {}, { text: z.string() }),
   'transfer.preview': read('Says what an import would do.', source, importPlanSchema.shape),
   'transfer.import': change(
-    'Imports a crontab or an export. New routines start off.',
+    'Imports a crontab or an export. New routines arrive turned off.',
     source,
     importPlanSchema.shape,
   ),

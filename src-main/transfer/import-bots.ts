@@ -10,6 +10,10 @@ import type { StoredBot } from '../store/state.ts';
 import type { IncomingBot } from './incoming.ts';
 import { LEFT_OUT_ARGUMENT } from './secrets.ts';
 
+function variablesOf(runtime: RuntimeConfig): string[] {
+  return runtime.kind === 'reminder' ? [] : Object.keys(runtime.env ?? {});
+}
+
 /** The preview shows all that a new bot would start. */
 function inWords(runtime: RuntimeConfig): string {
   if (runtime.kind === 'reminder') return 'Reminders';
@@ -17,7 +21,7 @@ function inWords(runtime: RuntimeConfig): string {
     runtime.kind === 'shell'
       ? 'A shell'
       : `An agent: ${[runtime.command, ...(runtime.args ?? [])].join(' ')}`;
-  const variables = Object.keys(runtime.env ?? {});
+  const variables = variablesOf(runtime);
   return `${what}${runtime.cwd ? `, in ${runtime.cwd}` : ''}${variables.length > 0 ? `, with ${listOf(variables)} set` : ''}`;
 }
 
@@ -84,11 +88,11 @@ export function importBot(
 ): { bot: StoredBot; item: ImportItem } {
   const { name, here } = placeFor(context, draft);
   const bot = here ?? createBot(context, { ...draft, name, runtime: narrowed(draft.runtime) });
-  const set = (bot.runtime.kind !== 'reminder' && bot.runtime.env) || {};
-  const missing = variables.filter((variable) => !Object.hasOwn(set, variable));
+  const set = variablesOf(bot.runtime);
+  const missing = [...variables, ...variablesOf(draft.runtime)].filter((variable) => !set.includes(variable));
   const notes = [
     ...(here ? differences(draft, here) : newBotNotes(draft, bot)),
-    missing.length > 0 && `Set ${listOf(missing)} in its variables: the export holds no values.`,
+    missing.length > 0 && `Set ${listOf(missing)} in its variables: the import does not.`,
   ];
   const note = notes.filter(Boolean).join(' ') || undefined;
   return {

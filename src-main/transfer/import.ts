@@ -13,7 +13,8 @@ import { readCrontab } from './crontab/read-crontab.ts';
 import { importBot } from './import-bots.ts';
 import type { Incoming, IncomingRoutine } from './incoming.ts';
 import { matchesOf } from './matching.ts';
-import { looksLikeJson, readExport } from './read-export.ts';
+import { looksLikeJson } from './parse-json.ts';
+import { readExport } from './read-export.ts';
 import { readSource } from './source.ts';
 
 type Source = ParsedParams<'transfer.import'>;

@@ -1,6 +1,5 @@
-import JSON5 from 'json5';
 import { z } from 'zod';
-import { messageOf, Refusal } from '../../src-shared/errors.ts';
+import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
 import { parseParams } from '../api/parse-params.ts';
@@ -8,32 +7,21 @@ import { listOf } from '../schedule/english.ts';
 import { atPlace } from './at-place.ts';
 import { EXPORT_FORMAT, exportedBot, exportedRoutine } from './export-format.ts';
 import type { Incoming, IncomingBot, IncomingRoutine } from './incoming.ts';
+import { parseJson } from './parse-json.ts';
 import { missingVariables } from './secrets.ts';
 
 const NAME_CHARS = 60;
 const GATE_CHARS = 500;
 
-const header = z.object({ format: z.literal(EXPORT_FORMAT.format), version: z.int().min(1) });
+const header = z.object({
+  format: z.string().trim().toLowerCase().pipe(z.literal(EXPORT_FORMAT.format)),
+  version: z.int().min(1),
+});
 const named = z.object({ name: z.string() });
 const list = z.array(z.unknown());
 
 function refuse(message: string, field?: string): never {
   throw new Refusal('invalid_params', message, field);
-}
-
-/** No crontab starts like this. */
-export function looksLikeJson(text: string): boolean {
-  return /^\s*(?:[{[]|\/[/*])/.test(text);
-}
-
-/** JSON5 allows the comments and last commas of a file edited by hand, and says on which line a mistake is. */
-function parseJson(text: string): unknown {
-  try {
-    return JSON5.parse(text);
-  } catch (error) {
-    const cause = messageOf(error).replace(/^JSON5: (.*) at (\d+):(\d+)$/s, 'line $2, column $3: $1');
-    return refuse(`This is not valid JSON (${cause}). Mend it, or export again.`);
-  }
 }
 
 function recordsOf(data: unknown, key: 'bots' | 'routines'): { record: object; where: string }[] {
@@ -85,7 +73,7 @@ export function readExport(text: string): Incoming {
   const { version } =
     header.safeParse(data).data ??
     refuse(
-      'This JSON is not an export from Routines, which starts with "format": "routines" and a "version". Choose another file.',
+      'This JSON is not an export from Routines, which starts with "format": "routines" and a number as "version". Choose another file.',
     );
   if (version > EXPORT_FORMAT.version)
     refuse(

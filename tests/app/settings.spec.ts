@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { WebhookServer } from '../support/webhook-server.ts';
@@ -35,7 +35,6 @@ test('a crontab is previewed and imported once, and the export is saved with no 
   await button(page, 'Import 3 routines').click();
   await expect(page.getByRole('alert').getByText('Imported 3 routines.')).toBeVisible();
 
-  mkdirSync(join(computer.home, 'bin'), { recursive: true });
   writeFileSync(join(computer.home, 'bin', 'crontab'), `#!/bin/sh\ncat '${CRONTAB}'`, { mode: 0o755 });
   await button(page, 'Read my crontab').click();
   await expect(page.getByText('There is nothing new to import.')).toBeVisible();
@@ -57,7 +56,11 @@ test('a crontab is previewed and imported once, and the export is saved with no 
   await expect(() => expect(saved('saved.ics')).toContain('END:VCALENDAR')).toPass();
 });
 
-test('settings are stored, the webhook is tested, and the doctor names a fix', async ({ app, page }) => {
+test('settings are stored, the webhook is tested, and the doctor names a fix', async ({
+  computer,
+  app,
+  page,
+}) => {
   await using hook = await WebhookServer.start();
   const stored = async () => (await app.call('settings.get', {})).settings;
   await app.call('bots.create', { name: 'Ada', runtime: { kind: 'agent', command: 'no-such-agent' } });
@@ -84,9 +87,11 @@ test('settings are stored, the webhook is tested, and the doctor names a fix', a
   await expect(page.getByText('The webhook took the test.')).toBeVisible();
   expect(hook.received.map(({ event }) => event)).toEqual(['test', 'test']);
 
+  symlinkSync('/usr/bin/gdbus', join(computer.home, 'bin', 'gdbus'));
   await tab(page, 'Doctor').click();
   const checks = page.getByRole('tabpanel').getByRole('listitem');
   await expect(checks.first()).toContainText(/Ada.*no-such-agent is not installed.*Install it.*Problem/);
   await expect(checks.filter({ hasText: 'Start at login' })).toContainText('Warning');
+  await expect(checks.last()).toContainText(/Notifications.*(dunst|The system) shows them.*OK/);
   await expectAccessible(page);
 });

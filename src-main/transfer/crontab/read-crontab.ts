@@ -35,11 +35,13 @@ class CrontabReader {
   readonly #target: Target;
   readonly #variables = new Map<string, string>();
   readonly #unique = numberRepeats();
+  #zone: string | { unknownAt: number };
   #heading = '';
   #scriptChars = 0;
 
   constructor(target: Target) {
     this.#target = target;
+    this.#zone = target.timeZone;
   }
 
   read(text: string, number: number): void {
@@ -93,21 +95,20 @@ class CrontabReader {
     if (note && value !== '') this.#note(number, note);
     if (/\$[{a-z_]/i.test(value))
       this.#note(number, `Cron does not expand variables, so the $ in ${name} stays as it is written.`);
-    if (name === 'CRON_TZ') this.#zone();
-  }
-
-  #zone(): string {
-    const { zones, timeZone } = this.#target;
-    try {
-      return zones.get(this.#variables.get('CRON_TZ') || timeZone).name;
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      throw new Refusal(error.code, `CRON_TZ names no zone. ${error.message}`);
-    }
+    if (name !== 'CRON_TZ') return;
+    // If it is refused, the jobs below must not fall back on the zone before.
+    this.#zone = { unknownAt: number };
+    this.#zone = this.#target.zones.get(value || this.#target.timeZone).name;
   }
 
   #addJob({ expression, command: written }: Job, line: number, heading: string): void {
     const { botId } = this.#target;
+    const timeZone = this.#zone;
+    if (typeof timeZone !== 'string')
+      throw new Refusal(
+        'invalid_params',
+        `Its zone is not known. Mend CRON_TZ on line ${timeZone.unknownAt}.`,
+      );
     const { command, input } = splitInput(written);
     const prompt = scriptOf(written, this.#variables);
     this.#scriptChars += prompt.length;
@@ -122,7 +123,7 @@ class CrontabReader {
     this.found.routines.push({
       where: `Line ${line}`,
       bot: botId,
-      draft: { ...draft, timeZone: this.#zone(), name: this.#unique(draft.name) },
+      draft: { ...draft, timeZone, name: this.#unique(draft.name) },
       line,
       command: written.trimEnd(),
       notes:

@@ -30,7 +30,10 @@ test.each([
   ['UTF-16', '\uFFFD\uFFFD@\0d\0a\0', 'not UTF-8'],
   ['cut JSON', file({}).slice(0, 60), /not valid JSON.*line 6/],
   ['other JSON', '{"name":"package"}', 'not an export'],
-  ['deep JSON', '['.repeat(200_000) + ']'.repeat(200_000), 'not an export'],
+  ['deep JSON', '['.repeat(50_000) + ']'.repeat(50_000), 'not an export'],
+  ['megabytes of brackets', `\n${'['.repeat(8_000_000)}`, /line 2.*nested deeper/],
+  ['millions of parts', `[${'{},'.repeat(2_000_000)}`, 'more parts'],
+  ['a mistake far down', `{${'\n'.repeat(300_000)}oops`, /not valid JSON.*line 300001/],
   [
     'a deep value',
     withSecond({ gate: 'X' }).replace('"X"', '['.repeat(50_000) + ']'.repeat(50_000)),
@@ -84,6 +87,13 @@ test('an import that cannot be saved leaves nothing behind', async () => {
   world.diskFull = false;
   const { items } = await world.call('transfer.import', { text: file({}) });
   expect(items.map(({ status }) => status)).toEqual(['new', 'new']);
+});
+
+test('brackets and quotes in the text of a large export are only text', async () => {
+  const routines = Array(12).fill({ ...GOOD, prompt: '\\"[{'.repeat(7000) });
+  expect(
+    (await (await startWorld()).call('transfer.preview', { text: file({ routines }) })).items,
+  ).toHaveLength(13);
 });
 
 test('an export that was edited by hand, with a comment and a last comma, is taken', async () => {
