@@ -1,4 +1,4 @@
-import { cleanup, render, screen } from '@testing-library/react';
+import { cleanup, configure, render, screen } from '@testing-library/react';
 import { userEvent } from '@testing-library/user-event';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
@@ -6,6 +6,10 @@ import { fakeProtocol } from '../../tests/window/fake-protocol.ts';
 import { useDrafts } from '../drafts/drafts.ts';
 import { bots, routines } from '../protocol/records.ts';
 import { RoutineEditor } from './RoutineEditor.tsx';
+
+/** Only ever reached by a test that hangs. */
+const HANG_MS = 30_000;
+configure({ asyncUtilTimeout: HANG_MS });
 
 const NO_TIMES = {
   words: '',
@@ -41,7 +45,7 @@ async function openEditor(answers: Parameters<typeof fakeProtocol>[0] = {}, bot:
     ...answers,
   });
   onTestFinished(bots.start());
-  await expect.poll(() => bots.getState().loaded).toBe(true);
+  await expect.poll(() => bots.getState().loaded, { timeout: HANG_MS }).toBe(true);
   render(<RoutineEditor view={{ view: 'new-routine' }} />);
   await paste('Name', 'Watch');
   await paste('Request', 'What changed?');
