@@ -1,12 +1,15 @@
 import { resolve } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
+import { normalizePath } from 'vite';
+import { quickCommand } from './scripts/quick-command.ts';
 
 const at = (path: string): string => resolve(import.meta.dirname, path);
 
 // Every library is bundled, so the build runs with no node_modules beside it.
 export default defineConfig({
   main: {
+    plugins: [quickCommand(normalizePath(at('src-main/cli/program.ts')))],
     build: {
       externalizeDeps: false,
       rolldownOptions: {

@@ -48,6 +48,17 @@ describe('with nothing running', () => {
     expect(await sandbox.routines('schedule.list', '{at: ')).toMatchObject(refused(2, 'not JSON'));
   });
 
+  test('list loads neither the schemas nor the core', async ({ sandbox }) => {
+    const tracer = `import { registerHooks } from 'node:module';
+      registerHooks({ load(url, context, next) { const loaded = next(url, context); console.log(String(loaded.source)); return loaded; } });`;
+    writeFileSync(join(sandbox.root, 'trace.mjs'), tracer);
+    const loadedBy = async (...args: string[]) =>
+      (await sandbox.launch(args, { NODE_OPTIONS: '--import ./trace.mjs' }).ended).stdout.match(
+        /ZodError|node:sqlite|McpServer/,
+      )?.[0];
+    expect([await loadedBy('list'), await loadedBy('call')]).toEqual([undefined, 'ZodError']);
+  });
+
   test('an older Node is told which it needs', async ({ sandbox }) => {
     writeFileSync(
       join(sandbox.root, 'old.cjs'),

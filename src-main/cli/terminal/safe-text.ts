@@ -9,8 +9,14 @@ function defuse(text: string, allowed: string): string {
   );
 }
 
+/** Printable ASCII, which is safe as it is and one column wide. */
+export function isPlain(text: string): boolean {
+  return !/[^ -~]/.test(text);
+}
+
 /** For a cell or a log line, where a line break could forge the next row. */
 export function asLine(text: string): string {
+  if (isPlain(text)) return text;
   return defuse(text.replaceAll(/[\t\n\r\u2028\u2029]+/g, ' '), '');
 }
 

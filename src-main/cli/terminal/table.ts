@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { asLine } from './safe-text.ts';
+import { asLine, isPlain } from './safe-text.ts';
 
 const GAP = '  ';
 /** To fit a terminal, a column is cut no narrower than this, which keeps a date and time whole. */
@@ -26,14 +26,12 @@ export async function table(headings: string[], body: Cell[][], layout: Layout =
     ),
   );
   // Unicode's width tables take longer to load than all the rest of a command.
-  const isAscii = rows.every((row) => row.every(({ text }) => /^[ -~]*$/.test(text)));
+  const isAscii = rows.every((row) => row.every(({ text }) => isPlain(text)));
   const measure: Measure = isAscii ? (text) => text.length : (await import('string-width')).default;
 
-  const widths: number[] = [];
-  for (const row of rows) {
-    for (const [column, { text }] of row.entries())
-      widths[column] = Math.max(widths[column] ?? 0, measure(text));
-  }
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, measure(row[column]?.text ?? '')), 0),
+  );
   narrow(widths, layout.elastic ?? [], layout.width ?? (process.stdout.columns || Infinity));
 
   const lines = rows.map((row) =>

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { writeFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import { PRIVATE_FILE } from '../../store/data-folder.ts';
@@ -32,7 +32,7 @@ export function addExportCommand(program: Command): void {
         const result = await withClient((client) =>
           client.call('transfer.export', { format: ics ? 'ics' : 'json', days }),
         );
-        if (file !== '-') await save(file, result.text);
+        if (file !== '-') save(file, result.text);
         if (wantsJson(command)) return printJson(result);
         if (file === '-') print(process.stdout.isTTY ? asText(result.text) : result.text);
         if (result.leftOut.length > 0) remark(['Left out:', ...result.leftOut.map(asLine)].join('\n  '));
@@ -41,11 +41,11 @@ export function addExportCommand(program: Command): void {
 }
 
 /** Never over another file: `export` for `import` is an easy slip, and would destroy the backup. */
-async function save(file: string, text: string): Promise<void> {
-  await writeFile(file, text, { flag: 'wx', mode: PRIVATE_FILE }).catch((error: unknown) => {
-    throw new Refusal(
-      'invalid_params',
-      `${file} cannot be made (${messageOf(error)}). Name a new file, or replace one with: routines export > FILE`,
-    );
-  });
+function save(file: string, text: string): void {
+  try {
+    writeFileSync(file, text, { flag: 'wx', mode: PRIVATE_FILE });
+  } catch (error) {
+    const fix = 'Name a new file, or replace one with: routines export > FILE';
+    throw new Refusal('invalid_params', `${file} cannot be made (${messageOf(error)}). ${fix}`);
+  }
 }

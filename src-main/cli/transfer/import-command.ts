@@ -1,4 +1,4 @@
-import { realpath, stat } from 'node:fs/promises';
+import { realpathSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
@@ -58,9 +58,18 @@ async function sourceOf(
   file: string | undefined,
 ): Promise<{ text: string } | { path: string }> {
   if (file === undefined) return client.call('transfer.crontab', {});
-  const path = file === '-' ? undefined : await realpath(file).catch(() => undefined);
-  if (path && (await stat(path)).isFile()) return { path };
+  const path = file === '-' ? undefined : plainFile(file);
+  if (path) return { path };
   return { text: await readText(file, PIPED_BYTES, 'Save it as a file, and give that.') };
+}
+
+/** Undefined too for one that cannot be reached, since trying to read it will name the cause. */
+function plainFile(file: string): string | undefined {
+  try {
+    return statSync(file).isFile() ? realpathSync.native(file) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function itemInWords({
