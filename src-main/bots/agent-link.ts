@@ -12,6 +12,8 @@ export const agentSessionSchema = z.object({
   contextTokens: z.number(),
   /** The agent's own running total at the end of the last turn, where it keeps one. */
   costSoFar: z.number().optional(),
+  /** The total that its last process began with. */
+  costAtOpen: z.number().optional(),
 });
 
 export type AgentSession = z.output<typeof agentSessionSchema>;

@@ -53,15 +53,14 @@ describe('a turn', () => {
     expect(Math.max(await commitsFor(1), await commitsFor(3000))).toBeLessThanOrEqual(3);
   });
 
-  test.each([
-    ['goes on', {}],
-    ['starts again', CLAUDE],
-  ])('its cost is its own share of a total that %s in a new process', async (_how, env) => {
-    const { say, rest } = await agentWorld(env);
-    const costOf = async (cost) => (await say(`/usage 100 ${cost}`)).usage.cost;
+  test('its cost is its own share of the running total, after a rest and after a kill', async () => {
+    const { say, rest } = await agentWorld();
+    const costOf = async (cost, then = '') =>
+      (await say(`/usage 100 ${cost}\n/usage 100 0\n${then}`)).usage.cost;
     const costs = [await costOf(0.1), await costOf(0.2)];
     await rest();
-    expect([...costs, await costOf(0.5)]).toEqual([0.1, 0.2, 0.5]);
+    costs.push(await costOf(0.5), await costOf(0.3, '/die'), await costOf(0.4), await costOf(0.1));
+    expect(costs).toEqual([0.1, 0.2, 0.5, 0.3, 0.4, 0.1]);
   });
 
   test.each(['/hang', '/deaf'])('Stop ends it with all that it started (%s)', async (step) => {
@@ -229,7 +228,7 @@ describe('permissions', () => {
     ],
     [CODEX, (server, tool) => ({ rawInput: { server, tool }, _meta: { is_mcp_tool_call: true } })],
     [GEMINI, (server_name, tool_name) => ({ _meta: { 'gemini-cli': { mcp: { server_name, tool_name } } } })],
-    [OPENCODE, (server, tool) => ({ title: `${server}_${tool}`, kind: 'other' })],
+    [OPENCODE, (server, tool) => ({ title: `${server}_${tool}`, kind: 'other', rawInput: {} })],
   ];
 
   test.each(CALLS)(
@@ -246,6 +245,7 @@ describe('permissions', () => {
         call('other', tool),
         call('routines_x', tool),
         call('routines', 'wipe_disk'),
+        { kind: 'other', title: `routines_${tool}`, rawInput: { directories: ['/etc'] } },
         { kind: 'execute', title: `routines_${tool}`, rawInput: { server: 'routines', tool } },
         {
           name: `mcp__routines__${tool}`,
@@ -275,6 +275,7 @@ describe('a failure', () => {
     ['/stop max_tokens', /limit of tokens/],
     ['/stop max_turn_requests', /limit of steps/],
     ['/stop cancelled', /nobody stopped it/],
+    ['/stop', /breaks the protocol/],
     [`${systemError}\n/say High demand`, /reported an error.*High demand/],
     ['/die', /exited with code 3.*Something broke inside the agent\.$/s],
     ['/print {"jsonrpc":"2.0","id\n/deaf', /something other than the Agent Client Protocol/],

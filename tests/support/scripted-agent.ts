@@ -74,6 +74,8 @@ const FOLDER = join(homedir(), '.scripted-agent');
 const answers = new Map<string, (result: any) => void>();
 const settings: Record<string, string> = { mode: 'auto', model: 'quick' };
 let session = { id: '', prompts: [] as string[], cost: 0 };
+/** As with Claude, the total is saved only when the session is closed. */
+let cost = 0;
 let opened: any;
 let cancel = (): void => {};
 
@@ -145,14 +147,13 @@ const STEPS: Record<string, (rest: string) => unknown> = {
   update: (json) => update(JSON.parse(json)),
   notice: (title) => update({ sessionUpdate: 'notice', severity: 'warning', title }),
   usage(figures) {
-    const [used = 0, cost = 0] = figures.split(' ').map(Number);
-    session.cost += cost;
-    save();
+    const [used = 0, added = 0] = figures.split(' ').map(Number);
+    cost += added;
     update({
       sessionUpdate: 'usage_update',
       used,
       size: 200_000,
-      cost: { amount: session.cost, currency: 'USD' },
+      cost: { amount: cost, currency: 'USD' },
     });
   },
   recall: () => say(`Before: ${JSON.stringify(session.prompts.slice(0, -1))}`),
@@ -209,7 +210,7 @@ function open(params: any, how: string) {
   opened = { ...params, how };
   session.id = randomUUID();
   if (how !== 'new') session = JSON.parse(readFileSync(join(FOLDER, params.sessionId), 'utf8'));
-  if (NAME.includes('claude')) session.cost = 0;
+  cost = session.cost;
   if (how === 'load') say('This is a replay.');
   return offer();
 }
@@ -228,7 +229,7 @@ const METHODS: Record<string, (params: any) => unknown> = {
       writeFileSync(join(homedir(), 'hung'), '');
       await never();
     }
-    const sessionCapabilities = REOPEN === 'resume' ? { resume: {} } : {};
+    const sessionCapabilities = REOPEN === 'resume' ? { resume: {}, close: {} } : {};
     const agentCapabilities = { loadSession: REOPEN !== 'never', sessionCapabilities };
     return { protocolVersion: 1, agentInfo: { name: NAME, version: '1' }, agentCapabilities };
   },
@@ -238,6 +239,11 @@ const METHODS: Record<string, (params: any) => unknown> = {
   'session/set_config_option': ({ configId, value }) => set(configId, value),
   'session/set_mode': ({ modeId }) => set('mode', modeId),
   'session/prompt': prompt,
+  'session/close'() {
+    session.cost = cost;
+    save();
+    return {};
+  },
 };
 
 async function receive({ id, method, params, result }: any) {

@@ -1,8 +1,12 @@
 import * as acp from '@agentclientprotocol/sdk';
 import manifest from '../../../package.json' with { type: 'json' };
+import { within } from '../processes/within.ts';
 import type { AgentProcess } from './agent-process.ts';
+import { type Hello, helloSchema, offerIn } from './answers.ts';
 import { AgentFault, nameOf, requestFault } from './faults.ts';
 import { type Preset, presetNamed } from './presets.ts';
+
+const CLOSE_MS = 1000;
 
 /** Who hears the agent. Between turns, and while it replays its history, nobody does. */
 export interface Audience {
@@ -17,8 +21,8 @@ export class Connection {
   audience: Audience | undefined;
   /** As last reported, during a turn or not. */
   mode: string | undefined;
-  cost: acp.Cost | undefined;
   readonly #acp: acp.ClientConnection;
+  #canClose = false;
 
   constructor(process: AgentProcess, guess: Preset | undefined) {
     this.process = process;
@@ -36,16 +40,19 @@ export class Connection {
     return !this.#acp.signal.aborted && !this.process.isEnding;
   }
 
-  async initialize(): Promise<acp.InitializeResponse> {
+  async initialize(): Promise<Hello> {
     const hello = await this.ask((agent) =>
-      agent.request('initialize', {
-        protocolVersion: acp.PROTOCOL_VERSION,
-        clientInfo: { name: manifest.name, title: manifest.productName, version: manifest.version },
-        // Without `notices`, warnings arrive as part of the reply.
-        clientCapabilities: { session: { notices: {} } },
-      }),
+      agent
+        .request('initialize', {
+          protocolVersion: acp.PROTOCOL_VERSION,
+          clientInfo: { name: manifest.name, title: manifest.productName, version: manifest.version },
+          // Without `notices`, warnings arrive as part of the reply.
+          clientCapabilities: { session: { notices: {} } },
+        })
+        .then(helloSchema.parse),
     );
     this.preset = presetNamed(hello.agentInfo?.name ?? '') ?? this.preset;
+    this.#canClose = Boolean(hello.agentCapabilities?.sessionCapabilities?.close);
     if (hello.protocolVersion === acp.PROTOCOL_VERSION) return hello;
     throw new AgentFault(
       `${nameOf(this.preset)} speaks version ${hello.protocolVersion} of the Agent Client Protocol, and Routines version ${acp.PROTOCOL_VERSION}. Update the older of the two.`,
@@ -75,15 +82,16 @@ export class Connection {
     this.#acp.agent.notify('session/cancel', { sessionId }).catch(() => {});
   }
 
+  /** Lets it save what it has before its tree is ended, since on Windows that comes with no warning. Never rejects. */
+  async close(sessionId: string): Promise<void> {
+    if (this.#canClose && this.isOpen)
+      await within(CLOSE_MS, this.#acp.agent.request('session/close', { sessionId })).catch(() => {});
+    await this.process.end();
+  }
+
   #hear(update: acp.SessionUpdate): void {
     if (update.sessionUpdate === 'current_mode_update') this.mode = update.currentModeId;
-    if (update.sessionUpdate === 'config_option_update')
-      this.mode = modeIn(update.configOptions) ?? this.mode;
-    if (update.sessionUpdate === 'usage_update') this.cost = update.cost ?? this.cost;
+    if (update.sessionUpdate === 'config_option_update') this.mode = offerIn(update).mode ?? this.mode;
     this.audience?.update(update);
   }
-}
-
-export function modeIn(options: acp.SessionConfigOption[]): string | undefined {
-  return options.find(({ id }) => id === 'mode')?.currentValue.toString();
 }

@@ -1,8 +1,8 @@
 import type * as acp from '@agentclientprotocol/sdk';
-import { z } from 'zod';
 import type { Usage } from '../../../src-shared/usage.ts';
 import type { AgentLink } from '../agent-link.ts';
 import { unlessAborted, within } from '../processes/within.ts';
+import { type Ending, endingIn } from './answers.ts';
 import type { Audience } from './connection.ts';
 import { AgentFault, modelFault, nameOf, stopFault } from './faults.ts';
 import { needsNoLeave } from './own-tools.ts';
@@ -14,23 +14,8 @@ const CANCEL_MS = 2000;
 /** For an agent that does not report the size of its context. */
 const CHARS_PER_TOKEN = 4;
 const LAST_WORDS_CHARS = 400;
-
-const count = z.number().nonnegative();
-const reportedTokens = z.object({
-  usage: z.object({
-    inputTokens: count,
-    outputTokens: count,
-    cachedReadTokens: count.nullish(),
-    cachedWriteTokens: count.nullish(),
-  }),
-});
-
-function tokensIn(response: unknown): Usage | undefined {
-  const usage = reportedTokens.safeParse(response).data?.usage;
-  if (!usage) return undefined;
-  const { inputTokens, outputTokens, cachedReadTokens, cachedWriteTokens } = usage;
-  return { inputTokens: inputTokens + (cachedReadTokens ?? 0) + (cachedWriteTokens ?? 0), outputTokens };
-}
+const COST_DIGITS = 8;
+const CURRENCY_CHARS = 20;
 
 /** Where an exchange is shown, and who decides what the agent may do in it. */
 export interface Stage extends Pick<AgentLink, 'showTool' | 'note' | 'setUsage' | 'mayUse'> {
@@ -44,7 +29,6 @@ export class Exchange implements Audience {
   readonly #session: Session;
   readonly #stage: Stage;
   readonly #calls: ToolCalls;
-  readonly #costBefore: number;
   #usage: Usage = {};
   #chars = 0;
   #reportedContext = 0;
@@ -58,8 +42,7 @@ export class Exchange implements Audience {
   constructor(session: Session, stage: Stage) {
     this.#session = session;
     this.#stage = stage;
-    this.#calls = new ToolCalls(session.connection.preset);
-    this.#costBefore = session.state.costSoFar ?? 0;
+    this.#calls = new ToolCalls(session);
   }
 
   /** Rejects with an `AgentFault` unless the agent finished, or was stopped. */
@@ -71,7 +54,9 @@ export class Exchange implements Audience {
     connection.audience = this;
     try {
       const asked = connection.ask((agent) =>
-        agent.request('session/prompt', { sessionId: state.id, prompt: [{ type: 'text', text }] }),
+        agent
+          .request('session/prompt', { sessionId: state.id, prompt: [{ type: 'text', text }] })
+          .then(endingIn),
       );
       let response = await unlessAborted(signal, asked);
       if (signal.aborted) {
@@ -99,7 +84,7 @@ export class Exchange implements Audience {
       }
       case 'usage_update':
         this.#reportedContext = update.used;
-        return this.#chargeCost();
+        return this.#charge(update.cost);
       case 'session_info_update':
         this.#failed ||= this.#session.connection.preset?.marksFailure?.(update._meta) ?? false;
     }
@@ -107,16 +92,13 @@ export class Exchange implements Audience {
 
   /** Never with an option that the agent would remember: grants are the app's to keep and to revoke. */
   async permit({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome> {
-    const { connection, ownServer } = this.#session;
     const { attended, signal } = this.#stage;
     const call = this.#calls.merge(toolCall);
     this.#show(call);
     const once = options.find(({ kind }) => kind === 'allow_once');
     if (!once) this.#unanswerable = call.title;
     const allowed =
-      once &&
-      (needsNoLeave(call, { preset: connection.preset, ownServer, attended }) ||
-        (await this.#stage.mayUse(call)));
+      once && ((call.ownTool && needsNoLeave(call.ownTool, attended)) || (await this.#stage.mayUse(call)));
     this.#denied ||= !allowed;
     const option = allowed ? once : options.find(({ kind }) => kind === 'reject_once');
     return option && !signal.aborted
@@ -145,23 +127,32 @@ export class Exchange implements Audience {
     this.#stage.showTool({ id, title, kind, status, input: input || undefined, output });
   }
 
-  /** What was spent between two turns falls to the later one. A total that went down has started again. */
-  #chargeCost(): void {
-    const total = this.#session.connection.cost;
-    if (!total) return;
-    const cost = total.amount - (total.amount < this.#costBefore ? 0 : this.#costBefore);
-    this.#report({ cost: Number(cost.toFixed(8)), currency: total.currency });
-    this.#session.state = { ...this.#session.state, costSoFar: total.amount };
+  /** What was spent between two turns falls to the later one. */
+  #charge(total: acp.UsageUpdate['cost']): void {
+    const session = this.#session;
+    if (!total || total.amount < 0) return;
+    const { amount } = total;
+    const { costSoFar = 0, costAtOpen = 0 } = session.state;
+    // Claude saves its total only when it ends in good order. After a kill it goes on from an earlier one.
+    const before = [costSoFar, costAtOpen].find((earlier) => earlier <= amount) ?? 0;
+    const cost = (this.#usage.cost ?? 0) + amount - before;
+    this.#report({
+      cost: Number(cost.toFixed(COST_DIGITS)),
+      currency: total.currency.slice(0, CURRENCY_CHARS),
+    });
+    // A failed turn can report nought, whatever the total.
+    if (amount === 0) return;
+    session.state = { ...session.state, costSoFar: amount, ...(!session.hasCost && { costAtOpen: before }) };
+    session.hasCost = true;
   }
 
   #report(figures: Usage | undefined): void {
     if (figures) this.#stage.setUsage((this.#usage = { ...this.#usage, ...figures }));
   }
 
-  #judge(response: acp.PromptResponse): void {
+  #judge({ stopReason, tokens }: Ending): void {
     const { preset } = this.#session.connection;
-    const { stopReason } = response;
-    this.#report(tokensIn(response));
+    this.#report(tokens);
     if (this.#failed) throw modelFault(preset, this.#lastError || this.#lastWords);
     // A refused prompt is left out of the context, and its recap with it.
     if (stopReason !== 'refusal') this.#session.fresh = undefined;

@@ -1,4 +1,4 @@
-import type { RequestError, StopReason } from '@agentclientprotocol/sdk';
+import type { RequestError } from '@agentclientprotocol/sdk';
 import { excerpt } from '../../../src-shared/shortened.ts';
 import type { TurnResult } from '../runtimes/runtime.ts';
 import type { Preset } from './presets.ts';
@@ -55,14 +55,14 @@ export function requestFault(preset: Preset | undefined, { message, data, code }
   return modelFault(preset, more === '{}' ? message : `${message} ${more}`, code);
 }
 
-const CUT_SHORT: Partial<Record<StopReason, string>> = {
+const CUT_SHORT: Record<string, string> = {
   refusal: 'refused this request. Reword it, or choose another model.',
   max_tokens: 'reached its limit of tokens before it had finished. Ask for less at a time.',
   max_turn_requests: 'reached its limit of steps before it had finished. Split the request.',
   cancelled: 'gave up the turn, though nobody stopped it. Try again.',
 };
 
-export function stopFault(preset: Preset | undefined, reason: StopReason): AgentFault {
+export function stopFault(preset: Preset | undefined, reason: string): AgentFault {
   const why = CUT_SHORT[reason] ?? `ended its turn for an unknown reason (${reason}). Try again.`;
   return new AgentFault(`${nameOf(preset)} ${why}`);
 }

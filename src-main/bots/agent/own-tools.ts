@@ -1,4 +1,5 @@
-import type { CallFacts, Preset } from './presets.ts';
+import type { CallFacts } from './presets.ts';
+import type { Session } from './session.ts';
 
 /** The tools of `routines mcp`. One that is not listed here is asked about like any other. */
 export const OWN_TOOLS = new Map<string, 'looks' | 'changes'>([
@@ -13,19 +14,16 @@ export const OWN_TOOLS = new Map<string, 'looks' | 'changes'>([
   ['delete_deferred_action', 'changes'],
 ]);
 
+/** The tool's name, if the call goes to the bot's copy of `routines mcp`. */
+export function ownToolOf(call: CallFacts, { connection, ownServer }: Session): string | undefined {
+  const target = connection.preset?.mcpToolOf(call);
+  return target && target.server === ownServer && OWN_TOOLS.has(target.tool) ? target.tool : undefined;
+}
+
 /**
  * The core confines these tools to the bot's own schedule, so in answer to the owner they need no leave. With nobody
  * watching, a change follows the bot's level: what an agent reads on its rounds must not be able to book it more turns.
  */
-export function needsNoLeave(
-  call: CallFacts,
-  {
-    preset,
-    ownServer,
-    attended,
-  }: { preset: Preset | undefined; ownServer: string | undefined; attended: boolean },
-): boolean {
-  const target = preset?.mcpToolOf(call);
-  const effect = target && target.server === ownServer ? OWN_TOOLS.get(target.tool) : undefined;
-  return effect === 'looks' || (effect === 'changes' && attended);
+export function needsNoLeave(ownTool: string, attended: boolean): boolean {
+  return attended || OWN_TOOLS.get(ownTool) === 'looks';
 }

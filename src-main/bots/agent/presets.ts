@@ -21,8 +21,6 @@ export interface Preset extends Omit<AgentPreset, 'path'> {
   askingEnv?: Record<string, string>;
   /** Sent whenever a session is opened. */
   sessionMeta?: Record<string, unknown>;
-  /** Its running total of cost starts from nothing in every process. */
-  costRestarts?: boolean;
   /** It reports no input for a command, whose title is then the command itself. */
   titleIsCommand?: boolean;
   /** Whether this `_meta` of a session update means that the turn failed, however it then ends. */
@@ -31,6 +29,7 @@ export interface Preset extends Omit<AgentPreset, 'path'> {
   mcpToolOf(call: CallFacts): { server: string; tool: string } | undefined;
 }
 
+const noInput = z.strictObject({});
 const claudeMcpCall = z.object({
   // "dynamic" servers are the ones that the client passed, not those of a project's settings.
   claudeCode: z.object({ mcpServer: z.object({ name: z.string(), source: z.literal('dynamic') }) }),
@@ -59,7 +58,6 @@ export const PRESETS: Preset[] = [
         options: { disallowedTools: ['CronCreate', 'CronDelete', 'CronList', 'ScheduleWakeup'] },
       },
     },
-    costRestarts: true,
     mcpToolOf({ meta, tool }) {
       const server = claudeMcpCall.safeParse(meta).data?.claudeCode.mcpServer.name;
       return server === undefined ? undefined : { server, tool: tool.replace(`mcp__${server}__`, '') };
@@ -111,9 +109,11 @@ export const PRESETS: Preset[] = [
         todowrite: 'allow',
       }),
     },
-    mcpToolOf({ tool, kind }) {
+    mcpToolOf({ tool, kind, rawInput }) {
       const [, server, name] = /^([^_]+)_(.+)$/.exec(tool) ?? [];
-      return kind === 'other' && server && name ? { server, tool: name } : undefined;
+      // It asks about an MCP tool with no input. Where there is input, a model may have written the title from it.
+      const bare = kind === 'other' && noInput.safeParse(rawInput).success;
+      return bare && server && name ? { server, tool: name } : undefined;
     },
   },
 ];

@@ -61,7 +61,9 @@ export class Seat {
     this.#warm = undefined;
     this.#cancelIdle?.();
     if (warm)
-      this.#vacated = warm.session.connection.process.end().then(() => warm.link.keepProcess(undefined));
+      this.#vacated = warm.session.connection
+        .close(warm.session.state.id)
+        .then(() => warm.link.keepProcess(undefined));
     return this.#vacated;
   }
 

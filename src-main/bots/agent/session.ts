@@ -1,9 +1,4 @@
-import type {
-  InitializeResponse,
-  McpServer,
-  NewSessionRequest,
-  NewSessionResponse,
-} from '@agentclientprotocol/sdk';
+import type { McpServer, NewSessionRequest } from '@agentclientprotocol/sdk';
 import type { AgentTest } from '../../../src-shared/agent.ts';
 import type { AgentConfig } from '../../../src-shared/bot.ts';
 import type { Clock } from '../../clock/clock.ts';
@@ -14,10 +9,11 @@ import type { ProcessTree } from '../processes/process-root.ts';
 import { unlessAborted } from '../processes/within.ts';
 import { workingFolder } from '../processes/working-folder.ts';
 import { AgentProcess } from './agent-process.ts';
+import { type Hello, newSessionIn, type Offer, offerIn } from './answers.ts';
 import { Connection } from './connection.ts';
 import { AgentFault } from './faults.ts';
 import { type Preset, presetLaunchedBy } from './presets.ts';
-import { chooseModel, makeItAsk, modelsIn, type Offer } from './session-settings.ts';
+import { chooseModel, makeItAsk } from './session-settings.ts';
 
 /** Long enough for `npx` to fetch the agent first. */
 export const START_MS = 90 * SECOND;
@@ -42,6 +38,8 @@ export interface Session {
   /** Until its first prompt has got through. It has `why` when a stored one could not be reopened. */
   fresh: { why?: string } | undefined;
   ownServer: string | undefined;
+  /** Whether this process has reported a cost yet. */
+  hasCost?: boolean;
 }
 
 type Place = Pick<NewSessionRequest, 'cwd' | 'mcpServers' | '_meta'>;
@@ -53,7 +51,7 @@ function asAcp({ env, ...server }: NonNullable<Opening['mcpServer']>): McpServer
 /** Agents have no common code for a session that is gone, so any refusal counts. */
 async function reopen(
   connection: Connection,
-  { agentCapabilities: can }: InitializeResponse,
+  { agentCapabilities: can }: Hello,
   params: Place & { sessionId: string },
 ): Promise<Offer | undefined> {
   const ways = [
@@ -61,22 +59,20 @@ async function reopen(
     ...(can?.loadSession ? (['session/load'] as const) : []),
   ];
   for (const way of ways) {
-    const offer = await connection.attempt((agent) =>
-      agent.request<Offer | null, typeof params>(way, params),
-    );
-    if (!(offer instanceof AgentFault)) return offer ?? {};
+    const offer = await connection.attempt((agent) => agent.request(way, params).then(offerIn));
+    if (!(offer instanceof AgentFault)) return offer;
   }
   return undefined;
 }
 
-async function openIn(connection: Connection, hello: InitializeResponse, opening: Opening): Promise<Session> {
+async function openIn(connection: Connection, hello: Hello, opening: Opening): Promise<Session> {
   const { config, stored, mcpServer } = opening;
   const { preset } = connection;
   const cwd = workingFolder(config.cwd);
   const place = { cwd, mcpServers: mcpServer ? [asAcp(mcpServer)] : [], _meta: preset?.sessionMeta };
   const origin = `${hello.agentInfo?.name ?? config.command} in ${cwd}`;
   const ready = async (offer: Offer, state: AgentSession, fresh?: Session['fresh']): Promise<Session> => {
-    opening.onModels?.(modelsIn(offer));
+    opening.onModels?.(offer.models);
     // The model first, since a change of model can change the mode.
     if (config.model) await chooseModel(connection, state.id, offer, config.model);
     await makeItAsk(connection, state.id);
@@ -85,12 +81,14 @@ async function openIn(connection: Connection, hello: InitializeResponse, opening
 
   if (stored?.origin === origin) {
     const offer = await reopen(connection, hello, { ...place, sessionId: stored.id });
-    if (offer) return ready(offer, { ...stored, costSoFar: preset?.costRestarts ? 0 : stored.costSoFar });
+    if (offer) return ready(offer, stored);
   }
   const why =
     stored?.origin === origin ? 'It could not reopen its earlier context.' : 'Its program or folder changed.';
-  const offer = await connection.ask<NewSessionResponse>((agent) => agent.request('session/new', place));
-  return ready(offer, { id: offer.sessionId, origin, contextTokens: 0 }, stored ? { why } : {});
+  const { id, offer } = await connection.ask((agent) =>
+    agent.request('session/new', place).then(newSessionIn),
+  );
+  return ready(offer, { id, origin, contextTokens: 0 }, stored ? { why } : {});
 }
 
 /** Starts the agent and opens its session. When that fails or is stopped, it rejects and leaves no process. */

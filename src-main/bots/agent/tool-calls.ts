@@ -2,10 +2,12 @@ import type { ToolCallContent, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { type ToolCall, toolKind } from '../../../src-shared/agent.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import type { ToolUse } from '../agent-link.ts';
-import type { CallFacts, Preset } from './presets.ts';
+import { ownToolOf } from './own-tools.ts';
+import type { CallFacts } from './presets.ts';
+import type { Session } from './session.ts';
 
 /** All that is known of a call so far. */
-export type MergedCall = Omit<ToolCall, 'at'> & CallFacts & ToolUse;
+export type MergedCall = Omit<ToolCall, 'at'> & CallFacts & ToolUse & { ownTool?: string | undefined };
 
 function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -42,10 +44,10 @@ function outputOf({ content, rawOutput }: ToolCallUpdate): string | undefined {
 /** A turn's tool calls. An update, or a request for permission, carries only what has changed. */
 export class ToolCalls {
   readonly #calls = new Map<string, MergedCall>();
-  readonly #preset: Preset | undefined;
+  readonly #session: Session;
 
-  constructor(preset: Preset | undefined) {
-    this.#preset = preset;
+  constructor(session: Session) {
+    this.#session = session;
   }
 
   merge(update: ToolCallUpdate): MergedCall {
@@ -53,8 +55,9 @@ export class ToolCalls {
     const before = this.#calls.get(id);
     const kind = toolKind.catch('other').parse(update.kind ?? before?.kind);
     const title = update.title || before?.title || name || 'Use a tool';
-    const fromTitle = kind === 'execute' && this.#preset?.titleIsCommand ? update.title : undefined;
-    const call = {
+    const fromTitle =
+      kind === 'execute' && this.#session.connection.preset?.titleIsCommand ? update.title : undefined;
+    const call: MergedCall = {
       id,
       kind,
       title,
@@ -65,6 +68,9 @@ export class ToolCalls {
       rawInput: update.rawInput ?? before?.rawInput,
       meta: { ...before?.meta, ..._meta },
     };
+    call.ownTool = ownToolOf(call, this.#session);
+    // With no input, the agent's own title is all that tells what it is about.
+    if (call.ownTool && call.input) call.title = `Routines: ${call.ownTool.replaceAll('_', ' ')}`;
     this.#calls.set(id, call);
     const [oldest = ''] = this.#calls.keys();
     if (this.#calls.size > LIMITS.toolCallsPerTurn) this.#calls.delete(oldest);

@@ -1,0 +1,91 @@
+import { LLMock } from '@copilotkit/aimock';
+
+/**
+ * A model on loopback that obeys the order in the newest request, and so answers alike however often it is asked:
+ *   <<say text>>   <<run command>>   <<call tool {"json":1}>>   <<fail 500>>   <<recall word>>
+ */
+const ORDER = /<<(say|run|call|fail|recall) (.*?)>>/gs;
+
+const SHELL_TOOLS = {
+  Bash: (command) => ({ command }),
+  bash: (command) => ({ command, description: 'Run it' }),
+  run_shell_command: (command) => ({ command }),
+  exec_command: (cmd) => ({
+    cmd,
+    sandbox_permissions: 'require_escalated',
+    justification: 'It was asked for.',
+  }),
+};
+
+const textOf = ({ content }) =>
+  typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('\n');
+const ordersIn = (message) => (message.role === 'user' ? [...textOf(message).matchAll(ORDER)] : []);
+const conversationIn = ({ messages }) =>
+  messages
+    .filter(({ role }) => role !== 'system')
+    .map(textOf)
+    .join('\n');
+const toolsIn = ({ tools = [] }) => tools.map((tool) => tool.function?.name ?? '');
+const calling = (name, input) => ({ toolCalls: [{ name, arguments: JSON.stringify(input) }] });
+
+function answer(request) {
+  const { messages } = request;
+  const at = messages.findLastIndex((message) => ordersIn(message).length > 0);
+  const names = toolsIn(request);
+  // Requests for a title and the like come with no tools.
+  if (at < 0 || names.length === 0) return { content: 'OK' };
+  const [, verb, rest] = ordersIn(messages[at]).at(-1);
+  const result = messages.slice(at).findLast(({ role }) => role === 'tool');
+  if (result) return { content: `The tool said: ${textOf(result)}` };
+  switch (verb) {
+    case 'run': {
+      const name = names.find((each) => each in SHELL_TOOLS);
+      return calling(name, SHELL_TOOLS[name](rest));
+    }
+    case 'call': {
+      const [, tool, input] = /(\S+) (.*)/s.exec(rest);
+      return calling(names.find((each) => each.endsWith(tool)) ?? tool, JSON.parse(input));
+    }
+    case 'fail':
+      return { status: Number(rest), error: { message: `The mock answers ${rest}.` } };
+    case 'recall': {
+      const said = messages
+        .filter(({ role }) => role === 'assistant')
+        .some((each) => textOf(each).includes(rest));
+      return { content: said ? 'I remember.' : 'I have forgotten.' };
+    }
+    default:
+      return { content: rest };
+  }
+}
+
+/** A token for every four characters of the conversation, in the words of each provider. */
+function usageOf(request) {
+  const sent = Math.ceil(conversationIn(request).length / 4);
+  return {
+    input_tokens: sent,
+    output_tokens: 10,
+    prompt_tokens: sent,
+    completion_tokens: 10,
+    total_tokens: sent + 10,
+    promptTokenCount: sent,
+    candidatesTokenCount: 10,
+    totalTokenCount: sent + 10,
+  };
+}
+
+export async function startMockModel() {
+  const mock = new LLMock({ host: '127.0.0.1', port: 0 });
+  /** Those of the agent's main loop. */
+  const requests: { conversation: string; tools: string[] }[] = [];
+  mock.addFixture({
+    match: { predicate: () => true },
+    response(request) {
+      if (request.tools?.length)
+        requests.push({ conversation: conversationIn(request), tools: toolsIn(request) });
+      return { ...answer(request), usage: usageOf(request) };
+    },
+  });
+  await mock.start();
+  return { url: mock.url, requests, stop: () => mock.stop() };
+}
