@@ -1,9 +1,9 @@
 import { type AgendaBand, type AgendaDay, MOST_SINGLE_TIMES } from '../../src-shared/overview.ts';
-import { DAY, MINUTE } from '../clock/durations.ts';
+import { DAY, HOUR, MINUTE } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
 import { wallOf, type Zone } from '../schedule/zone.ts';
 import type { History } from '../store/history.ts';
-import { pastOf, summedMarks } from './past.ts';
+import { pastOf, summedMarks, withRunId } from './past.ts';
 import { comingMarks, entryOf, goneTrack, type Mark, type Span, type Track, tracksOf } from './tracks.ts';
 
 export interface Layout {
@@ -18,7 +18,7 @@ interface Single {
 }
 
 function hourOf(wall: number): number {
-  return new Date(wall).getUTCHours();
+  return Math.floor((((wall % DAY) + DAY) % DAY) / HOUR);
 }
 
 function hasFailed({ status }: Mark): boolean {
@@ -29,24 +29,25 @@ function failuresFirst<Item>(items: Item[], failed: (item: Item) => boolean, mos
   return [...items.filter(failed), ...items.filter((item) => !failed(item))].slice(0, most);
 }
 
-function bandOf(track: Track, given: Mark[], zone: Zone): AgendaBand {
+function bandOf(history: History, track: Track, given: Mark[], zone: Zone): AgendaBand {
   const marks = given.toSorted((a, b) => a.at - b.at);
   const counts: AgendaBand['counts'] = {};
   for (const { status, count = 1 } of marks) counts[status] = (counts[status] ?? 0) + count;
   const hoursOf = (some: Mark[]): number[] => [...new Set(some.map(({ at }) => hourOf(wallOf(at, zone))))];
   const failed = marks.filter(hasFailed);
-  const { runId } = failed.at(-1) ?? marks.findLast((mark) => mark.runId) ?? {};
+  const lead = failed.at(-1) ?? marks.findLast((mark) => mark.runId ?? mark.row);
+  const runId = lead && withRunId(history, lead).runId;
   return { ...track.subject(), counts, hours: hoursOf(marks), failedHours: hoursOf(failed), runId };
 }
 
-function byHour(singles: Single[], { zone, perHour }: Layout): AgendaDay['hours'] {
+function byHour(history: History, singles: Single[], { zone, perHour }: Layout): AgendaDay['hours'] {
   const byTime = (a: Single, b: Single): number => a.mark.at - b.mark.at;
   return [...Map.groupBy(singles.sort(byTime), ({ mark }) => hourOf(wallOf(mark.at, zone)))].map(
     ([hour, all]) => {
       const kept = failuresFirst(all, ({ mark }) => hasFailed(mark), perHour).sort(byTime);
       return {
         hour,
-        entries: kept.map(({ track, mark }) => entryOf(track, mark)),
+        entries: kept.map(({ track, mark }) => entryOf(track, withRunId(history, mark))),
         more: all.length - kept.length,
       };
     },
@@ -91,11 +92,11 @@ function dayOf(
     .filter((track) => kept.has(track))
     .map((track) => {
       const summed = past.dense.has(track.id) ? summedMarks(history, track.id, span) : [];
-      return bandOf(track, [...summed, ...pastMarks(track), ...comingMarks(track, span)], zone);
+      return bandOf(history, track, [...summed, ...pastMarks(track), ...comingMarks(track, span)], zone);
     });
   return {
     date: new Date(midnight).toISOString().slice(0, 10),
-    hours: byHour(singles, layout),
+    hours: byHour(history, singles, layout),
     bands,
     moreBands: dense.length - bands.length,
     clockChange: clockChangeIn(span, zone),

@@ -15,7 +15,7 @@ const STATUS = RUN_FIGURES.status;
 const IN_SPAN = 'at >= ?1 AND at < ?2';
 
 export interface Past {
-  /** By routine or action. Those of a dense routine are only its newest; `summedMarks` has the rest. */
+  /** By routine or action. Those of a dense routine are only its unfiled runs; `summedMarks` has the rest. */
   marks: Map<string, Mark[]>;
   /** The routines with too many filed runs to list, and whether any of those failed. */
   dense: Map<string, boolean>;
@@ -23,13 +23,45 @@ export interface Past {
   incomplete: boolean;
 }
 
-function markOf({ at, status, id, count = 1 }: Record<string, SQLOutputValue>): Mark {
+function markOf({ at, status, row, count = 1 }: Record<string, SQLOutputValue>): Mark {
   return {
     at: Number(at),
     status: status as MarkStatus,
-    runId: id ? String(id) : undefined,
+    row: Number(row) || undefined,
     count: Number(count),
   };
+}
+
+/** Looked up only for what is shown, since the index that gives the marks does not hold it. */
+export function withRunId(history: History, mark: Mark): Mark {
+  const [found] =
+    mark.row === undefined ? [] : history.select('SELECT id FROM runs WHERE rowid = ?', mark.row);
+  return found ? { ...mark, runId: String(found.id) } : mark;
+}
+
+/** The first few filed runs of each routine that has any. As JSON, since a row for each costs several times as much. */
+function firstRuns(
+  history: History,
+  ids: string[],
+  { from, to }: Span,
+): [id: string, runs: [number, MarkStatus, number][]][] {
+  if (history.select(`SELECT 1 FROM runs WHERE ${IN_SPAN} LIMIT 1`, from, to).length === 0) return [];
+  const [{ found } = {}] = history.select(
+    `SELECT json_group_array(json_array(value, json((
+       SELECT json_group_array(json_array(at, status, row)) FROM (
+         SELECT at, ${STATUS} AS status, rowid AS row FROM runs
+         WHERE parent = routine.value AND ${IN_SPAN} LIMIT ${MOST_SINGLE_TIMES + 1}))))) AS found
+     FROM json_each(?3) AS routine`,
+    from,
+    to,
+    JSON.stringify(ids),
+  );
+  return JSON.parse(String(found));
+}
+
+function hasFailure(history: History, routineId: string, { from, to }: Span): boolean {
+  const sql = `SELECT 1 FROM runs INDEXED BY failed_runs WHERE parent = ?3 AND ${IN_SPAN} AND ${HAS_FAILED} LIMIT 1`;
+  return history.select(sql, from, to, routineId).length > 0;
 }
 
 function isWithin({ from, to }: Span, instant: string): boolean {
@@ -42,7 +74,7 @@ export function unfiledRuns({ live, ledgers }: Context, span: Span): Run[] {
   return live.runs.all().filter((run) => isWithin(span, run.scheduledFor) && !ledgers.runs.filed(run.id));
 }
 
-/** Costs a few index probes for each routine, however many runs the span holds. */
+/** Costs one index probe for each routine, however many runs the span holds. */
 export function pastOf(context: Context, history: History, span: Span): Past {
   const { live, ledgers } = context;
   const { from, to } = span;
@@ -50,25 +82,13 @@ export function pastOf(context: Context, history: History, span: Span): Past {
   const add = (parent: string, mark: Mark): unknown =>
     past.marks.get(parent)?.push(mark) ?? past.marks.set(parent, [mark]);
 
-  if (history.select(`SELECT 1 FROM runs WHERE ${IN_SPAN} LIMIT 1`, from, to).length > 0) {
-    const ids = live.routines.all().map(({ id }) => id);
-    const own = `FROM runs WHERE parent = routine.value AND ${IN_SPAN}`;
-    for (const { value, failed } of history.select(
-      `SELECT value, EXISTS (SELECT 1 ${own} AND ${HAS_FAILED}) AS failed FROM json_each(?3) AS routine
-       WHERE (SELECT at ${own} LIMIT 1 OFFSET ${MOST_SINGLE_TIMES}) IS NOT NULL`,
-      from,
-      to,
-      JSON.stringify(ids),
-    ))
-      past.dense.set(String(value), failed === 1);
-    for (const row of history.select(
-      `SELECT runs.parent, runs.id, at, ${STATUS} AS status
-       FROM json_each(?3) AS routine CROSS JOIN runs ON runs.parent = routine.value WHERE ${IN_SPAN}`,
-      from,
-      to,
-      JSON.stringify(ids.filter((id) => !past.dense.has(id))),
-    ))
-      add(String(row.parent), markOf(row));
+  for (const [id, runs] of firstRuns(
+    history,
+    live.routines.all().map((routine) => routine.id),
+    span,
+  )) {
+    if (runs.length > MOST_SINGLE_TIMES) past.dense.set(id, hasFailure(history, id, span));
+    else for (const [at, status, row] of runs) add(id, { at, status, row });
   }
   for (const { id, routineId, scheduledFor, status } of unfiledRuns(context, span))
     add(routineId, { at: Date.parse(scheduledFor), status, runId: id });
@@ -101,9 +121,8 @@ export function pastOf(context: Context, history: History, span: Span): Past {
 export function summedMarks(history: History, routineId: string, { from, to }: Span): Mark[] {
   return history
     .select(
-      `SELECT at, status, count, (SELECT id FROM runs WHERE rowid = last) AS id FROM (
-         SELECT max(at) AS at, rowid AS last, ${STATUS} AS status, count(*) AS count FROM runs
-         WHERE parent = ?3 AND ${IN_SPAN} GROUP BY runs.at / ${QUARTER}, 3)`,
+      `SELECT max(at) AS at, rowid AS row, ${STATUS} AS status, count(*) AS count FROM runs
+       WHERE parent = ?3 AND ${IN_SPAN} GROUP BY runs.at / ${QUARTER}, 3`,
       from,
       to,
       routineId,

@@ -21,6 +21,8 @@ export interface Mark {
   at: number;
   status: MarkStatus;
   runId?: string | undefined;
+  /** Of a filed run, in place of its id. */
+  row?: number | undefined;
   skip?: SkipReason | undefined;
   count?: number;
 }
