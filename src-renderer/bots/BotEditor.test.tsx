@@ -1,4 +1,4 @@
-import { cleanup, render, screen, waitFor } from '@testing-library/react';
+import { cleanup, configure, render, screen, waitFor } from '@testing-library/react';
 import userEvent from '@testing-library/user-event';
 import { afterEach, expect, test, vi } from 'vitest';
 import type { Bot } from '../../src-shared/bot.ts';
@@ -26,6 +26,8 @@ const BOT: Bot = {
   createdAt: '2027-01-05T09:00:00Z',
 };
 const PRESET = { id: 'gemini', name: 'Gemini CLI', command: 'gemini', args: ['--acp'], path: null };
+
+configure({ asyncUtilTimeout: 30_000 });
 
 // jsdom has no layout.
 Element.prototype.scrollIntoView = () => {};

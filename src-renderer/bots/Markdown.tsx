@@ -1,25 +1,31 @@
 import './markdown/markdown.css';
-import { lazy, memo, type ReactNode, Suspense, useDeferredValue } from 'react';
+import { lazy, memo, type ReactNode, startTransition, Suspense, useEffect, useMemo, useState } from 'react';
 import { splitMarkdown } from './markdown/split.ts';
 
-/** Up to here, formatting at once costs less than a few frames. */
-const AT_ONCE_CHARS = 6000;
+const PARTS_AT_ONCE = 3;
 
 const Formatted = lazy(async () => ({ default: (await import('./markdown/Formatted.tsx')).Formatted }));
 
 /** A bot's words. Raw HTML stays text, no image is fetched, and links open in the browser. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  // A long reply is painted plain, and then formatted a part at a time between clicks and keys.
-  const ready = useDeferredValue(true, text.length <= AT_ONCE_CHARS);
-  const plain = <p dir="auto">{text}</p>;
-  if (!ready) return <div className="markdown">{plain}</div>;
-  const { parts, definitions } = splitMarkdown(text);
+  const { parts, definitions } = useMemo(() => splitMarkdown(text), [text]);
+  // A long reply is painted plain, and formatted from its end a few parts at a time, between clicks and keys.
+  const [plainParts, setPlainParts] = useState(parts.length - PARTS_AT_ONCE);
+  useEffect(() => {
+    if (plainParts > 0) startTransition(() => setPlainParts(plainParts - PARTS_AT_ONCE));
+  }, [plainParts]);
   return (
     <div className="markdown">
-      <Suspense fallback={plain}>
-        {parts.map((part, index) => (
-          <Formatted key={index} text={part} definitions={definitions} />
-        ))}
+      <Suspense fallback={<p dir="auto">{text}</p>}>
+        {parts.map((part, index) =>
+          index < plainParts ? (
+            <p key={index} dir="auto">
+              {part}
+            </p>
+          ) : (
+            <Formatted key={index} text={part} definitions={definitions} />
+          ),
+        )}
       </Suspense>
     </div>
   );

@@ -163,7 +163,7 @@ test('a long conversation is paged, folds its quiet turns, and follows a reply u
   expect(await conversation(page).getByRole('article').count()).toBeLessThan(30);
   await button(page, /^Nothing to report/).click();
   await expect(async () => {
-    await conversation(page).evaluate((list) => list.scrollTo({ top: 0 }));
+    await page.mouse.wheel(0, -20_000);
     await expect(page.getByText('Report 1.')).toBeInViewport({ timeout: 200 });
   }).toPass();
 

@@ -3,6 +3,8 @@ import { useEffect, useMemo, useRef, useState } from 'react';
 /** Coming this near the end takes up the following again. */
 const NEAR_PX = 40;
 const AT_END_PX = 2;
+/** What comes before every scroll that is the reader's own. */
+const READERS_EVENTS = ['wheel', 'pointerdown', 'keydown', 'focusin'];
 
 interface Following {
   /** For the element that scrolls. */
@@ -21,6 +23,7 @@ export function useFollowing(): Following & { away: boolean } {
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
   const [away, setAway] = useState(false);
   const following = useRef(true);
+  const touched = useRef(false);
 
   const controls = useMemo((): Following => {
     function settle(): void {
@@ -34,6 +37,7 @@ export function useFollowing(): Following & { away: boolean } {
       onResize: () => void requestAnimationFrame(settle),
       toEnd() {
         following.current = true;
+        touched.current = false;
         settle();
       },
     };
@@ -45,8 +49,9 @@ export function useFollowing(): Following & { away: boolean } {
     let last = { top: 0, height: 0 };
     const onScroll = (): void => {
       const { scrollTop: top, scrollHeight: height } = scroller;
-      // Only moving up ends the following: a turn that grows also leaves the end out of view for a moment.
-      if (top < last.top && height >= last.height) following.current = distanceToEnd(scroller) < AT_END_PX;
+      // A turn that grows leaves the end out of view for a moment, and the list moves itself as it measures its rows.
+      if (touched.current && top < last.top && height >= last.height)
+        following.current = distanceToEnd(scroller) < AT_END_PX;
       else if (distanceToEnd(scroller) < NEAR_PX) following.current = true;
       last = { top, height };
       setAway(!following.current);
@@ -56,6 +61,12 @@ export function useFollowing(): Following & { away: boolean } {
     };
     scroller.addEventListener('scroll', onScroll, { signal: listening.signal });
     scroller.addEventListener('click', onClick, { signal: listening.signal });
+    for (const name of READERS_EVENTS)
+      scroller.addEventListener(name, () => (touched.current = true), {
+        signal: listening.signal,
+        capture: true,
+        passive: true,
+      });
     const observer = new ResizeObserver(controls.onResize);
     observer.observe(scroller);
     return () => {
