@@ -12,6 +12,7 @@ export default defineConfig({
     plugins: [quickCommand(normalizePath(at('src-main/cli/program.ts')))],
     build: {
       externalizeDeps: false,
+      minify: true,
       rolldownOptions: {
         input: { index: at('src-main/desktop/main.ts'), cli: at('src-main/cli/main.ts') },
         external: [/^node:/],

@@ -4,7 +4,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 // npm would leave a link to its own temporary clone, which it then deletes.
-const { _PACOTE_NO_PREPARE_: fromGit, npm_config_global: global, npm_config_install_links: copied } = process.env;
+const {
+  _PACOTE_NO_PREPARE_: fromGit,
+  npm_config_global: global,
+  npm_config_install_links: copied,
+} = process.env;
 if (fromGit && global && !copied) {
   console.error('To install Routines from git, add a flag: npm install --global --install-links <address>');
   process.exit(1);
@@ -25,7 +29,8 @@ const isInstalled = Object.keys(packages[''].devDependencies).every((name) => {
 if (!isInstalled) {
   console.log('Installing packages. This is done once.');
   // `npm install --global <git address>` passes its own flags down, and so prepares a clone with nothing installed.
-  const flags = '--global=false --location=project --include=dev --prefer-offline --no-audit --no-fund --loglevel=error';
+  const flags =
+    '--global=false --location=project --include=dev --prefer-offline --no-audit --no-fund --loglevel=error';
   // On Windows npm is a batch file, which only a shell can start.
   const { status } = spawnSync(`npm ci ${flags}`, {
     cwd: folder,

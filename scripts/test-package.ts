@@ -14,7 +14,9 @@ function obstacle(): string | undefined {
 
 const why = obstacle();
 if (why) {
-  console.error(`This test installs and removes a .deb, so it needs root on a spare Debian or Ubuntu machine.\n${why}`);
+  console.error(
+    `This test installs and removes a .deb, so it needs root on a spare Debian or Ubuntu machine.\n${why}`,
+  );
   process.exit(1);
 }
 const tests = [...PLAYWRIGHT, '--config=tests/package/playwright.config.ts', ...process.argv.slice(2)];

@@ -38,13 +38,11 @@ const storedRoutine = routineSchema
     gateProcess: processRootSchema.optional(),
   });
 
-const storedBot = botSchema
-  .omit({ contextTokens: true })
-  .extend({
-    session: agentSessionSchema.optional(),
-    agentProcess: processTreeSchema.optional(),
-    tally: tallySchema.optional(),
-  });
+const storedBot = botSchema.omit({ contextTokens: true }).extend({
+  session: agentSessionSchema.optional(),
+  agentProcess: processTreeSchema.optional(),
+  tally: tallySchema.optional(),
+});
 
 const storedMessage = messageSchema.and(
   z.object({

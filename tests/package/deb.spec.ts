@@ -40,7 +40,9 @@ test.afterAll(async () => {
   expect([COMMAND, FOLDER, ENTRY].filter((path) => existsSync(path))).toEqual([]);
 });
 
-test('a routine made in the form runs now, and then on time from the tray, after a new login', async ({ user }) => {
+test('a routine made in the form runs now, and then on time from the tray, after a new login', async ({
+  user,
+}) => {
   const { app, browser, page } = await user.open(programIn(ENTRY), ...sandboxArgs);
   await page.getByRole('button', { name: 'New routine' }).first().click();
   await page.getByRole('textbox', { name: 'Name' }).fill('Morning report');
@@ -81,10 +83,14 @@ test('an MCP client schedules work in the app through the command', async ({ use
   await user.call('app.status', {});
   const client = new Client({ name: 'test', version: '1.0.0' });
   const args = [`--reuid=${user.as.uid}`, `--regid=${user.as.gid}`, '--clear-groups', COMMAND, 'mcp'];
-  await client.connect(new StdioClientTransport({ command: '/usr/bin/setpriv', args, env: user.env, cwd: user.home }));
+  await client.connect(
+    new StdioClientTransport({ command: '/usr/bin/setpriv', args, env: user.env, cwd: user.home }),
+  );
   const routine = { bot: 'Reminders', name: 'Stretch', prompt: 'Stand up', schedule: 'weekdays at 11' };
   await client.callTool({ name: 'create_routine', arguments: routine }).finally(() => client.close());
-  expect((await user.call('routines.list', {})).routines).toMatchObject([{ words: 'Every weekday at 11:00' }]);
+  expect((await user.call('routines.list', {})).routines).toMatchObject([
+    { words: 'Every weekday at 11:00' },
+  ]);
 });
 
 test("the AppImage's launcher is the command when it is called `routines`", async ({ user }) => {
@@ -100,7 +106,9 @@ test('the fuses are hardened, and the sandbox has its helper', async () => {
   const { stdout } = await execute(process.execPath, [reader, 'read', '--app', programIn(ENTRY)], {
     env: { NO_COLOR: '1' },
   });
-  expect(Object.fromEntries([...stdout.matchAll(/(\w+) is (\w+)/g)].map((match) => match.slice(1)))).toMatchObject({
+  expect(
+    Object.fromEntries([...stdout.matchAll(/(\w+) is (\w+)/g)].map((match) => match.slice(1))),
+  ).toMatchObject({
     RunAsNode: 'Enabled',
     EnableNodeOptionsEnvironmentVariable: 'Disabled',
     EnableNodeCliInspectArguments: 'Disabled',

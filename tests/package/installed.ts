@@ -16,7 +16,8 @@ export class User extends Computer {
 
   constructor() {
     super();
-    for (const name of ['.', ...readdirSync(this.home)]) chownSync(join(this.home, name), NOBODY.uid, NOBODY.gid);
+    for (const name of ['.', ...readdirSync(this.home)])
+      chownSync(join(this.home, name), NOBODY.uid, NOBODY.gid);
     // The desktop's bus takes only its own user.
     this.env.DBUS_SESSION_BUS_ADDRESS = 'disabled:';
   }
@@ -32,7 +33,10 @@ export class User extends Computer {
   }
 
   /** A packaged app takes no Node debugger, so its window is reached through Chromium's. */
-  async open(program: string, ...args: string[]): Promise<{ app: ChildProcess; browser: Browser; page: Page }> {
+  async open(
+    program: string,
+    ...args: string[]
+  ): Promise<{ app: ChildProcess; browser: Browser; page: Page }> {
     const portFile = join(this.dataFolder, 'window', 'DevToolsActivePort');
     rmSync(portFile, { force: true });
     const app = this.start(program, '--remote-debugging-port=0', ...args);

@@ -8,13 +8,19 @@ import { execute, test, type User } from './installed.ts';
 
 /** A terminal's environment: nothing of the `npm run` that started these tests, whose PATH holds the project's tools. */
 const env = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache)$)/i.test(name))),
-  PATH: process.env.PATH!.split(':').filter((folder) => !folder.includes('node_modules')).join(':'),
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(?!config_(registry|cache)$)/i.test(name)),
+  ),
+  PATH: process.env
+    .PATH!.split(':')
+    .filter((folder) => !folder.includes('node_modules'))
+    .join(':'),
 };
 
 /** A repository of the project's files as they are now, committed or not. */
 async function repositoryIn(folder: string): Promise<string> {
-  const git = (cwd: string, ...args: string[]) => execute('git', ['-c', 'safe.directory=*', ...args], { cwd });
+  const git = (cwd: string, ...args: string[]) =>
+    execute('git', ['-c', 'safe.directory=*', ...args], { cwd });
   const { stdout } = await git(PROJECT, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
   const files = stdout.split('\0').filter((file) => file && existsSync(join(PROJECT, file)));
   for (const file of files) cpSync(join(PROJECT, file), join(folder, file));
