@@ -21,7 +21,7 @@ import { addNextCommand } from './routines/next-command.ts';
 import { addRunCommands } from './routines/run-commands.ts';
 import { addRunsCommand } from './routines/runs-command.ts';
 import { addShowCommand } from './routines/show-command.ts';
-import { printJson, remark } from './terminal/print.ts';
+import { print, printJson, remark } from './terminal/print.ts';
 import { addExportCommand } from './transfer/export-command.ts';
 import { addImportCommand } from './transfer/import-command.ts';
 import { addWatchCommand } from './watch.ts';
@@ -61,7 +61,10 @@ function buildProgram(commandPath: string): Command {
     .option('--json', "print the protocol's result as JSON")
     .helpOption('-h, --help', 'explain the command')
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
-    .configureOutput({ outputError: (text) => remark(text.trimEnd().replace(/^error:/, 'routines:')) })
+    .configureOutput({
+      writeOut: print,
+      outputError: (text) => remark(text.trimEnd().replace(/^error:/, 'routines:')),
+    })
     .showHelpAfterError('Add --help to see the usage and examples.')
     .exitOverride()
     .addHelpText(

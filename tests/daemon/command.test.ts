@@ -176,6 +176,14 @@ describe('routines', () => {
     }
   });
 
+  test.for(['--help', 'add --help', '--version'])(
+    '%s to a reader that has left causes no complaint',
+    async (args, { sandbox }) => {
+      const { code, stderr } = await sandbox.shell(`exec > >(:); wait $!; routines ${args}`);
+      expect([code, stderr]).toEqual([0, '']);
+    },
+  );
+
   test('a reader that leaves early causes no complaint', async ({ sandbox, client }) => {
     const draft = await shellRoutine(client, 'x'.repeat(200));
     await Promise.all(Array.from({ length: 1000 }, () => client.call('routines.create', draft)));
