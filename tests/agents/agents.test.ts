@@ -123,7 +123,7 @@ describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
 });
 
 describe.concurrent('Claude Code', () => {
-  test('has our tools in place of its own timers, and a turn costs the same in a new process', async ({
+  test('has our tools in place of its own timers, and a turn is one request at the same cost in a new process', async ({
     botOf,
   }) => {
     const { say, restart, model } = await botOf(claude);
@@ -132,8 +132,9 @@ describe.concurrent('Claude Code', () => {
       if (isNew) await restart('SIGTERM');
       costs.push((await say('<<say Hello.>>')).usage.cost);
     }
-    // A turn is sent a little more than the last, and may pay for a title. The running total would be three times as much.
-    expect(Math.min(...costs)).toBeGreaterThan(Math.max(...costs) / 2);
+    // A turn is sent a little more than the last. The running total would be three times as much.
+    expect(Math.max(...costs) / Math.min(...costs)).toBeLessThan(1.2);
+    expect(model.requests).toHaveLength(3);
 
     const { tools } = model.requests[0];
     const ours = tools.flatMap((name) => /^mcp__routines__(.*)/.exec(name)?.[1] ?? []);

@@ -59,18 +59,23 @@ function answer(request) {
   }
 }
 
-/** A token for every four characters of the conversation, in the words of each provider. */
+/**
+ * A token for every four characters of the conversation, in the words of each provider. A title is free, since it
+ * races its turn and may be charged to the next.
+ */
 function usageOf(request) {
-  const sent = Math.ceil(conversationIn(request).length / 4);
+  const [sent, written] = request.tools?.length
+    ? [Math.ceil(conversationIn(request).length / 4), 10]
+    : [0, 0];
   return {
     input_tokens: sent,
-    output_tokens: 10,
+    output_tokens: written,
     prompt_tokens: sent,
-    completion_tokens: 10,
-    total_tokens: sent + 10,
+    completion_tokens: written,
+    total_tokens: sent + written,
     promptTokenCount: sent,
-    candidatesTokenCount: 10,
-    totalTokenCount: sent + 10,
+    candidatesTokenCount: written,
+    totalTokenCount: sent + written,
   };
 }
 

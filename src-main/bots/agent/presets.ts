@@ -52,10 +52,14 @@ export const PRESETS: Preset[] = [
     signIn: 'Run “claude-agent-acp --cli auth login” in a terminal, or set ANTHROPIC_API_KEY.',
     knownAs: /^claude-(agent|code)-acp$/,
     askingMode: { id: 'default', by: 'option' },
-    // Its own timers die with its process, so what it promised with them would silently never happen.
     sessionMeta: {
       claudeCode: {
-        options: { disallowedTools: ['CronCreate', 'CronDelete', 'CronList', 'ScheduleWakeup'] },
+        options: {
+          // Its own timers die with its process, so what it promised with them would silently never happen.
+          disallowedTools: ['CronCreate', 'CronDelete', 'CronList', 'ScheduleWakeup'],
+          // Each is a paid request with the whole context, for a guess at the next prompt that nobody sees.
+          promptSuggestions: false,
+        },
       },
     },
     mcpToolOf({ meta, tool }) {
