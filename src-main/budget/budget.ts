@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { counted } from '../clock/durations.ts';
+import { counted } from '../text/counted.ts';
 
 /** What a routine or a bot has used on one day. */
 export const tallySchema = z.object({ day: z.string(), runs: z.int(), cost: z.number(), told: z.boolean() });

@@ -1,3 +1,5 @@
+import { counted } from '../text/counted.ts';
+
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
@@ -9,11 +11,6 @@ const UNITS = [
   ['minute', MINUTE],
   ['second', SECOND],
 ] as const;
-
-/** "1 run", "1,200 runs". */
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}
 
 /** The largest unit and the one below it: "45 seconds", "2 hours 5 minutes", "3 days". */
 export function durationInWords(ms: number): string {

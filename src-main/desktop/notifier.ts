@@ -3,8 +3,8 @@ import type { Place } from '../../src-shared/notice.ts';
 import { within } from '../bots/processes/within.ts';
 import type { Notifier } from '../ports.ts';
 import { SMALL_ICON } from './icons.ts';
-import { escapeMarkup } from './markup.ts';
-import { shorten } from './shorten.ts';
+import { escapeMarkup } from '../text/markup.ts';
+import { shorten } from '../text/shorten.ts';
 
 /** A notification that has been garbage collected no longer reports a click. */
 const CLICKABLE_NOTIFICATIONS = 100;

@@ -3,7 +3,7 @@ import { createFirstBots } from '../bots/bots.ts';
 import { endMessage } from '../bots/conversation.ts';
 import type { ProcessTree } from '../bots/processes/process-root.ts';
 import { stoppedBy } from '../bots/turn-ending.ts';
-import { counted } from '../clock/durations.ts';
+import { counted } from '../text/counted.ts';
 import type { Context } from '../context.ts';
 import { endFiring, fireDueActions, newFiring } from '../deferred/firing.ts';
 import { tellOwner } from '../notices/notices.ts';

@@ -1,6 +1,6 @@
 import { existsSync, renameSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
-import { counted } from '../clock/durations.ts';
+import { counted } from '../text/counted.ts';
 import { asidePath, type Damage, refuseNewer } from './damage.ts';
 import { isDamage, openPrivateDatabase } from './sqlite.ts';
 

@@ -1,5 +1,5 @@
 import { copyFileSync, existsSync } from 'node:fs';
-import { counted } from '../clock/durations.ts';
+import { counted } from '../text/counted.ts';
 import { asidePath, type Damage, refuseNewer } from './damage.ts';
 import { formatOf, parseState } from './parse-state.ts';
 import { readJson } from './state-file.ts';

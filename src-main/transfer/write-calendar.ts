@@ -1,6 +1,7 @@
 import { ICalCalendar, ICalEventTransparency } from 'ical-generator';
 import { CALENDAR_LIMITS } from '../../src-shared/transfer.ts';
-import { counted, DAY } from '../clock/durations.ts';
+import { DAY } from '../clock/durations.ts';
+import { counted } from '../text/counted.ts';
 import type { Context } from '../context.ts';
 import { isPausedAt } from '../routines/admission.ts';
 import { nextOf } from '../routines/cursor.ts';

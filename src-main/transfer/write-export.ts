@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { RuntimeKind } from '../../src-shared/bot.ts';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import { IMPORT_LIMITS, tooLargeToImport } from '../../src-shared/transfer.ts';
-import { counted } from '../clock/durations.ts';
+import { counted } from '../text/counted.ts';
 import type { Context } from '../context.ts';
 import { listOf } from '../schedule/english.ts';
 import type { StoredBot, StoredRoutine } from '../store/state.ts';

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { messageOf } from '../../../src-shared/errors.ts';
+import { escapeMarkup } from '../../text/markup.ts';
 import type { DesktopNotification, Log, Notifier } from '../../ports.ts';
 
 const SHOW_WAIT_MS = 5000;
@@ -87,10 +88,6 @@ function invocation(
     };
   }
   // In the body only, notify-send reads backslash escapes and the server reads markup.
-  const escaped = body
-    .replaceAll('\\', '\\\\')
-    .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;')
-    .replaceAll('>', '&gt;');
+  const escaped = escapeMarkup(body.replaceAll('\\', '\\\\'));
   return { program: 'notify-send', args: ['--app-name=Routines', '--', summary, escaped] };
 }
