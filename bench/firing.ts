@@ -55,7 +55,7 @@ async function punctuality(): Promise<Row> {
     );
     const write = bareWrite(rig);
     for (const due of dueOf.values()) {
-      await sleep(due + SPACING_MS / 2 - Date.now());
+      await sleep(Math.max(0, due + SPACING_MS / 2 - Date.now()));
       write();
       late.baseline.push(wallNow() - due - SPACING_MS / 2);
     }
