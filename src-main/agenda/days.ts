@@ -3,7 +3,8 @@ import { DAY, HOUR, MINUTE } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
 import { wallOf, type Zone } from '../schedule/zone.ts';
 import type { History } from '../store/history.ts';
-import { pastOf, summedMarks, withRunId } from './past.ts';
+import { firstRunsByDay } from './first-runs.ts';
+import { type Past, pastOf, summedMarks, withRunId } from './past.ts';
 import { comingMarks, entryOf, goneTrack, type Mark, type Span, type Track, tracksOf } from './tracks.ts';
 
 export interface Layout {
@@ -15,6 +16,13 @@ export interface Layout {
 interface Single {
   track: Track;
   mark: Mark;
+}
+
+interface Day {
+  /** On the wall clock. */
+  midnight: number;
+  span: Span;
+  past: Past;
 }
 
 function hourOf(wall: number): number {
@@ -68,12 +76,10 @@ function dayOf(
   context: Context,
   history: History,
   live: Track[],
-  midnight: number,
+  { midnight, span, past }: Day,
   layout: Layout,
 ): AgendaDay {
   const { zone } = layout;
-  const span = { from: zone.instantOf(midnight), to: zone.instantOf(midnight + DAY) };
-  const past = pastOf(context, history, span);
   const gone = [...past.actionNames].filter(([id]) => !context.live.actions.get(id));
   const pastMarks = (track: Track): Mark[] => past.marks.get(track.id) ?? [];
 
@@ -112,7 +118,16 @@ export function agendaDays(
   layout: Layout,
 ): AgendaDay[] {
   const tracks = tracksOf(context);
-  return Array.from({ length: days }, (_, index) =>
-    dayOf(context, history, tracks, Date.parse(from) + index * DAY, layout),
-  );
+  const spanOf = (midnight: number, length: number): Span => ({
+    from: layout.zone.instantOf(midnight),
+    to: layout.zone.instantOf(midnight + length * DAY),
+  });
+  const ids = context.live.routines.all().map(({ id }) => id);
+  const firstRunsOn = firstRunsByDay(history, ids, spanOf(Date.parse(from), days));
+  return Array.from({ length: days }, (_, index) => {
+    const midnight = Date.parse(from) + index * DAY;
+    const span = spanOf(midnight, 1);
+    const past = pastOf(context, history, span, firstRunsOn(span));
+    return dayOf(context, history, tracks, { midnight, span, past }, layout);
+  });
 }

@@ -5,6 +5,7 @@ import { MINUTE } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
 import { HAS_FAILED, RUN_FIGURES } from '../store/history-database.ts';
 import type { History } from '../store/history.ts';
+import { type FirstRuns, IN_SPAN } from './first-runs.ts';
 import { actionName, type Mark, type Span } from './tracks.ts';
 
 /** Actions that are gone cannot be asked for one by one, as routines are, so a day's are read up to a bound. */
@@ -12,7 +13,6 @@ const MOST_FIRINGS = 5000;
 /** Every zone's hours begin on a quarter of an hour. */
 const QUARTER = 15 * MINUTE;
 const STATUS = RUN_FIGURES.status;
-const IN_SPAN = 'at >= ?1 AND at < ?2';
 
 export interface Past {
   /** By routine or action. Those of a dense routine are only its unfiled runs; `summedMarks` has the rest. */
@@ -39,26 +39,6 @@ export function withRunId(history: History, mark: Mark): Mark {
   return found ? { ...mark, runId: String(found.id) } : mark;
 }
 
-/** The first few filed runs of each routine that has any. As JSON, since a row for each costs several times as much. */
-function firstRuns(
-  history: History,
-  ids: string[],
-  { from, to }: Span,
-): [id: string, runs: [number, MarkStatus, number][]][] {
-  if (history.select(`SELECT 1 FROM runs WHERE ${IN_SPAN} LIMIT 1`, from, to).length === 0) return [];
-  const [{ found } = {}] = history.select(
-    `SELECT json_group_array(json_array(value, json((
-       SELECT json_group_array(json_array(at, status, row)) FROM (
-         SELECT at, ${STATUS} AS status, rowid AS row FROM runs
-         WHERE parent = routine.value AND ${IN_SPAN} LIMIT ${MOST_SINGLE_TIMES + 1}))))) AS found
-     FROM json_each(?3) AS routine`,
-    from,
-    to,
-    JSON.stringify(ids),
-  );
-  return JSON.parse(String(found));
-}
-
 function hasFailure(history: History, routineId: string, { from, to }: Span): boolean {
   const sql = `SELECT 1 FROM runs INDEXED BY failed_runs WHERE parent = ?3 AND ${IN_SPAN} AND ${HAS_FAILED} LIMIT 1`;
   return history.select(sql, from, to, routineId).length > 0;
@@ -74,19 +54,14 @@ export function unfiledRuns({ live, ledgers }: Context, span: Span): Run[] {
   return live.runs.all().filter((run) => isWithin(span, run.scheduledFor) && !ledgers.runs.filed(run.id));
 }
 
-/** Costs one index probe for each routine, however many runs the span holds. */
-export function pastOf(context: Context, history: History, span: Span): Past {
+export function pastOf(context: Context, history: History, span: Span, firstRuns: FirstRuns): Past {
   const { live, ledgers } = context;
   const { from, to } = span;
   const past: Past = { marks: new Map(), dense: new Map(), actionNames: new Map(), incomplete: false };
   const add = (parent: string, mark: Mark): unknown =>
     past.marks.get(parent)?.push(mark) ?? past.marks.set(parent, [mark]);
 
-  for (const [id, runs] of firstRuns(
-    history,
-    live.routines.all().map((routine) => routine.id),
-    span,
-  )) {
+  for (const [id, runs] of firstRuns) {
     if (runs.length > MOST_SINGLE_TIMES) past.dense.set(id, hasFailure(history, id, span));
     else for (const [at, status, row] of runs) add(id, { at, status, row });
   }

@@ -80,6 +80,30 @@ describe('the agenda', () => {
     ]);
   });
 
+  test('shows every past run once and on its own day, however few or many a week holds', async () => {
+    const world = await startWorld();
+    world.finishAtOnce();
+    const crons = {
+      midnight: '0 0 * * *',
+      twice: '0 9,23 * * *',
+      thrice: '0 9,10,23 * * *',
+      burst: '0 1-7 * * 3',
+    };
+    for (const [name, expression] of Object.entries(crons)) await world.add(cron(expression), { name });
+    await world.pass(9 * DAY);
+    const week = await agenda(world, '2026-06-02', { perHour: 10 });
+    const done = (name) =>
+      week.map(
+        (day) => entriesOf([day]).filter((entry) => entry.name === name && entry.status === 'done').length,
+      );
+    expect(['midnight', 'twice', 'thrice', 'burst'].map(done)).toEqual(
+      [1, 2, 3, 0].map((count) => Array(7).fill(count)),
+    );
+    expect(week.flatMap(({ date, bands }) => bands.map(({ name, counts }) => [date, name, counts]))).toEqual([
+      ['2026-06-03', 'burst', { done: 7 }],
+    ]);
+  });
+
   test('stays small with 1,000 every-minute routines, and keeps a failure in a crowded hour', async () => {
     const world = await startWorld();
     echo(world);
