@@ -179,7 +179,11 @@ export class Simulation {
     await this.#catchUp();
     await world.call('bots.setPaused', { id: world.shell, paused: false });
     await world.call('app.pause');
-    const busy = async () => world.runtime.open.length > 0 || (await world.call('app.status')).openRuns > 0;
+    // A message between two tries has neither a turn nor, unless a routine sent it, a run.
+    const waiting = async () =>
+      (await world.call('messages.list', { botId: world.shell })).messages.some(({ endedAt }) => !endedAt);
+    const busy = async () =>
+      world.runtime.open.length > 0 || (await world.call('app.status')).openRuns > 0 || (await waiting());
     for (let waited = 0; waited < 3 * HOUR && (await busy()); waited += MINUTE) await world.pass(MINUTE);
     await world.pass(10 * SECOND);
     await this.#catchUp();
