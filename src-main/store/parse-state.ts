@@ -3,6 +3,9 @@ import { instant } from '../../src-shared/fields.ts';
 import { DEFAULT_SETTINGS, settingsSchema } from '../../src-shared/settings.ts';
 import { RECORDS, STATE_FORMAT, type State } from './state.ts';
 
+/** Compiling a schema takes about as long as reading this many records without it. */
+const WORTH_COMPILING = 200;
+
 const rows = z.array(z.unknown());
 
 const outline = z.object({
@@ -32,8 +35,9 @@ export function parseState(data: unknown): { state: State; spoiled: string[] } |
   const spoiled: string[] = [];
 
   function whole<Parsed>(what: string, schema: z.ZodType<Parsed>, values: unknown[]): Parsed[] {
+    const parser = values.length > WORTH_COMPILING ? z.compile(schema) : schema;
     return values.flatMap((value) => {
-      const parsed = schema.safeParse(value);
+      const parsed = parser.safeParse(value);
       if (parsed.success) return [parsed.data];
       const name = named.safeParse(value).data?.name;
       spoiled.push(name === undefined ? `one ${what}` : `the ${what} “${name}”`);
