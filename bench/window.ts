@@ -24,8 +24,8 @@ function painted(test: string): string {
   })`;
 }
 
-function shows(selector: string, text = ''): string {
-  return `document.querySelector(${JSON.stringify(selector)})?.textContent.includes(${JSON.stringify(text)})`;
+function shows(selector: string): string {
+  return `document.querySelector(${JSON.stringify(selector)})?.checkVisibility({ visibilityProperty: true })`;
 }
 
 async function buildBareWindow(folder: string): Promise<string> {

@@ -1,5 +1,5 @@
 import { ArrowDown } from 'lucide-react';
-import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { type ReactNode, useEffect, useLayoutEffect, useMemo, useState } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 import type { Bot } from '../../../src-shared/bot.ts';
 import type { Message } from '../../../src-shared/message.ts';
@@ -15,6 +15,7 @@ import { useFollowing } from './useFollowing.ts';
 const FIRST_INDEX = 100_000_000;
 /** Quiet turns take no room, so paging on through them has to stop somewhere: after this many it waits to be asked. */
 const QUIET_PER_ASKING = 500;
+const AT_TOP_PX = 200;
 
 function QuietTurns({
   turns,
@@ -63,7 +64,9 @@ interface Props {
 }
 
 export function Turns({ bot, messages, loadEarlier, sent }: Props): ReactNode {
-  const { scrollerRef, onResize, toEnd, away } = useFollowing();
+  const { scroller, scrollerRef, onResize, toEnd, away } = useFollowing();
+  // The list is hidden until it has scrolled to its end. Its own `initialTopMostItemIndex` would hide it for 200 ms.
+  const [placed, setPlaced] = useState(false);
   const [anchor] = useState(messages[0]?.id);
   const [opened, setOpened] = useState<ReadonlySet<string>>(new Set());
   const [atTop, setAtTop] = useState(false);
@@ -72,10 +75,11 @@ export function Turns({ bot, messages, loadEarlier, sent }: Props): ReactNode {
   const rows = useMemo(() => rowsOf(groups, opened), [groups, opened]);
   const resting = (groups[0]?.length ?? 0) >= asked * QUIET_PER_ASKING;
 
-  useEffect(toEnd, [toEnd, sent]);
+  useLayoutEffect(toEnd, [toEnd, sent, placed]);
   useEffect(() => {
-    if (atTop && !resting) loadEarlier?.();
-  }, [atTop, resting, loadEarlier, messages.length]);
+    // `atTop` is reported late, so just after the first scroll to the end it still holds.
+    if (placed && atTop && !resting && scroller && scroller.scrollTop <= AT_TOP_PX) loadEarlier?.();
+  }, [placed, atTop, scroller, resting, loadEarlier, messages.length]);
 
   function toggle(turns: Group, open: boolean): void {
     setOpened(
@@ -84,7 +88,7 @@ export function Turns({ bot, messages, loadEarlier, sent }: Props): ReactNode {
   }
 
   return (
-    <div className="turns">
+    <div className={placed ? 'turns' : 'turns placing'}>
       <Virtuoso
         className="list"
         // oxlint-disable-next-line jsx-a11y/prefer-tag-over-role -- the list renders its own element
@@ -94,10 +98,10 @@ export function Turns({ bot, messages, loadEarlier, sent }: Props): ReactNode {
         components={COMPONENTS}
         context={{ onPress: resting && loadEarlier ? () => setAsked(asked + 1) : undefined }}
         firstItemIndex={FIRST_INDEX - groups.findIndex((group) => group.some(({ id }) => id === anchor))}
-        initialTopMostItemIndex={{ index: 'LAST', align: 'end' }}
+        endReached={() => setPlaced(true)}
         defaultItemHeight={140}
         increaseViewportBy={300}
-        atTopThreshold={200}
+        atTopThreshold={AT_TOP_PX}
         atTopStateChange={setAtTop}
         scrollerRef={scrollerRef}
         totalListHeightChanged={onResize}

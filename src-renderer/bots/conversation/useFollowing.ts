@@ -19,7 +19,7 @@ function distanceToEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): 
 }
 
 /** Keeps a growing list at its end, until the reader scrolls up or unfolds something. */
-export function useFollowing(): Following & { away: boolean } {
+export function useFollowing(): Following & { away: boolean; scroller: HTMLElement | null } {
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
   const [away, setAway] = useState(false);
   const following = useRef(true);
@@ -75,5 +75,5 @@ export function useFollowing(): Following & { away: boolean } {
     };
   }, [scroller, controls]);
 
-  return { ...controls, away };
+  return { ...controls, away, scroller };
 }
