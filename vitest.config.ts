@@ -1,12 +1,16 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** Only ever reached by a test that hangs: no test passes or fails on speed. */
-const HANG_MS = 60_000;
+const HANG_MS = 240_000;
 
 export default defineConfig({
   test: {
     testTimeout: HANG_MS,
     hookTimeout: HANG_MS,
+    expect: { poll: { timeout: HANG_MS / 4 } },
+    // Many tests wait on other processes, so even two cores have room for three at once.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     projects: [
       {
         extends: true,

@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import which from 'which';
 import { findElectron, PLAYWRIGHT, run } from './electron.ts';
-import { withVirtualDesktop } from './virtual-desktop.ts';
 
 function obstacle(): string | undefined {
   if (!which.sync('apt-get', { nothrow: true })) return 'This system has no apt.';
@@ -21,4 +20,4 @@ if (why) {
 }
 const tests = [...PLAYWRIGHT, '--config=tests/package/playwright.config.ts', ...process.argv.slice(2)];
 const env = { ROUTINES_TEST_ELECTRON: findElectron() };
-process.exit(await withVirtualDesktop(() => run(tests, env)));
+process.exit(await run(tests, env));

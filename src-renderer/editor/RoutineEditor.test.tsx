@@ -8,8 +8,7 @@ import { bots, routines } from '../protocol/records.ts';
 import { RoutineEditor } from './RoutineEditor.tsx';
 
 /** Only ever reached by a test that hangs. */
-const HANG_MS = 30_000;
-configure({ asyncUtilTimeout: HANG_MS });
+configure({ asyncUtilTimeout: 30_000 });
 
 const NO_TIMES = {
   words: '',
@@ -45,7 +44,7 @@ async function openEditor(answers: Parameters<typeof fakeProtocol>[0] = {}, bot:
     ...answers,
   });
   onTestFinished(bots.start());
-  await expect.poll(() => bots.getState().loaded, { timeout: HANG_MS }).toBe(true);
+  await expect.poll(() => bots.getState().loaded).toBe(true);
   render(<RoutineEditor view={{ view: 'new-routine' }} />);
   await paste('Name', 'Watch');
   await paste('Request', 'What changed?');

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { _electron, test as base, expect, type ElectronApplication, type Page } from '@playwright/test';
 import { findElectron, PROJECT, SANDBOX_ARGS } from '../../scripts/electron.ts';
+import { withVirtualDesktop } from '../../scripts/virtual-desktop.ts';
 import { connectClient } from '../../src-main/api/socket/client.ts';
 import { unwrap } from '../../src-shared/errors.ts';
 import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
@@ -208,7 +209,8 @@ export class Computer {
 }
 
 /** `app` is launched on `computer`, and `page` is its window. Ask only for `computer` to launch it yourself. */
-export const test = base.extend<{ computer: Computer; app: App; page: Page }>({
+export const test = base.extend<{ computer: Computer; app: App; page: Page }, { desktop: void }>({
+  desktop: [({}, use) => withVirtualDesktop(use), { scope: 'worker', auto: true }],
   async computer({}, use) {
     const computer = new Computer();
     await use(computer);

@@ -2,8 +2,8 @@ import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { chownSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { type Browser, chromium, type Page, test as base } from '@playwright/test';
-import { Computer, exitOf, expect } from '../app/harness.ts';
+import { type Browser, chromium, type Page } from '@playwright/test';
+import { Computer, exitOf, expect, test as base } from '../app/harness.ts';
 
 export const execute = promisify(execFile);
 

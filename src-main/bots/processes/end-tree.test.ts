@@ -13,7 +13,7 @@ async function start(script: string) {
   onTestFinished(() => tree.end());
   let output = '';
   tree.child.stdout!.on('data', (bytes) => (output += bytes));
-  await expect.poll(() => pidsIn(output), { timeout: 30_000 }).toHaveLength(1);
+  await expect.poll(() => pidsIn(output)).toHaveLength(1);
   return { mark, root: tree.root, exited: tree.exited, child: pidsIn(output)[0]! };
 }
 

@@ -19,7 +19,6 @@ import type { Turn } from './runtime.ts';
 import { scriptFor } from './shell-script.ts';
 import { createShellRuntime } from './shell.ts';
 
-const PATIENT = { timeout: 30_000 };
 let home: string;
 let marks: string[];
 
@@ -125,7 +124,7 @@ describe.skipIf(process.platform === 'win32')('a shell turn', () => {
   test('gives output as it comes, whole characters only, with no terminal escapes', async () => {
     const wait = 'until [ -e go ]; do sleep 0.02; done';
     const { seen, ended } = begin(String.raw`printf '\033[1mone \342\202'; ${wait}; printf '\254\033[0m'`);
-    await expect.poll(() => seen.output, PATIENT).toBe('one ');
+    await expect.poll(() => seen.output).toBe('one ');
     writeFileSync(join(home, 'go'), '');
     await ended;
     expect(seen.output).toBe('one €');
@@ -215,12 +214,12 @@ describe.skipIf(process.platform === 'win32')('a shell turn', () => {
     await run('true', { env: { SHELL: '/no/such/shell' } });
     expect(results.flatMap(({ output }) => pidsIn(output)).map(isAlive)).toEqual(Array(50).fill(false));
     expect(readdirSync(join(home, 'tmp'))).toEqual([]);
-    await expect.poll(() => readdirSync('/dev/fd').length, PATIENT).toBeLessThanOrEqual(descriptors);
+    await expect.poll(() => readdirSync('/dev/fd').length).toBeLessThanOrEqual(descriptors);
   });
 
   test("leaves another turn's processes alone", async () => {
     const other = begin('echo "pid $$"; sleep 600');
-    await expect.poll(() => pidsIn(other.seen.output), PATIENT).toHaveLength(1);
+    await expect.poll(() => pidsIn(other.seen.output)).toHaveLength(1);
     await run('sleep 600 &');
     expect(pidsIn(other.seen.output).map(isAlive)).toEqual([true]);
     other.stop.abort();
@@ -232,7 +231,7 @@ describe.skipIf(process.platform === 'win32')('a shell turn', () => {
     const { seen, ended } = begin(`(${child}) & echo started`, { leaveRunning: true });
     expect(await ended).toMatchObject({ status: 'done' });
     writeFileSync(join(home, 'go'), '');
-    await expect.poll(() => existsSync(join(home, 'survived')), PATIENT).toBe(true);
+    await expect.poll(() => existsSync(join(home, 'survived'))).toBe(true);
     expect(seen.output).toBe('started\n');
   });
 
@@ -240,7 +239,7 @@ describe.skipIf(process.platform === 'win32')('a shell turn', () => {
     const { seen, ended, stop } = begin(`trap 'echo tidied; exit' TERM; ${PARKED} & while :; do wait; done`, {
       leaveRunning: true,
     });
-    await expect.poll(() => existsSync(join(home, 'ready')), PATIENT).toBe(true);
+    await expect.poll(() => existsSync(join(home, 'ready'))).toBe(true);
     stop.abort();
     await ended;
     expect(seen.output).toContain('tidied');
