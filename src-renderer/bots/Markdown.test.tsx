@@ -1,28 +1,27 @@
-import { cleanup, render, waitFor } from '@testing-library/react';
+import { cleanup, render } from '@testing-library/react';
 import { afterEach, expect, test } from 'vitest';
 import { Markdown } from './Markdown.tsx';
 import { splitMarkdown } from './markdown/split.ts';
 
 afterEach(cleanup);
 
-/** Resolves once the formatter has loaded and replaced the plain text. */
-async function shown(text: string) {
-  const { container } = render(<Markdown text={`# Ready\n\n${text}`} />);
-  await waitFor(() => expect(container.querySelector('h2, pre')).not.toBeNull(), { timeout: 30_000 });
-  return container;
-}
+const shown = (text: string) => render(<Markdown text={text} />).container;
 
 const FILLER = 'A paragraph that takes up room.\n\n'.repeat(60);
 
-test('raw HTML stays text', async () => {
+test('a reply is formatted when it is first drawn', () => {
+  expect(shown('Start with **#412**.').querySelector('strong')?.textContent).toBe('#412');
+});
+
+test('raw HTML stays text', () => {
   const html = ['<script>alert(1)</script>', '<img src=x onerror=alert(1)>', 'A <b onclick="x">word</b>'];
-  const page = await shown(html.join('\n\n'));
+  const page = shown(html.join('\n\n'));
   expect(page.querySelector('script, img, b')).toBeNull();
   for (const line of html) expect(page.textContent).toContain(line);
 });
 
-test('an image is never fetched, and only addresses for a browser become links', async () => {
-  const page = await shown(
+test('an image is never fetched, and only addresses for a browser become links', () => {
+  const page = shown(
     '![chart](https://example.com/a.png) [a](javascript:alert(1)) [b](file:///tmp/x) [c](src/x.ts) [d](//example.com) [e](HTTPS://example.com/e)',
   );
   expect(page.querySelector('img')).toBeNull();
@@ -41,15 +40,15 @@ test.each([
   ['emphasis', `${'*'.repeat(5000)}deep${'*'.repeat(5000)}`],
   ['brackets', `${'['.repeat(40_000)}deep${']'.repeat(40_000)}`],
   ['table cells', `${'|a'.repeat(500)}\n${'|-'.repeat(500)}\n${'x\n'.repeat(500)}`],
-])('%s in their thousands, which would stall the parser, are shown as they were written', async (_, text) => {
-  expect((await shown(text)).querySelector('pre')?.textContent).toContain(text);
+])('%s in their thousands, which would stall the parser, are shown as they were written', (_, text) => {
+  expect(shown(text).querySelector('pre')?.textContent).toContain(text);
 });
 
-test('a long reply keeps its code blocks whole, its numbering and its references', async () => {
+test('a long reply keeps its code blocks whole, its numbering and its references', () => {
   const steps = Array.from({ length: 200 }, (_, index) => `${index + 1}. Step number ${index + 1}\n`).join(
     '',
   );
-  const page = await shown(
+  const page = shown(
     `See [it][ref].\n\n\`\`\`\n${FILLER}\`\`\`\n\n${steps}\n${FILLER}[ref]: https://example.com/`,
   );
   expect([...page.querySelectorAll('pre')].map(({ textContent }) => textContent)).toEqual([FILLER]);

@@ -1,10 +1,9 @@
 import './markdown/markdown.css';
-import { lazy, memo, type ReactNode, startTransition, Suspense, useEffect, useMemo, useState } from 'react';
+import { memo, type ReactNode, startTransition, useEffect, useMemo, useState } from 'react';
+import { Formatted } from './markdown/Formatted.tsx';
 import { splitMarkdown } from './markdown/split.ts';
 
 const PARTS_AT_ONCE = 3;
-
-const Formatted = lazy(async () => ({ default: (await import('./markdown/Formatted.tsx')).Formatted }));
 
 /** A bot's words. Raw HTML stays text, no image is fetched, and links open in the browser. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
@@ -16,17 +15,15 @@ export const Markdown = memo(function Markdown({ text }: { text: string }): Reac
   }, [plainParts]);
   return (
     <div className="markdown">
-      <Suspense fallback={<p dir="auto">{text}</p>}>
-        {parts.map((part, index) =>
-          index < plainParts ? (
-            <p key={index} dir="auto">
-              {part}
-            </p>
-          ) : (
-            <Formatted key={index} text={part} definitions={definitions} />
-          ),
-        )}
-      </Suspense>
+      {parts.map((part, index) =>
+        index < plainParts ? (
+          <p key={index} dir="auto">
+            {part}
+          </p>
+        ) : (
+          <Formatted key={index} text={part} definitions={definitions} />
+        ),
+      )}
     </div>
   );
 });
