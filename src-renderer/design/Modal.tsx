@@ -1,9 +1,9 @@
+import './controls.css';
 import './modal.css';
 import './surfaces.css';
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import * as Aria from 'react-aria-components';
-import { IconButton } from './Button.tsx';
 
 interface Props {
   title: string;
@@ -22,7 +22,10 @@ export function Modal({ title, wide, onClose, children }: Props): ReactNode {
             <Aria.Heading slot="title" className="grow">
               {title}
             </Aria.Heading>
-            <IconButton icon={X} label="Close" onPress={onClose} />
+            {/* No tooltip: the focus often lands here, and a tooltip would take the Escape that should close this. */}
+            <Aria.Button aria-label="Close" className="button quiet icon" onPress={onClose}>
+              <X />
+            </Aria.Button>
           </div>
           {children}
         </Aria.Dialog>

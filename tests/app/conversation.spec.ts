@@ -125,7 +125,9 @@ test('a request is answered from any page, and a grant holds until it is revoked
   await expectAccessible(page);
   await button(page, 'Revoke').click();
   await expect(page.getByText('Nothing is always allowed any more')).toBeVisible();
+  await expect(button(page, 'Close')).toBeFocused();
   await page.keyboard.press('Escape');
+  await expect(page.getByRole('dialog')).toBeHidden();
 
   await app.call('routines.runNow', { id });
   await button(page, 'Deny').click();
