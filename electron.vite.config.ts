@@ -1,21 +1,35 @@
 import { resolve } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
-import { normalizePath } from 'vite';
-import { quickCommand } from './scripts/quick-command.ts';
+import type { Plugin } from 'vite';
 
 const at = (path: string): string => resolve(import.meta.dirname, path);
+
+/** Tells Node what the `.js` files beside it are, since the project's own package.json says that they are ES modules. */
+const commonJsFolder: Plugin = {
+  name: 'commonjs-folder',
+  generateBundle() {
+    this.emitFile({ type: 'asset', fileName: 'package.json', source: '{ "type": "commonjs" }\n' });
+  },
+};
 
 // Every library is bundled, so the build runs with no node_modules beside it.
 export default defineConfig({
   main: {
-    plugins: [quickCommand(normalizePath(at('src-main/cli/program.ts')))],
+    plugins: [commonJsFolder],
     build: {
       externalizeDeps: false,
       minify: true,
       rolldownOptions: {
         input: { index: at('src-main/desktop/main.ts'), cli: at('src-main/cli/main.ts') },
         external: [/^node:/],
+        // As ES modules the app and the command start later: importing from Node or Electron loads all of a module's lazy parts.
+        output: {
+          format: 'cjs',
+          strict: true,
+          entryFileNames: '[name].js',
+          chunkFileNames: 'chunks/[name]-[hash].js',
+        },
       },
     },
   },

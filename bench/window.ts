@@ -14,6 +14,9 @@ import { report, type Row, type Samples, timedRow } from './measure.ts';
 const ROUTINES = 1000;
 const RUNS_EACH = 100;
 const ROUNDS = 7;
+const LAUNCHES = 21;
+/** Chromium keeps a page's compiled code from the second time it sees it. */
+const WARM_UPS = 2;
 const ELECTRON = findElectron();
 const BARE = join(import.meta.dirname, 'bare-window');
 
@@ -70,11 +73,10 @@ async function timeStart({ home, env }: Computer, entry: string, ready: string):
 async function startRow(computer: Computer): Promise<Row> {
   const bare = await buildBareWindow(join(computer.home, 'bare'));
   const samples: Samples = { ours: [], baseline: [] };
-  // The first round fills Chromium's caches, as a first launch after installing does.
-  for (let round = 0; round <= ROUNDS; round++) {
+  for (let round = -WARM_UPS; round < LAUNCHES; round++) {
     const ours = await timeStart(computer, PROJECT, `${shows('.home-day')} && ${shows('.unread')}`);
     const baseline = await timeStart(computer, bare, shows('#ready'));
-    if (round === 0) continue;
+    if (round < 0) continue;
     samples.ours.push(ours);
     samples.baseline.push(baseline);
   }

@@ -7,7 +7,7 @@ publish: null
 npmRebuild: false
 files:
   - out/**
-  - resources/icon.png
+  - resources/*icon.png
   - resources/tray/**
   - LICENSE
 

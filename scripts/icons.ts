@@ -28,12 +28,10 @@ function draw(file: string, pixels: number, body: string): void {
   writeFileSync(resolve(RESOURCES, file), image.render().asPng());
 }
 
-draw(
-  'icon.png',
-  512,
-  `<linearGradient id="sky" x2="0" y2="1"><stop stop-color="#7180f5"/><stop offset="1" stop-color="#3946c0"/></linearGradient>
-   <rect x="2" y="2" width="28" height="28" rx="6.4" fill="url(#sky)"/>${mark('idle', '#fff', 0.68)}`,
-);
+const APP_ICON = `<linearGradient id="sky" x2="0" y2="1"><stop stop-color="#7180f5"/><stop offset="1" stop-color="#3946c0"/></linearGradient>
+   <rect x="2" y="2" width="28" height="28" rx="6.4" fill="url(#sky)"/>${mark('idle', '#fff', 0.68)}`;
+draw('icon.png', 512, APP_ICON);
+draw('window-icon.png', 128, APP_ICON);
 
 for (const [state, tile] of Object.entries(TILES) as [TrayState, string][]) {
   draw(

@@ -27,6 +27,9 @@ function indexByPrefix(names: string[], word: string, shortest: number): number 
 
 /** Monday is 0. Takes "Tue", "tues.", "Tuesday" and "Tuesdays". */
 export function readWeekday(text: string): number | undefined {
+  // A large store holds thousands, all in their proper spelling.
+  const proper = (WEEKDAYS as readonly string[]).indexOf(text);
+  if (proper >= 0) return proper;
   return indexByPrefix(
     WEEKDAY_NAMES,
     text

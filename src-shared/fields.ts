@@ -16,11 +16,15 @@ export const timeZone = z
   .max(100)
   .describe('An IANA zone, such as `Europe/Berlin`');
 
+// Messages with a number are made when needed, since the first number that is formatted loads the locale data.
+
 /** Text that can be handed to a process: an argument or a variable ends at a NUL. */
 export function text(what: string, maxChars: number): z.ZodString {
   return z
     .string()
-    .max(maxChars, `The ${what} is longer than ${maxChars.toLocaleString('en')} characters. Shorten it.`)
+    .max(maxChars, {
+      error: () => `The ${what} is longer than ${maxChars.toLocaleString('en')} characters. Shorten it.`,
+    })
     .refine((value) => !value.includes('\0'), `The ${what} contains a NUL character. Remove it.`);
 }
 
@@ -34,6 +38,6 @@ export const prompt = text('text', LIMITS.promptChars)
   .refine((value) => value.trim() !== '', 'Write what the bot should do.');
 
 export function wholeNumber(what: string, min: number, max: number): z.ZodInt {
-  const error = `${what} must be a whole number from ${min} to ${max.toLocaleString('en')}.`;
+  const error = { error: () => `${what} must be a whole number from ${min} to ${max.toLocaleString('en')}.` };
   return z.int(error).min(min, error).max(max, error);
 }

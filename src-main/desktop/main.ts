@@ -1,25 +1,28 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { app, Menu, powerMonitor } from 'electron';
 import { messageOf } from '../../src-shared/errors.ts';
-import { startService } from '../service.ts';
+import { within } from '../bots/processes/within.ts';
 import { dataFolder, PRIVATE_FOLDER } from '../store/data-folder.ts';
+import { cacheCode } from './code-cache.ts';
 import { createKeepAwake } from './keep-awake.ts';
 import { APP_ID, readLaunchOptions } from './launch-options.ts';
 import { createLoginItem } from './login/login-item.ts';
 import { applicationMenu } from './menu/application-menu.ts';
 import { messageBox } from './message-box.ts';
 import { createNotifier } from './notifier.ts';
-import { linkToDaemon } from './owner/daemon-link.ts';
 import { Owner } from './owner/owner.ts';
 import { askThenQuit, stopOnQuit } from './quit.ts';
-import { showTray } from './tray/tray.ts';
+import { createTray } from './tray/tray.ts';
 import { serveWindow } from './window/ipc.ts';
 import { MainWindow } from './window/main-window.ts';
-import { registerPageScheme } from './window/page.ts';
+import { registerPageScheme, pageIsSent } from './window/page.ts';
 
-/** Filling the tray reads every routine, which would hold up a window that is opening. */
+/** The tray reads every routine, which would hold up a window that is opening. */
 const WINDOW_FIRST_MS = 1000;
+/** A page that is slow or closed must not hold up the scheduler. */
+const PAGE_PATIENCE_MS = 1000;
 
 /** Chromium's lock lives in its profile, so a profile for each data folder gives one instance for each. */
 function claimProfile(home: string, hidden: boolean): string | undefined {
@@ -43,26 +46,33 @@ async function start(): Promise<void> {
 
   if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath);
   registerPageScheme();
+  // Spares Electron building a menu of its own.
+  Menu.setApplicationMenu(null);
+  const saveCode = cacheCode(join(profile, 'compiled'), app.getVersion());
   const window = new MainWindow(join(profile, 'placement.json'), () => owner.log);
   const loginItem = createLoginItem();
   const owner: Owner = new Owner({
-    startService: () =>
-      startService({
+    async startService() {
+      return (await import('./owner/cores.ts')).startService({
         home,
         owner: 'app',
         notifier: createNotifier((place) => window.show(place)),
         loginItem,
         keepAwake: createKeepAwake(),
         commandPath: join(import.meta.dirname, 'cli.js'),
-      }),
-    linkToDaemon: () => linkToDaemon(home, loginItem),
+      });
+    },
+    linkToDaemon: async () => (await import('./owner/cores.ts')).linkToDaemon(home, loginItem),
     onChange() {
       fillTray();
       window.reload();
     },
     onFailure: (error) => void reportFailure('Your routines are not running', error),
   });
+  const quit = askThenQuit(owner, window);
+  const fillTray = createTray({ owner, window, quit });
   stopOnQuit(owner, () => window.destroy());
+  const pageHasCalled = serveWindow(owner, window);
   if (options.hidden) app.dock?.hide();
   else window.show();
   app.on('second-instance', (_event, _argv, _cwd, second) => {
@@ -70,22 +80,31 @@ async function start(): Promise<void> {
   });
 
   await app.whenReady();
-  await owner.start();
+  window.allow();
+  Menu.setApplicationMenu(applicationMenu(window, quit));
+  // The page needs this process for its files and to open its local storage. At other times both can work at once.
+  const waitFor = (step: Promise<void>): unknown => window.contents && within(PAGE_PATIENCE_MS, step);
+  try {
+    await waitFor(pageIsSent);
+    await import('./owner/cores.ts');
+    await waitFor(pageHasCalled);
+    await owner.start();
+  } catch (error) {
+    window.destroy();
+    throw error;
+  }
   // Electron's own answer is a dialog that would hold up every routine until someone closed it.
   process.on('uncaughtException', (error) => owner.log.error('An unexpected error was ignored.', error));
   app.on('activate', () => window.show());
-
-  const quit = askThenQuit(owner, window);
-  serveWindow(owner, window);
-  Menu.setApplicationMenu(applicationMenu(window, quit));
-  window.allow();
-  const fillTray = showTray({ owner, window, quit });
-  setTimeout(fillTray, options.hidden ? 0 : WINDOW_FIRST_MS);
   powerMonitor.on('resume', () => {
     owner.service?.wake();
     // The computer may have woken in another zone.
     fillTray();
   });
+
+  if (window.contents) await sleep(WINDOW_FIRST_MS);
+  fillTray();
+  await saveCode().catch((error: unknown) => owner.log.error('Old compiled code was not deleted.', error));
 }
 
 async function reportFailure(title: string, error: unknown): Promise<void> {

@@ -43,6 +43,13 @@ function newerData(folder: string | null): ZoneData {
     : { source: 'runtime', version: runtime };
 }
 
+/** Intl first lists every locale, which would slow the app's launch. Electron has Temporal, and Node 24 has not. */
+function computerZoneName(): string | undefined {
+  return 'Temporal' in globalThis
+    ? Temporal.Now.timeZoneId()
+    : new Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
 export function openZones({ systemFolder = findSystemFolder(), computerZone }: ZonesOptions = {}): Zones {
   let data = newerData(systemFolder);
   let names: string[] | undefined;
@@ -98,9 +105,8 @@ export function openZones({ systemFolder = findSystemFolder(), computerZone }: Z
     get,
     computer() {
       if (computerZone !== undefined) return get(computerZone);
-      // Intl has no name for a TZ that it does not understand, and then keeps time in UTC.
-      const name: string | undefined = new Intl.DateTimeFormat().resolvedOptions().timeZone;
-      return find(name ?? 'UTC') ?? get('UTC');
+      // A TZ that the runtime does not understand has no name, and time is then kept in UTC.
+      return find(computerZoneName() ?? 'UTC') ?? get('UTC');
     },
     names: listNames,
     data: () => data,

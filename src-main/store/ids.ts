@@ -7,8 +7,10 @@ export type NewId = (prefix: IdPrefix) => string;
 /** Ids give lists their order, so each sorts after all of `earlier`, even when the clock has been set back. */
 export function idMaker(clock: Clock, earlier: string[]): NewId {
   const ulid = monotonicFactory();
-  const floor = earlier
+  const latest = earlier
     .map((id) => id.slice(id.indexOf('_') + 1).toUpperCase())
-    .reduce((latest, id) => (isValid(id) && id < '8' ? Math.max(latest, decodeTime(id)) : latest), 0);
+    .sort()
+    .findLast((id) => id < '8' && isValid(id));
+  const floor = latest === undefined ? 0 : decodeTime(latest);
   return (prefix) => `${prefix}_${ulid(Math.max(Math.floor(clock.now()), floor + 1)).toLowerCase()}`;
 }

@@ -23,17 +23,19 @@ function loadPages(): void {
 export function CurrentPage({ view }: { view: View }): ReactNode {
   const { pages, error } = usePages();
   const listed = useStore(routines, (state) => state.loaded);
-  const glimpsed = useStore(routines, (state) => state.items.size > 0 && !state.error);
   const isHome = view.view === 'home';
   useEffect(() => {
     if (listed || !isHome) loadPages();
   }, [listed, isHome]);
-  if (isHome && (listed || glimpsed)) return <HomePage />;
   return (
-    <WhenLoaded live={routines}>
-      <Loaded loaded={!!pages} error={error} onRetry={loadPages}>
-        {!isHome && pages?.pageFor(view)}
-      </Loaded>
+    <WhenLoaded live={routines} early={isHome}>
+      {isHome ? (
+        <HomePage />
+      ) : (
+        <Loaded loaded={!!pages} error={error} onRetry={loadPages}>
+          {pages?.pageFor(view)}
+        </Loaded>
+      )}
     </WhenLoaded>
   );
 }

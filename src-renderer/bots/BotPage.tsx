@@ -8,7 +8,7 @@ import { Button } from '../design/Button.tsx';
 import { Page } from '../design/Page.tsx';
 import { Grants } from '../permissions/Grants.tsx';
 import { LEVELS } from '../permissions/levels.ts';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { useItem } from '../protocol/live.ts';
 import { bots } from '../protocol/records.ts';
 import { archiveBot, restoreBot } from './actions.ts';

@@ -1,7 +1,7 @@
 import type { Bot } from '../../src-shared/bot.ts';
 import { HOME, navigate } from '../app/navigation.ts';
 import { showToast } from '../design/Toasts.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { routines } from '../protocol/records.ts';
 import { counted } from '../time/format.ts';
 

@@ -5,7 +5,7 @@ import type { Check } from '../../src-shared/doctor.ts';
 import { isError } from '../../src-shared/errors.ts';
 import { Button } from '../design/Button.tsx';
 import { Callout } from '../design/states.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { useReply } from '../protocol/useReply.ts';
 import { counted } from '../time/format.ts';
 

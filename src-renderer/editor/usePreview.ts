@@ -3,7 +3,7 @@ import { isError, type ProtocolError } from '../../src-shared/errors.ts';
 import type { Result } from '../../src-shared/protocol.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import { useReply } from '../protocol/useReply.ts';
-import { useViewerState } from '../time/viewer.ts';
+import { useViewerState } from '../time/viewer-state.ts';
 import { MINUTE_MS } from '../time/wall.ts';
 import { changedFields, type EditedFields, fieldsOf, formProblem, type RoutineForm } from './routine-form.ts';
 

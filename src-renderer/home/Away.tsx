@@ -4,7 +4,7 @@ import type { Routine } from '../../src-shared/routine.ts';
 import { navigate } from '../app/navigation.ts';
 import { MarkIcon } from '../calendar/marks.tsx';
 import { LinkRow, Section } from '../design/Section.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { useChanges } from '../protocol/useChanges.ts';
 import { useReply } from '../protocol/useReply.ts';
 import { LANGUAGE } from '../time/locale.ts';

@@ -5,7 +5,7 @@ import { KINDS } from '../bots/kinds.ts';
 import { Button } from '../design/Button.tsx';
 import { Page } from '../design/Page.tsx';
 import { LinkRow, Section } from '../design/Section.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { bots, routines } from '../protocol/records.ts';
 import { runNow } from '../routines/actions.ts';
 import { offerStartAtLogin } from '../settings/start-at-login.ts';

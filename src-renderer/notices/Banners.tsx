@@ -6,7 +6,7 @@ import { Button, IconButton } from '../design/Button.tsx';
 import { Callout } from '../design/states.tsx';
 import { LeftoverDrafts } from '../drafts/prompts.tsx';
 import { NeedsYou } from '../permissions/NeedsYou.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { useSorted } from '../protocol/live.ts';
 import { newestFirst } from '../protocol/order.ts';
 import { notices, useSettings, useStorageFault } from '../protocol/records.ts';

@@ -5,7 +5,8 @@ import { isError } from '../../src-shared/errors.ts';
 import { Button } from '../design/Button.tsx';
 import { TextField } from '../design/fields.tsx';
 import { Modal } from '../design/Modal.tsx';
-import { attempt, call } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
+import { call } from '../protocol/call.ts';
 import { useSettings } from '../protocol/records.ts';
 import { formatTimeOfDay } from '../time/format.ts';
 import { useViewer } from '../time/viewer.ts';
@@ -63,7 +64,7 @@ export function PauseAll(): ReactNode {
   const paused = !!useSettings()?.pausedUntil;
   const [choosing, setChoosing] = useState(false);
   const smallHours = now % DAY_MS < MORNING.ms;
-  const morning = `${calendarDay(now, smallHours ? 0 : 1)}T${MORNING.time}`;
+  const morning = (): string => `${calendarDay(now, smallHours ? 0 : 1)}T${MORNING.time}`;
   const pause = (until?: string): unknown => attempt('app.pause', { until });
   return (
     <>
@@ -74,7 +75,7 @@ export function PauseAll(): ReactNode {
             <MenuItem className="option" onAction={() => pause(new Date(Date.now() + HOUR_MS).toISOString())}>
               For an hour
             </MenuItem>
-            <MenuItem className="option" textValue="Until the morning" onAction={() => pause(morning)}>
+            <MenuItem className="option" textValue="Until the morning" onAction={() => pause(morning())}>
               <span className="grow">Until {smallHours ? 'this' : 'tomorrow'} morning</span>{' '}
               <span className="hint">{formatTimeOfDay(MORNING.time)}</span>
             </MenuItem>
@@ -87,7 +88,7 @@ export function PauseAll(): ReactNode {
           </Menu>
         </Popover>
       </MenuTrigger>
-      {choosing && <ChooseEnd suggested={morning} onClose={() => setChoosing(false)} />}
+      {choosing && <ChooseEnd suggested={morning()} onClose={() => setChoosing(false)} />}
     </>
   );
 }

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import type { Grant } from '../../src-shared/agent.ts';
 import { Button } from '../design/Button.tsx';
 import { Modal } from '../design/Modal.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { useItem, useSorted } from '../protocol/live.ts';
 import { newestFirst } from '../protocol/order.ts';
 import { routines } from '../protocol/records.ts';

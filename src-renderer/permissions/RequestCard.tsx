@@ -3,7 +3,7 @@ import { Hand } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { PermissionRequest } from '../../src-shared/agent.ts';
 import { RestingButton } from '../design/RestingButton.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { useItem } from '../protocol/live.ts';
 import { bots, routines } from '../protocol/records.ts';
 import { useViewer } from '../time/viewer.ts';

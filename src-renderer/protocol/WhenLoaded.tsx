@@ -3,11 +3,17 @@ import { useStore } from 'zustand';
 import { Loaded } from '../design/states.tsx';
 import type { Live } from './live.ts';
 
-export function WhenLoaded<Item>({ live, children }: { live: Live<Item>; children: ReactNode }): ReactNode {
+interface Props<Item> {
+  live: Live<Item>;
+  early?: boolean;
+  children: ReactNode;
+}
+
+export function WhenLoaded<Item>({ live, early, children }: Props<Item>): ReactNode {
   const loaded = useStore(live, (state) => state.loaded);
   const error = useStore(live, (state) => state.error);
   return (
-    <Loaded loaded={loaded} error={error} onRetry={live.load}>
+    <Loaded loaded={loaded} error={error} onRetry={live.load} early={early}>
       {children}
     </Loaded>
   );

@@ -1,7 +1,6 @@
 import type { Bridge } from '../../src-shared/bridge.ts';
-import { isError, messageOf, type Reply } from '../../src-shared/errors.ts';
+import { messageOf, type Reply } from '../../src-shared/errors.ts';
 import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
-import { showToast } from '../design/Toasts.tsx';
 
 declare global {
   interface Window {
@@ -21,15 +20,4 @@ export async function call<Name extends MethodName>(
   } catch (error) {
     return { error: { code: 'internal', message: messageOf(error) } };
   }
-}
-
-/** For a button with no field to put a refusal beside: the refusal becomes a toast. */
-export async function attempt<Name extends MethodName>(
-  name: Name,
-  params: Params<Name>,
-): Promise<Result<Name> | undefined> {
-  const reply = await call(name, params);
-  if (!isError(reply)) return reply;
-  showToast({ text: reply.error.message, failed: true });
-  return undefined;
 }

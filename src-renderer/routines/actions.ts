@@ -1,7 +1,7 @@
 import type { Routine } from '../../src-shared/routine.ts';
 import { ROUTINES, navigate } from '../app/navigation.ts';
 import { showToast } from '../design/Toasts.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 
 export async function runNow({ id }: Routine): Promise<void> {
   const reply = await attempt('routines.runNow', { id });

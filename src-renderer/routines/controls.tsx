@@ -4,7 +4,7 @@ import type { Routine } from '../../src-shared/routine.ts';
 import { navigate } from '../app/navigation.ts';
 import { ActionMenu } from '../design/ActionMenu.tsx';
 import { Switch } from '../design/fields.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { archiveRoutine, toggleSkipNext } from './actions.ts';
 
 export function RoutineSwitch({ routine: { id, name, enabled } }: { routine: Routine }): ReactNode {

@@ -9,7 +9,7 @@ import { Button } from '../design/Button.tsx';
 import { Callout } from '../design/states.tsx';
 import { useRequests } from '../permissions/records.ts';
 import { RequestCard } from '../permissions/RequestCard.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { useItem, useLive } from '../protocol/live.ts';
 import { bots } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';

@@ -3,7 +3,7 @@ import { isError } from '../../src-shared/errors.ts';
 import type { Settings } from '../../src-shared/settings.ts';
 import { Switch } from '../design/fields.tsx';
 import { Callout } from '../design/states.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { useReply } from '../protocol/useReply.ts';
 import { Retention } from './Retention.tsx';
 import { setStartAtLogin, useLoginState } from './start-at-login.ts';

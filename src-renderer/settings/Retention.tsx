@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { Confirm } from '../design/Confirm.tsx';
 import { Select } from '../design/fields.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { counted } from '../time/format.ts';
 
 const YEAR_DAYS = 365;

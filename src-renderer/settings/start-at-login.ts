@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { isError } from '../../src-shared/errors.ts';
-import { attempt, call } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
+import { call } from '../protocol/call.ts';
 
 /** No notification tells of the login item, so `changes` says when to ask the system again. */
 export const useLoginState = create(() => ({ offering: false, changes: 0 }));

@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import type { Params } from '../../src-shared/protocol.ts';
 import { Button } from '../design/Button.tsx';
 import { Select } from '../design/fields.tsx';
-import { attempt } from '../protocol/call.ts';
+import { attempt } from '../protocol/attempt.ts';
 import { LongList } from './LongList.tsx';
 
 const SPANS = [

@@ -1,10 +1,10 @@
-import { checkSetUp } from '../../doctor/checks.ts';
 import { byId } from '../../store/table.ts';
 import type { Handlers } from './handler.ts';
 
 export const doctorHandlers: Handlers<'doctor'> = {
   'doctor.check': async (desk) => {
     const { about, zones, clock, live, keeper, loginItem } = desk;
+    const { checkSetUp } = await import('../../doctor/checks.ts');
     const checks = await checkSetUp({
       home: about.home,
       zones,

@@ -17,7 +17,6 @@ import { requireRun, withdrawRun } from '../../routines/runs.ts';
 import { runNow } from '../../routines/scheduler.ts';
 import { statsOf } from '../../routines/stats.ts';
 import { parseInstant } from '../../schedule/instants.ts';
-import { parsePhrase } from '../../schedule/phrases/parse-phrase.ts';
 import { describeSchedule } from '../../schedule/words.ts';
 import { byId } from '../../store/table.ts';
 import { type Applied, type Desk, type Handlers, pageOf, stopTurn } from './handler.ts';
@@ -89,7 +88,8 @@ export const routineHandlers: Handlers<'routines'> = {
       params.after === undefined ? clock.now() : parseInstant(params.after, zone, 'after'),
     );
   },
-  'routines.parse': ({ zones, clock }, { text, timeZone }) => {
+  'routines.parse': async ({ zones, clock }, { text, timeZone }) => {
+    const { parsePhrase } = await import('../../schedule/phrases/parse-phrase.ts');
     const given = timeZone === undefined ? zones.computer() : zones.get(timeZone);
     const { schedule, zone } = parsePhrase(text, { zones, zone: given, now: clock.now() });
     return { schedule, timeZone: zone.name, words: describeSchedule(schedule) };

@@ -83,3 +83,11 @@ test('an app that quits while it waits takes nothing over', async () => {
   await Promise.all([owner.stop(), daemonIs('gone', ON_TIME_MS)]);
   expect([startService.mock.calls, onChange.mock.calls]).toEqual([[], []]);
 });
+
+test('a window that asks before the start is answered after it', async () => {
+  const { owner, ask } = world('gone');
+  const answer = ask();
+  await vi.advanceTimersByTimeAsync(1000);
+  await owner.start();
+  expect(await answer).toEqual({ from: 'app' });
+});

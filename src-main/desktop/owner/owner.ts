@@ -34,6 +34,7 @@ type State = { is: 'app'; service: Service } | { is: 'daemon'; link: DaemonLink 
 export class Owner implements Api {
   readonly #options: OwnerOptions;
   readonly #listeners = new Set<(notification: Notification) => void>();
+  readonly #started = Promise.withResolvers<void>();
   #state: State = { is: 'nobody' };
   #searching: Promise<unknown> = Promise.resolve();
   #stopping = false;
@@ -54,7 +55,9 @@ export class Owner implements Api {
     return this.service?.log ?? CONSOLE;
   }
 
+  /** Calls wait for `start`. */
   async call(method: string, params: unknown, caller: Caller): Promise<Reply<object>> {
+    await this.#started.promise;
     return this.#api?.call(method, params, caller) ?? { error: new Refusal('storage', WAITING).toJSON() };
   }
 
@@ -66,6 +69,7 @@ export class Owner implements Api {
   async start(): Promise<void> {
     // Whoever holds the folder and does not answer may be just starting or stopping.
     await (this.#searching = this.#search({ takeOverAfter: 0, giveUpAfter: GRACE_MS }));
+    this.#started.resolve();
   }
 
   /** Stops the app's own core. A daemon is left running. */

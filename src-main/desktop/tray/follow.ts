@@ -51,7 +51,7 @@ export interface Follower {
   /** Reads everything, and from then on follows the core's notifications. */
   read(): Promise<void>;
   /** The owner has looked at the window. */
-  seen(): void;
+  seen(this: void): void;
 }
 
 /** Calls `draw` after each read, and whenever the summary differs. */

@@ -4,7 +4,7 @@ import { trayIcon } from '../icons.ts';
 import type { Owner } from '../owner/owner.ts';
 import { ask } from '../protocol-call.ts';
 import type { MainWindow } from '../window/main-window.ts';
-import { followCore } from './follow.ts';
+import { followCore, type Follower } from './follow.ts';
 import { PAUSES } from './pauses.ts';
 import type { TraySummary } from './summary.ts';
 
@@ -63,17 +63,24 @@ function menuFor(summary: TraySummary, doors: Doors): Menu {
   ]);
 }
 
-/** Returns a function that fills the tray from the core, at first and whenever what it shows may be stale. */
-export function showTray(doors: Doors): () => void {
+function showTray(doors: Doors): Follower {
   const tray = new Tray(trayIcon('idle'));
   // On macOS a click opens the menu.
   if (process.platform !== 'darwin') tray.on('click', () => doors.window.show());
-  const { read, seen } = followCore(doors.owner, (summary) => {
+  const follower = followCore(doors.owner, (summary) => {
     tray.setImage(trayIcon(summary.state));
     tray.setToolTip(summary.tooltip);
     tray.setContextMenu(menuFor(summary, doors));
   });
-  app.on('browser-window-focus', seen).on('browser-window-blur', seen);
-  return () =>
-    void read().catch((error: unknown) => doors.owner.log.error('The tray could not be filled.', error));
+  app.on('browser-window-focus', follower.seen).on('browser-window-blur', follower.seen);
+  return follower;
+}
+
+/** Returns a function that shows the tray and fills it from the core, at first and whenever it may be stale. */
+export function createTray(doors: Doors): () => void {
+  let follower: Follower | undefined;
+  return () => {
+    follower ??= showTray(doors);
+    follower.read().catch((error: unknown) => doors.owner.log.error('The tray could not be filled.', error));
+  };
 }

@@ -4,7 +4,7 @@ import { EVENT_CHANNEL, LOCALE_PARAMETER, PLACE_PARAMETER } from '../../../src-s
 import type { Place } from '../../../src-shared/notice.ts';
 import type { Log } from '../../ports.ts';
 import { PRIVATE_FILE } from '../../store/data-folder.ts';
-import { APP_ICON } from '../icons.ts';
+import { WINDOW_ICON } from '../icons.ts';
 import { messageBox } from '../message-box.ts';
 import { askWhereToSave } from './downloads.ts';
 import { confine, offerEditMenu, PAGE, PRELOAD, prepareSession } from './page.ts';
@@ -32,7 +32,7 @@ export class MainWindow {
     return this.#window?.isDestroyed() === false ? this.#window.webContents : undefined;
   }
 
-  /** There is now a core behind the window. If it was asked for before, it opens. */
+  /** Electron is now ready. If it was asked for before, it opens. */
   allow(): void {
     if (this.#phase === 'quitting') return;
     const wanted = this.#phase === 'wanted';
@@ -44,7 +44,7 @@ export class MainWindow {
     if (this.#phase === 'starting') this.#phase = 'wanted';
     if (this.#phase !== 'allowed') return;
     const window = this.#window;
-    if (!window) return this.#load(this.#create(), place);
+    if (!window) return this.#open(place);
     // A page that is still loading is not yet listening.
     if (place && window.webContents.isLoading()) this.#load(window, place);
     else if (place) this.send('window.navigate', { place });
@@ -74,7 +74,7 @@ export class MainWindow {
     this.#window?.destroy();
   }
 
-  #create(): BrowserWindow {
+  #open(place?: Place): void {
     // Put off until now, since a session costs memory that a start in the tray does not need.
     if (!this.#hasSession) {
       this.#hasSession = true;
@@ -87,15 +87,13 @@ export class MainWindow {
       ...fitOnto(display.workArea, saved?.bounds),
       ...MINIMUM_SIZE,
       title: app.name,
-      icon: APP_ICON,
+      icon: WINDOW_ICON,
       autoHideMenuBar: true,
-      // Shown at once, in about the page's colour, so that a click is answered before the page has loaded.
+      show: false,
       backgroundColor: nativeTheme.shouldUseDarkColors ? '#1b1c20' : '#ffffff',
       webPreferences: { preload: PRELOAD, sandbox: true, contextIsolation: true, spellcheck: false },
     });
     this.#window = window;
-    if (saved?.maximized) window.maximize();
-    void app.dock?.show();
     confine(window.webContents, (error) => this.#log().error('A link could not be opened.', error));
     offerEditMenu(window.webContents);
     window.webContents.on('render-process-gone', (_event, { reason }) => {
@@ -108,7 +106,11 @@ export class MainWindow {
       this.#window = undefined;
       app.dock?.hide();
     });
-    return window;
+    this.#load(window, place);
+    // The page's process is now starting. The window, in about the page's colour, does not wait for it.
+    if (saved?.maximized) window.maximize();
+    window.show();
+    void app.dock?.show();
   }
 
   #load(window: BrowserWindow, place?: Place): void {

@@ -1,6 +1,14 @@
-import { readFile } from 'node:fs/promises';
-import { extname, join } from 'node:path';
-import { app, Menu, protocol, session, shell, type WebContents } from 'electron';
+import { join } from 'node:path';
+import {
+  app,
+  Menu,
+  protocol,
+  type ProtocolRequest,
+  type ProtocolResponse,
+  session,
+  shell,
+  type WebContents,
+} from 'electron';
 import { fileFor, isForBrowser, isSameSite, PAGE_SCHEME, PAGE_URL } from './addresses.ts';
 
 const BUILD = join(app.getAppPath(), 'out');
@@ -20,14 +28,8 @@ const CONTENT_SECURITY_POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-/** All that the window's build holds. */
-const MEDIA_TYPES: Record<string, string> = {
-  '.html': 'text/html',
-  '.js': 'text/javascript',
-  '.css': 'text/css',
-  '.svg': 'image/svg+xml',
-  '.png': 'image/png',
-};
+/** Chromium's `net::ERR_FILE_NOT_FOUND`. */
+const NOT_FOUND = -6;
 
 /** For the Copy buttons. Nothing can be read with it. */
 const ONLY_PERMISSION = 'clipboard-sanitized-write';
@@ -39,18 +41,22 @@ export function registerPageScheme(): void {
   ]);
 }
 
-async function serveFile(request: Request): Promise<Response> {
-  const file = fileFor(request.url, join(BUILD, 'renderer'));
-  const body = file && (await readFile(file).catch(() => undefined));
-  if (!file || !body) return new Response(null, { status: 404 });
-  const type = MEDIA_TYPES[extname(file)] ?? 'application/octet-stream';
-  return new Response(body, {
-    headers: { 'Content-Type': type, 'Content-Security-Policy': CONTENT_SECURITY_POLICY },
-  });
+const styleSent = Promise.withResolvers<void>();
+
+/** The style sheet is the last of its files that the page asks for. */
+export const pageIsSent = styleSent.promise;
+
+function serveFile({ url }: ProtocolRequest, answer: (response: ProtocolResponse) => void): void {
+  const path = fileFor(url, join(BUILD, 'renderer'));
+  answer(
+    path ? { path, headers: { 'Content-Security-Policy': CONTENT_SECURITY_POLICY } } : { error: NOT_FOUND },
+  );
+  if (path?.endsWith('.css')) setImmediate(styleSent.resolve);
 }
 
 export function prepareSession(): void {
-  protocol.handle(PAGE_SCHEME, serveFile);
+  // Its successor `protocol.handle` loads Node's `fetch` classes, which adds about a tenth to the launch.
+  protocol.registerFileProtocol(PAGE_SCHEME, serveFile);
   const { defaultSession } = session;
   defaultSession.setPermissionCheckHandler((_page, permission) => permission === ONLY_PERMISSION);
   defaultSession.setPermissionRequestHandler((_page, permission, answer) =>

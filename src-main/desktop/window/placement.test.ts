@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
-import { fitOnto } from './placement.ts';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { fitOnto, readPlacement } from './placement.ts';
 
 const area = { x: 0, y: 30, width: 1440, height: 870 };
 
@@ -18,4 +21,18 @@ test.each([
   ['shrinks to fit a smaller screen', { x: 0, y: 0, width: 3000, height: 2000 }, area],
 ])('the window %s', (_title, saved, expected) => {
   expect(fitOnto(area, saved)).toEqual(expected);
+});
+
+test.each([
+  [JSON.stringify({ bounds: area, maximized: true }), { bounds: area, maximized: true }],
+  [JSON.stringify({ bounds: { ...area, width: 0 }, maximized: false }), undefined],
+  [JSON.stringify({ bounds: { ...area, x: '5' }, maximized: false }), undefined],
+  ['{"maximized":true}', undefined],
+  ['null', undefined],
+  ['{"bounds":{"x"', undefined],
+])('a saved place of %s is read as %j', (text, expected) => {
+  const folder = mkdtempSync(join(tmpdir(), 'routines-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, 'placement.json'), text);
+  expect(readPlacement(join(folder, 'placement.json'))).toEqual(expected);
 });

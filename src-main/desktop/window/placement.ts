@@ -1,19 +1,24 @@
 import { readFileSync } from 'node:fs';
-import { z } from 'zod';
+import type { Rectangle } from 'electron';
 
 export const MINIMUM_SIZE = { minWidth: 720, minHeight: 480 };
 const DEFAULT_SIZE = { width: 1080, height: 720 };
 
-const rectangle = z.object({ x: z.int(), y: z.int(), width: z.int().positive(), height: z.int().positive() });
-const placementSchema = z.object({ bounds: rectangle, maximized: z.boolean() });
+export interface Placement {
+  bounds: Rectangle;
+  maximized: boolean;
+}
 
-type Rectangle = z.output<typeof rectangle>;
-export type Placement = z.output<typeof placementSchema>;
-
-/** Nothing of value is lost with this file, so a missing or damaged one only means the default. */
+/**
+ * Nothing of value is lost with this file, so a missing or damaged one only means the default.
+ * It is checked by hand, so that the window need not wait for zod to load.
+ */
 export function readPlacement(path: string): Placement | undefined {
   try {
-    return placementSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
+    const { bounds, maximized }: Record<string, unknown> = JSON.parse(readFileSync(path, 'utf8'));
+    const { x, y, width, height } = bounds as Rectangle;
+    const isWhole = [x, y, width, height].every(Number.isSafeInteger) && width > 0 && height > 0;
+    return isWhole ? { bounds: { x, y, width, height }, maximized: maximized === true } : undefined;
   } catch {
     return undefined;
   }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Bot } from '../../../src-shared/bot.ts';
 import { DEFAULT_CONTEXT_TOKENS } from '../../../src-shared/limits.ts';
-import { attempt } from '../../protocol/call.ts';
+import { attempt } from '../../protocol/attempt.ts';
 import { LANGUAGE } from '../../time/locale.ts';
 
 const compact = new Intl.NumberFormat(LANGUAGE, { notation: 'compact' });

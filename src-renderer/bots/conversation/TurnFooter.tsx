@@ -6,7 +6,7 @@ import { isOpen } from '../../../src-shared/ended.ts';
 import type { Message } from '../../../src-shared/message.ts';
 import { RestingButton } from '../../design/RestingButton.tsx';
 import { permissionRequests } from '../../permissions/records.ts';
-import { attempt } from '../../protocol/call.ts';
+import { attempt } from '../../protocol/attempt.ts';
 import { durationOf } from '../../runs/outcome.ts';
 import { Status } from '../../runs/Status.tsx';
 import { usageWords } from '../../runs/usage.ts';
