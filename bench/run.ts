@@ -10,7 +10,8 @@ const BENCHMARKS = [
   'socket',
   'command',
   'agent',
-  'window',
+  'launch',
+  'input',
   'idle',
   'soak',
 ];
