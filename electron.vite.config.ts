@@ -13,6 +13,19 @@ const commonJsFolder: Plugin = {
   },
 };
 
+/** Has V8 compile and cache all of a script, and not each function at the first click that needs it. */
+const compileWhole: Plugin = {
+  name: 'compile-whole',
+  generateBundle: {
+    // It counts only as the very first line, and Vite puts its own before a banner.
+    order: 'post',
+    handler(_options, bundle) {
+      for (const file of Object.values(bundle))
+        if (file.type === 'chunk') file.code = `//# allFunctionsCalledOnLoad\n${file.code}`;
+    },
+  },
+};
+
 // Every library is bundled, so the build runs with no node_modules beside it.
 export default defineConfig({
   main: {
@@ -45,7 +58,7 @@ export default defineConfig({
   },
   renderer: {
     root: at('src-renderer'),
-    plugins: [react()],
+    plugins: [react(), compileWhole],
     build: {
       minify: true,
       // The content security policy allows no data: scripts or fonts.

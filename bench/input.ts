@@ -64,7 +64,8 @@ async function inputRows(computer: Computer): Promise<Row[]> {
     copyFileSync(seeded, state);
     walks.push(await walk(computer));
   }
-  const samples = (index: number, kind: keyof Times): number[] => walks.flatMap((times) => times[index]?.[kind] ?? []);
+  const samples = (index: number, kind: keyof Times): number[] =>
+    walks.flatMap((times) => times[index]?.[kind] ?? []);
   return TOUR.flatMap(({ name }, index) => {
     if (!name) return [];
     const row = timedRow({

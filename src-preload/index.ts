@@ -1,13 +1,14 @@
 import { contextBridge, ipcRenderer } from 'electron';
-import { CALL_CHANNEL, EVENT_CHANNEL, type Bridge } from '../src-shared/bridge.ts';
+import { CALL_CHANNEL, EVENT_CHANNEL, type Bridge, type SentEvent } from '../src-shared/bridge.ts';
 
 type Listener = (payload: never) => void;
 
 const listeners = new Map<string, Set<Listener>>();
 
 // The IPC event is not passed on, since it would hand the page `ipcRenderer` itself.
-ipcRenderer.on(EVENT_CHANNEL, (_event, name: string, payload: unknown) => {
-  for (const listener of listeners.get(name) ?? []) listener(payload as never);
+ipcRenderer.on(EVENT_CHANNEL, (_event, events: SentEvent[]) => {
+  for (const [name, payload] of events)
+    for (const listener of listeners.get(name) ?? []) listener(payload as never);
 });
 
 const bridge: Bridge = {

@@ -3,6 +3,8 @@ import type { Call, NotificationName, Payload } from './protocol.ts';
 
 export const CALL_CHANNEL = 'routines:call';
 export const EVENT_CHANNEL = 'routines:event';
+/** That channel carries lists of these. */
+export type SentEvent = [name: string, payload: object];
 
 /** A window that opens for a purpose finds its first place, as JSON, in this query parameter. */
 export const PLACE_PARAMETER = 'place';

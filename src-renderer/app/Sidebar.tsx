@@ -21,6 +21,7 @@ import { useSorted } from '../protocol/live.ts';
 import { byName } from '../protocol/order.ts';
 import { bots, deferredActions, routines } from '../protocol/records.ts';
 import { counted } from '../time/format.ts';
+import { LANGUAGE } from '../time/locale.ts';
 import { HOME, navigate, ROUTINES, useNavigation, type View } from './navigation.ts';
 
 /** Names the sidebar entry that a view belongs to. */
@@ -77,10 +78,10 @@ function HomeEntry(): ReactNode {
       {needing > 0 && (
         <span className="needing">
           <CircleAlert />
-          {needing}
+          {needing.toLocaleString(LANGUAGE)}
         </span>
       )}
-      {unread > 0 && <span className="unread">{unread}</span>}
+      {unread > 0 && <span className="unread">{unread.toLocaleString(LANGUAGE)}</span>}
     </>
   );
   return (

@@ -70,7 +70,12 @@ export function ArchivePage(): ReactNode {
           text="Routines and bots that you archive wait here, ready to be restored."
         />
       ) : (
-        <List label="Archived" data={archived} itemContent={(_, item) => <ArchivedRow item={item} />} />
+        <List
+          label="Archived"
+
+          data={archived}
+          itemContent={(_, item) => <ArchivedRow item={item} />}
+        />
       )}
     </Page>
   );

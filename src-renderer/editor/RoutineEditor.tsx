@@ -7,6 +7,7 @@ import { KINDS } from '../bots/kinds.ts';
 import { Disclosure } from '../design/Disclosure.tsx';
 import { Select, Switch, TextField } from '../design/fields.tsx';
 import { Page } from '../design/Page.tsx';
+import { Soon } from '../design/Soon.tsx';
 import { useDraft } from '../drafts/drafts.ts';
 import { EditForm } from '../drafts/EditForm.tsx';
 import { placeError } from '../drafts/errors.ts';
@@ -132,33 +133,37 @@ export function RoutineEditor({
               errors={byCron ? {} : errors}
               onChange={changeSchedule}
             />
-            <ZoneField
-              value={form.timeZone}
-              error={errors.timeZone}
-              onChange={(timeZone) => timeZone !== form.timeZone && change({ timeZone, phrase: null })}
-            />
-            <MoreOptions
-              form={form.options}
-              bot={chosenBot}
-              errors={errors}
-              refused={Object.keys(refused)[0]}
-              onChange={changeOptions}
-            />
-            <Disclosure
-              title="Advanced"
-              summary={cronOnly ? `Cron: ${form.cron}` : 'Cron'}
-              needsAttention={byCron && !!(refused.schedule || (preview && cronOnly && form.phrase === null))}
-            >
-              <TextField
-                mono
-                label="Cron expression"
-                placeholder={!problem && !byCron ? 'Cron cannot say this schedule' : '0 9 * * 1-5'}
-                hint="Minute, hour, day of the month, month, day of the week."
-                value={form.cron ?? (problem ? null : preview?.cron) ?? ''}
-                error={byCron ? errors.schedule : undefined}
-                onChange={(cron) => change({ cron, phrase: null })}
+            <Soon>
+              <ZoneField
+                value={form.timeZone}
+                error={errors.timeZone}
+                onChange={(timeZone) => timeZone !== form.timeZone && change({ timeZone, phrase: null })}
               />
-            </Disclosure>
+              <MoreOptions
+                form={form.options}
+                bot={chosenBot}
+                errors={errors}
+                refused={Object.keys(refused)[0]}
+                onChange={changeOptions}
+              />
+              <Disclosure
+                title="Advanced"
+                summary={cronOnly ? `Cron: ${form.cron}` : 'Cron'}
+                needsAttention={
+                  byCron && !!(refused.schedule || (preview && cronOnly && form.phrase === null))
+                }
+              >
+                <TextField
+                  mono
+                  label="Cron expression"
+                  placeholder={!problem && !byCron ? 'Cron cannot say this schedule' : '0 9 * * 1-5'}
+                  hint="Minute, hour, day of the month, month, day of the week."
+                  value={form.cron ?? (problem ? null : preview?.cron) ?? ''}
+                  error={byCron ? errors.schedule : undefined}
+                  onChange={(cron) => change({ cron, phrase: null })}
+                />
+              </Disclosure>
+            </Soon>
           </div>
           <section className="preview" aria-label="Preview">
             {!draft.initial.options.enabled && (

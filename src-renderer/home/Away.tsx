@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { isError } from '../../src-shared/errors.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import { navigate } from '../app/navigation.ts';
@@ -40,6 +40,19 @@ function Totals(): ReactNode {
   );
 }
 
+function MarkAll(): ReactNode {
+  const [marking, setMarking] = useState(false);
+  function mark(): void {
+    setMarking(true);
+    void attempt('results.markRead', {}).then(() => setMarking(false));
+  }
+  return (
+    <button type="button" className="link" onClick={mark}>
+      {marking ? 'Marking…' : 'Mark all as read'}
+    </button>
+  );
+}
+
 export function Away({ routines }: { routines: Routine[] }): ReactNode {
   const viewer = useViewer();
   const unread = routines.filter(hasUnread);
@@ -47,13 +60,8 @@ export function Away({ routines }: { routines: Routine[] }): ReactNode {
   const listed = unread
     .filter((routine) => !troubleOf(routine))
     .sort((a, b) => (a.unread.runId < b.unread.runId ? 1 : -1));
-  const markAll = (
-    <button type="button" className="link" onClick={() => void attempt('results.markRead', {})}>
-      Mark all as read
-    </button>
-  );
   return (
-    <Section title="While you were away" action={unread.length > 0 && markAll}>
+    <Section title="While you were away" action={unread.length > 0 && <MarkAll />}>
       <Totals />
       {unread.length === 0 && <p className="home-calm soft">You have read every result.</p>}
       <ShortList items={listed} first={8}>

@@ -6,6 +6,7 @@ import type { Routine } from '../../src-shared/routine.ts';
 import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
 import { IconButton } from '../design/Button.tsx';
+import { Soon } from '../design/Soon.tsx';
 import { UnreadMark } from '../home/unread.tsx';
 import { useRequests } from '../permissions/records.ts';
 import { useItem } from '../protocol/live.ts';
@@ -93,8 +94,10 @@ export const RoutineRow = memo(function RoutineRow({ routine }: { routine: Routi
         {run ? <LastResult routine={routine} run={run} /> : <span className="soft">Not run yet</span>}
       </div>
       <div className="routine-actions">
-        <IconButton icon={Play} label="Run now" onPress={() => runNow(routine)} />
-        <RoutineMenu routine={routine} />
+        <Soon>
+          <IconButton icon={Play} label="Run now" onPress={() => runNow(routine)} />
+          <RoutineMenu routine={routine} />
+        </Soon>{' '}
       </div>
     </article>
   );

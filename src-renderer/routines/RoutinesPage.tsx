@@ -25,6 +25,7 @@ const useLeft = create<{ filter: Filter; scroll?: StateSnapshot }>(() => ({ filt
 const Rows = memo(function Rows({ shown }: { shown: Routine[] }): ReactNode {
   const list = useRef<VirtuosoHandle>(null);
   const [scroll] = useState(useLeft.getState().scroll);
+  const sizes = useMemo(() => scroll && { ...scroll, scrollTop: 0 }, [scroll]);
   useLayoutEffect(() => {
     const handle = list.current;
     return () => handle?.getState((state) => useLeft.setState({ scroll: state }));
@@ -37,10 +38,11 @@ const Rows = memo(function Rows({ shown }: { shown: Routine[] }): ReactNode {
       </div>
       <List
         ref={list}
-        className="list routine-list"
+        className="routine-list"
         label="Routines"
         data={shown}
-        restoreStateFrom={scroll}
+        restoreStateFrom={sizes}
+        openAt={scroll?.scrollTop}
         itemContent={(_, routine) => <RoutineRow routine={routine} />}
       />
     </>

@@ -2,6 +2,7 @@ import './runs.css';
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import type { Message } from '../../src-shared/message.ts';
 import { CopyButton } from '../bots/CopyButton.tsx';
+import { blocksOf } from './output-blocks.ts';
 
 /** This near the end, the reader is taken to be following the output. */
 const FOLLOW_PX = 24;
@@ -28,7 +29,9 @@ export function Output({ message }: { message: Message }): ReactNode {
           following.current = scrollHeight - scrollTop - clientHeight < FOLLOW_PX;
         }}
       >
-        {message.output}
+        {blocksOf(message.output).map((block, index) => (
+          <span key={index}>{block}</span>
+        ))}
       </pre>
       <CopyButton what="output" text={message.output} />
     </div>

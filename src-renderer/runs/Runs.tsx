@@ -25,6 +25,7 @@ type Row = Entry | { kind: 'older'; id: string };
 
 /** Of a run that a link leads to. */
 const ROWS_ABOVE = 3;
+const ROW_PX = 50;
 
 /** With no run chosen, the one under way is shown, or else the newest. */
 export function Runs({ routine, live, runs, runId }: Props): ReactNode {
@@ -86,7 +87,9 @@ export function Runs({ routine, live, runs, runId }: Props): ReactNode {
               label="Runs"
               data={rows}
               ref={list}
-              initialTopMostItemIndex={Math.max(0, chosen - ROWS_ABOVE)}
+              rowHeight={ROW_PX}
+              skipAnimationFrameInResizeObserver
+              openAt={(chosen - ROWS_ABOVE) * ROW_PX}
               itemContent={rowFor}
             />
           </div>

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAlive } from '../support/live-processes.ts';
 import { dialogTitled, onLinux, press, windowTitled } from './desktop.ts';
@@ -127,6 +127,33 @@ test('a start that fails shows a dialog, then exits', async ({ computer }) => {
   const plain = computer.launchPlain();
   press(await dialogTitled('Routines cannot start'), 'Return');
   expect(await exitOf(plain)).toBe(1);
+});
+
+test('data from a newer version closes the opening window, says why, and is left as it was', async ({
+  computer,
+}) => {
+  test.skip(!onLinux);
+  const state = join(computer.dataFolder, 'state.json');
+  mkdirSync(computer.dataFolder);
+  writeFileSync(state, '{"format":99}');
+  const app = await computer.launch();
+  const dialog = await dialogTitled('Routines cannot start');
+  expect(await app.windowCount()).toBe(0);
+  press(dialog, 'Return');
+  expect(await exitOf(app.process)).toBe(1);
+  expect(readFileSync(state, 'utf8')).toBe('{"format":99}');
+});
+
+test("a page that never loads does not hold up the core, and another version's compiled code goes", async ({
+  computer,
+}) => {
+  const compiled = join(computer.dataFolder, 'window', 'compiled');
+  mkdirSync(join(compiled, '0.0.1'), { recursive: true });
+  computer.launchPlain({ env: { ELECTRON_RENDERER_URL: 'about:blank' } });
+  const { owner, version } = await computer.call('app.status', {});
+  expect(owner).toBe('app');
+  await expect.poll(() => readdirSync(compiled)).toEqual([version]);
+  expect(readdirSync(join(compiled, version), { recursive: true }).length).toBeGreaterThan(1);
 });
 
 test('the computer is kept awake during a run, and only then', async ({ computer, app }) => {

@@ -1,3 +1,4 @@
+import { EVENT_CHANNEL } from '../../src-shared/bridge.ts';
 import { controlsOf } from './controls.ts';
 import { expect, expectAccessible, test } from './harness.ts';
 import { addPast } from './past.ts';
@@ -126,4 +127,45 @@ test("a watcher's thousands of quiet runs fold away, and what lies behind them c
   await page.keyboard.press('ArrowDown');
   await expect(region('Run')).toContainText('Its gate found nothing to do');
   expect(await region('Runs').getByRole('button').count()).toBeLessThan(60);
+});
+
+test('long lists and long output open where the reader is led, or left them', async ({
+  computer,
+  app,
+  page,
+}) => {
+  const { button, goTo, region } = controlsOf(page);
+  const routine = await app.addRoutine({ name: 'Zulu', prompt: 'build' });
+  const { id, botId, schedule } = routine;
+  for (let index = 0; index < 40; index++)
+    await app.call('routines.create', { botId, schedule, name: `Job ${index}`, prompt: 'true' });
+  const log = Array.from({ length: 3000 }, (_, index) => `line ${index}\n`).join('') + 'needle';
+  const others = (length: number) => Array.from({ length }, () => ({ output: 'hay' }));
+  addPast(computer.dataFolder, routine, 60, [...others(80), { output: log }, ...others(40)]);
+
+  await goTo('Routines');
+  await region('Routines').evaluate((list) => list.scrollTo(0, 1000));
+  const row = page.getByRole('article', { name: 'Job 20' });
+  await expect(row).toBeInViewport();
+  const place = await row.boundingBox();
+  await row.getByRole('button', { name: /^Job 20/ }).click();
+  await button('Back').click();
+  await expect(row).toBeVisible();
+  await expect.poll(() => row.boundingBox()).toEqual(place);
+
+  const runId = (await app.call('routines.runs', { id, limit: 100 })).runs[80]!.id;
+  await app.electron.evaluate(
+    ({ BrowserWindow }, [channel, to]) =>
+      BrowserWindow.getAllWindows()[0]!.webContents.send(channel, [['window.navigate', { place: to }]]),
+    [EVENT_CHANNEL, { view: 'routine', routineId: id, runId }] as const,
+  );
+  const chosen = region('Runs').locator('[aria-current]');
+  await expect(chosen).toBeVisible();
+  await expect(chosen).toBeInViewport();
+  const output = page.getByRole('log', { name: 'Output' });
+  await expect(output.getByText('needle')).toBeInViewport();
+  await output.selectText();
+  expect(await page.evaluate('String(getSelection())')).toBe(log);
+  await output.evaluate((box) => box.scrollTo(0, 0));
+  await expect(output.getByText('line 0')).toBeInViewport();
 });

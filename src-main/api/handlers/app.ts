@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import manifest from '../../../package.json' with { type: 'json' };
 import { isOpen } from '../../../src-shared/ended.ts';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
@@ -10,6 +11,7 @@ import { byId } from '../../store/table.ts';
 import { type Applied, type Desk, type Handlers, NOTHING_TO_SAY } from './handler.ts';
 
 const TEN_YEARS = 3653 * DAY;
+const ZONES_AT_ONCE = 20;
 
 function failingAs(what: string): (cause: unknown) => never {
   return (cause) => {
@@ -82,11 +84,15 @@ export const appHandlers: Handlers<'app' | 'settings' | 'zones' | 'notices' | 'n
     return replyWithSettings(desk);
   },
 
-  'zones.list': ({ zones, clock }) => ({
-    zones: zones
-      .names()
-      .map((name) => ({ name, offsetMinutes: zones.get(name).offsetAt(clock.now()) / MINUTE })),
-  }),
+  'zones.list': async ({ zones, clock }) => {
+    const listed = [];
+    for (const [index, name] of zones.names().entries()) {
+      // The first call reads hundreds of files, which must hold up neither a due time nor a keystroke.
+      if (index % ZONES_AT_ONCE === 0) await nextTurn();
+      listed.push({ name, offsetMinutes: zones.get(name).offsetAt(clock.now()) / MINUTE });
+    }
+    return { zones: listed };
+  },
   'zones.offsets': ({ zones, clock }, { timeZone }) => {
     const zone = timeZone === undefined ? zones.computer() : zones.get(timeZone);
     const from = Math.max(0, clock.now() - TEN_YEARS);

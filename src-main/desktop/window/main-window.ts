@@ -1,6 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { app, BrowserWindow, nativeTheme, screen, type MessageBoxOptions, type WebContents } from 'electron';
-import { EVENT_CHANNEL, LOCALE_PARAMETER, PLACE_PARAMETER } from '../../../src-shared/bridge.ts';
+import {
+  EVENT_CHANNEL,
+  LOCALE_PARAMETER,
+  PLACE_PARAMETER,
+  type SentEvent,
+} from '../../../src-shared/bridge.ts';
 import type { Place } from '../../../src-shared/notice.ts';
 import type { Log } from '../../ports.ts';
 import { PRIVATE_FILE } from '../../store/data-folder.ts';
@@ -18,6 +23,7 @@ const CRASH_LOOP_MS = 10_000;
 export class MainWindow {
   readonly #placementFile: string;
   readonly #log: () => Log;
+  readonly #unsent: SentEvent[] = [];
   #window: BrowserWindow | undefined;
   #phase: 'starting' | 'wanted' | 'allowed' | 'quitting' = 'starting';
   #hasSession = false;
@@ -63,9 +69,14 @@ export class MainWindow {
     return messageBox(options, this.#window);
   }
 
+  /** The events of one commit travel together, since there can be thousands. */
   send(name: string, payload: object): void {
-    const { contents } = this;
-    if (contents && !contents.isCrashed()) contents.send(EVENT_CHANNEL, name, payload);
+    if (!this.#window || this.#unsent.push([name, payload]) > 1) return;
+    queueMicrotask(() => {
+      const { contents } = this;
+      const events = this.#unsent.splice(0);
+      if (contents && !contents.isCrashed()) contents.send(EVENT_CHANNEL, events);
+    });
   }
 
   destroy(): void {

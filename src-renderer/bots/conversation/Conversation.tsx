@@ -17,7 +17,7 @@ import { KINDS } from '../kinds.ts';
 import { Composer } from './Composer.tsx';
 import { Turns } from './Turns.tsx';
 
-const MESSAGES_PER_PAGE = 30;
+const MESSAGES_PER_PAGE = 15;
 const ORDER = oldestFirst('createdAt');
 
 /** One at a time and outside the list, so that it neither scrolls away nor moves as the reply grows. */

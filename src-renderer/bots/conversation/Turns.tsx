@@ -7,7 +7,7 @@ import { Button } from '../../design/Button.tsx';
 import { counted } from '../../time/format.ts';
 import { useViewer } from '../../time/viewer.ts';
 import { FoldButton } from './Fold.tsx';
-import { type Group, groupsOf, rowsOf } from './rows.ts';
+import { type Group, groupsOf, heightOf, type Row, rowsOf } from './rows.ts';
 import { senderOf, timeOf, Turn } from './Turn.tsx';
 import { useFollowing } from './useFollowing.ts';
 
@@ -73,6 +73,8 @@ export function Turns({ bot, messages, loadEarlier, sent }: Props): ReactNode {
   const [asked, setAsked] = useState(1);
   const groups = useMemo(() => groupsOf(messages), [messages]);
   const rows = useMemo(() => rowsOf(groups, opened), [groups, opened]);
+  const isAgent = bot.runtime.kind === 'agent';
+  const [heights] = useState(() => rows.map((row) => heightOf(row, isAgent)));
   const resting = (groups[0]?.length ?? 0) >= asked * QUIET_PER_ASKING;
 
   useLayoutEffect(toEnd, [toEnd, sent, placed]);
@@ -87,6 +89,13 @@ export function Turns({ bot, messages, loadEarlier, sent }: Props): ReactNode {
     );
   }
 
+  function contentOf(row: Row): ReactNode {
+    // The list begins at its top, with turns that nobody will see.
+    if (!placed) return <div style={{ height: heightOf(row, isAgent) }} />;
+    if ('turn' in row) return <Turn bot={bot} message={row.turn} />;
+    return <QuietTurns turns={row.quiet} open={row.open} onToggle={() => toggle(row.quiet, row.open)} />;
+  }
+
   return (
     <div className={placed ? 'turns' : 'turns placing'}>
       <Virtuoso
@@ -99,20 +108,17 @@ export function Turns({ bot, messages, loadEarlier, sent }: Props): ReactNode {
         context={{ onPress: resting && loadEarlier ? () => setAsked(asked + 1) : undefined }}
         firstItemIndex={FIRST_INDEX - groups.findIndex((group) => group.some(({ id }) => id === anchor))}
         endReached={() => setPlaced(true)}
-        defaultItemHeight={140}
+        // Given any sooner, it would take the place of the estimates.
+        defaultItemHeight={placed ? 140 : undefined}
+        heightEstimates={heights}
+        skipAnimationFrameInResizeObserver
         increaseViewportBy={300}
         atTopThreshold={AT_TOP_PX}
         atTopStateChange={setAtTop}
         scrollerRef={scrollerRef}
         totalListHeightChanged={onResize}
         computeItemKey={(_, row) => row.key}
-        itemContent={(_, row) =>
-          'turn' in row ? (
-            <Turn bot={bot} message={row.turn} />
-          ) : (
-            <QuietTurns turns={row.quiet} open={row.open} onToggle={() => toggle(row.quiet, row.open)} />
-          )
-        }
+        itemContent={(_, row) => contentOf(row)}
       />
       {away && (
         <Button icon={ArrowDown} onPress={toEnd}>

@@ -29,3 +29,12 @@ export function rowsOf(groups: Group[], opened: ReadonlySet<string>): Row[] {
     return [{ key: `quiet ${group[0].id}`, quiet: group, open }, ...(open ? turns() : [])];
   });
 }
+
+const HEIGHTS_PX = { quiet: 40, turn: 120, outputBox: 260, perChar: 0.3 };
+
+/** A guess, so that the list draws no more turns than fit. Only an agent's reply is not in a box that scrolls. */
+export function heightOf(row: Row, isAgent: boolean): number {
+  if (!('turn' in row)) return HEIGHTS_PX.quiet;
+  const output = Math.round(row.turn.output.length * HEIGHTS_PX.perChar);
+  return HEIGHTS_PX.turn + (isAgent ? output : Math.min(output, HEIGHTS_PX.outputBox));
+}
