@@ -36,7 +36,8 @@ async function timeStep(page: Page, { input, outcome }: Step): Promise<Times> {
       if (type === 'pointerdown') return;
       stop.abort();
       const whole = await ${painted(outcome)}.then(since);
-      resolve({ paint: Math.max(...(await Promise.all(paints))), whole });
+      const paint = Math.max(...(await Promise.all(paints)));
+      resolve({ paint, whole: Math.max(paint, whole) });
     }, { capture: true, signal: stop.signal });
   }))`);
   if ('key' in input) await page.keyboard.press(input.key, { delay: PRESS_MS });

@@ -19,10 +19,12 @@ import { serveWindow } from './window/ipc.ts';
 import { MainWindow } from './window/main-window.ts';
 import { registerPageScheme, pageIsSent } from './window/page.ts';
 
-/** The tray reads every routine, which would hold up a window that is opening. */
+/** Building the menu, and reading every routine for the tray, would hold up a window that is opening. */
 const WINDOW_FIRST_MS = 1000;
 /** A page that is slow or closed must not hold up the scheduler. */
 const PAGE_PATIENCE_MS = 1000;
+
+const loadCores = (): Promise<typeof import('./owner/cores.ts')> => import('./owner/cores.ts');
 
 /** Chromium's lock lives in its profile, so a profile for each data folder gives one instance for each. */
 function claimProfile(home: string, hidden: boolean): string | undefined {
@@ -35,6 +37,20 @@ function claimProfile(home: string, hidden: boolean): string | undefined {
   }
   app.setPath('userData', profile);
   return app.requestSingleInstanceLock({ hidden }) ? profile : undefined;
+}
+
+/** An opening page needs this process for its files, and to open its local storage. In between, both work at once. */
+async function startBeside(window: MainWindow, pageHasCalled: Promise<void>, owner: Owner): Promise<void> {
+  const waitFor = (step: Promise<void>): unknown => window.contents && within(PAGE_PATIENCE_MS, step);
+  try {
+    await waitFor(pageIsSent);
+    await loadCores();
+    await waitFor(pageHasCalled);
+    await owner.start();
+  } catch (error) {
+    window.destroy();
+    throw error;
+  }
 }
 
 async function start(): Promise<void> {
@@ -53,7 +69,7 @@ async function start(): Promise<void> {
   const loginItem = createLoginItem();
   const owner: Owner = new Owner({
     async startService() {
-      return (await import('./owner/cores.ts')).startService({
+      return (await loadCores()).startService({
         home,
         owner: 'app',
         notifier: createNotifier((place) => window.show(place)),
@@ -62,7 +78,7 @@ async function start(): Promise<void> {
         commandPath: join(import.meta.dirname, 'cli.js'),
       });
     },
-    linkToDaemon: async () => (await import('./owner/cores.ts')).linkToDaemon(home, loginItem),
+    linkToDaemon: async () => (await loadCores()).linkToDaemon(home, loginItem),
     onChange() {
       fillTray();
       window.reload();
@@ -81,18 +97,10 @@ async function start(): Promise<void> {
 
   await app.whenReady();
   window.allow();
-  Menu.setApplicationMenu(applicationMenu(window, quit));
-  // The page needs this process for its files and to open its local storage. At other times both can work at once.
-  const waitFor = (step: Promise<void>): unknown => window.contents && within(PAGE_PATIENCE_MS, step);
-  try {
-    await waitFor(pageIsSent);
-    await import('./owner/cores.ts');
-    await waitFor(pageHasCalled);
-    await owner.start();
-  } catch (error) {
-    window.destroy();
-    throw error;
-  }
+  const setMenu = (): void => Menu.setApplicationMenu(applicationMenu(window, quit));
+  // Only on macOS is it in sight, and needed for copy and paste.
+  if (process.platform === 'darwin') setMenu();
+  await startBeside(window, pageHasCalled, owner);
   // Electron's own answer is a dialog that would hold up every routine until someone closed it.
   process.on('uncaughtException', (error) => owner.log.error('An unexpected error was ignored.', error));
   app.on('activate', () => window.show());
@@ -103,6 +111,7 @@ async function start(): Promise<void> {
   });
 
   if (window.contents) await sleep(WINDOW_FIRST_MS);
+  if (!Menu.getApplicationMenu()) setMenu();
   fillTray();
   await saveCode().catch((error: unknown) => owner.log.error('Old compiled code was not deleted.', error));
 }

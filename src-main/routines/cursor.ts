@@ -1,4 +1,4 @@
-import { formatInstant, formatLocal } from '../schedule/instants.ts';
+import { formatInstant, formatLocal, writtenOffsetAt } from '../schedule/instants.ts';
 import type { Timetable } from '../schedule/timetable.ts';
 import type { Zone } from '../schedule/zone.ts';
 
@@ -44,7 +44,8 @@ export function wallOf(local: string): number {
 
 /** Whether the zone's rules have changed since `local` was written. */
 export function isOutdated(local: string, zone: Zone): boolean {
-  return formatLocal(Date.parse(local), zone) !== local;
+  const instant = Date.parse(local);
+  return instant + writtenOffsetAt(instant, zone) !== wallOf(local);
 }
 
 const earliest = new WeakMap<readonly Cursor[], number>();

@@ -10,10 +10,14 @@ export function formatInstant(instant: number): string {
   return new Date(instant).toISOString().replace('.000Z', 'Z');
 }
 
+/** The format has no seconds in an offset, which a few zones had long ago. */
+export function writtenOffsetAt(instant: number, zone: Zone): number {
+  return Math.round(zone.offsetAt(instant) / MINUTE_MS) * MINUTE_MS;
+}
+
 /** RFC 3339 with the zone's offset. */
 export function formatLocal(instant: number, zone: Zone): string {
-  // The format has no seconds in an offset, which a few zones had long ago.
-  const offset = Math.round(zone.offsetAt(instant) / MINUTE_MS) * MINUTE_MS;
+  const offset = writtenOffsetAt(instant, zone);
   return formatInstant(instant + offset).slice(0, -1) + offsetText(offset);
 }
 

@@ -6,6 +6,9 @@ import { RECORDS, STATE_FORMAT, type State } from './state.ts';
 /** Compiling a schema takes about as long as reading this many records without it. */
 const WORTH_COMPILING = 200;
 
+/** Zod otherwise writes and compiles a parser for each object that it meets, which a single use does not repay. */
+const ONCE = { jitless: true };
+
 const rows = z.array(z.unknown());
 
 const outline = z.object({
@@ -25,19 +28,19 @@ const outline = z.object({
 const named = z.object({ name: z.string().max(200) });
 
 export function formatOf(data: unknown): number {
-  return z.object({ format: z.number() }).safeParse(data).data?.format ?? 0;
+  return z.object({ format: z.number() }).safeParse(data, ONCE).data?.format ?? 0;
 }
 
 /** Keeps every record that is whole and names the rest. Gives nothing when the data is no state at all. */
 export function parseState(data: unknown): { state: State; spoiled: string[] } | undefined {
-  const raw = outline.safeParse(data).data;
+  const raw = outline.safeParse(data, ONCE).data;
   if (!raw) return undefined;
   const spoiled: string[] = [];
 
   function whole<Parsed>(what: string, schema: z.ZodType<Parsed>, values: unknown[]): Parsed[] {
     const parser = values.length > WORTH_COMPILING ? z.compile(schema) : schema;
     return values.flatMap((value) => {
-      const parsed = parser.safeParse(value);
+      const parsed = parser.safeParse(value, ONCE);
       if (parsed.success) return [parsed.data];
       const name = named.safeParse(value).data?.name;
       spoiled.push(name === undefined ? `one ${what}` : `the ${what} “${name}”`);
