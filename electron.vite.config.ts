@@ -36,7 +36,7 @@ export default defineConfig({
       rolldownOptions: {
         input: { index: at('src-main/desktop/main.ts'), cli: at('src-main/cli/main.ts') },
         external: [/^node:/],
-        // As ES modules the app and the command start later: importing from Node or Electron loads all of a module's lazy parts.
+        // An ES module that imports one of Node's own also loads all its lazy parts, which slows the command's start.
         output: {
           format: 'cjs',
           strict: true,

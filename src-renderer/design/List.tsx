@@ -1,4 +1,4 @@
-import { type ReactNode, type Ref, useRef, useState } from 'react';
+import { type ReactNode, type Ref, useCallback, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { Virtuoso, type VirtuosoHandle, type VirtuosoProps } from 'react-virtuoso';
 
@@ -23,6 +23,7 @@ export function List<Item extends { id: string }>({
   ...props
 }: Props<Item>): ReactNode {
   const scroller = useRef<HTMLElement | Window>(null);
+  const scrollerRef = useCallback((element: HTMLElement | Window | null) => (scroller.current = element), []);
   const [placed, setPlaced] = useState(openAt <= 0);
 
   function place(): void {
@@ -42,7 +43,7 @@ export function List<Item extends { id: string }>({
       computeItemKey={(_, item) => item.id}
       defaultItemHeight={rowHeight}
       increaseViewportBy={120}
-      scrollerRef={(element) => (scroller.current = element)}
+      scrollerRef={scrollerRef}
       itemsRendered={(rows) => !placed && rows.length > 0 && place()}
       {...props}
     />

@@ -42,7 +42,7 @@ export function HomePage(): ReactNode {
   return (
     <>
       {!isReady && <Loading />}
-      <div className={isReady ? 'page' : 'page unseen'}>
+      <div className={isReady ? 'page' : 'page unseen placing'}>
         <Page title="Home" subtitle={longDate.format(viewer.now)} actions={<PauseAll />}>
           <div className="scroll">
             <div className="home">
