@@ -38,7 +38,9 @@ export function tellOwner(
   for (const { id } of notices.slice(0, 1 - MOST_NOTICES)) live.notices.delete(id);
   live.notices.put({ id: context.newId('ntc'), at: formatInstant(clock.now()), ...notice });
   journal.afterCommit(() => {
-    log.info(`${notice.summary}. ${notice.body}`);
+    // A notice about a run quotes its detail, which may quote a gate, a script or an agent.
+    const isOfRun = notice.place?.view === 'routine' && notice.place.runId !== undefined;
+    log.info(isOfRun ? `${notice.summary}.` : `${notice.summary}. ${notice.body}`);
     if (reach === 'desktop') showOnDesktop(context, notice);
     else notify(context, { event: 'warning', ...notice });
   });
