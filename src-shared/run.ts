@@ -32,6 +32,10 @@ const common = z.object({
   trigger: z.enum(['schedule', 'catch_up', 'manual']),
   detail: z.string().optional().describe('In plain words: what it waits for, or why it ended as it did'),
   messageId: id.optional().describe('The message that holds its output'),
+  gateOutput: z
+    .string()
+    .optional()
+    .describe('What its gate printed, when the bot was not run; of much, the start and the end'),
   startedAt: instant.optional(),
   attempts: z.int().optional().describe('How many messages it has posted; `messageId` is the latest'),
   usage: usageSchema.optional(),

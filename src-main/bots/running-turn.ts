@@ -5,7 +5,6 @@ import type { Context } from '../context.ts';
 import type { StoredBot, StoredMessage } from '../store/state.ts';
 import { publicMessage } from './conversation.ts';
 import { linkAgent } from './link-agent.ts';
-import type { ProcessRoot } from './processes/process-root.ts';
 import type { Runtimes, Turn, TurnResult } from './runtimes/runtime.ts';
 import type { StopCause } from './turn-ending.ts';
 import { TurnLog, type TurnSoFar } from './turn-log.ts';
@@ -47,7 +46,7 @@ export class RunningTurn {
   /** Never rejects. */
   async run(runtimes: Runtimes, bot: StoredBot): Promise<TurnResult> {
     const { timeoutSeconds, leaveRunning } = this.#message.turn;
-    this.#cancelDeadline = this.#context.alarm.after(timeoutSeconds * SECOND, () => this.stop('timeout'));
+    this.#cancelDeadline = this.#context.alarm.limit(timeoutSeconds * SECOND, () => this.stop('timeout'));
     const message = publicMessage(this.#message);
     try {
       const running = runOn(runtimes, bot.runtime.kind, {
@@ -61,7 +60,8 @@ export class RunningTurn {
           bot.runtime.kind === 'agent'
             ? linkAgent(this.#context, bot, message, this.#log, this.#over.signal)
             : undefined,
-        track: (root) => this.#track(root),
+        track: (process) => this.#amend(({ turn }) => ({ turn: { ...turn, process } })),
+        showWait: (detail) => this.#amend(() => ({ detail })),
       });
       return await Promise.race([running, this.#result.promise]);
     } catch (error) {
@@ -98,12 +98,11 @@ export class RunningTurn {
     });
   }
 
-  #track(process: ProcessRoot): void {
+  #amend(change: (message: StoredMessage) => Partial<Pick<StoredMessage, 'turn' | 'detail'>>): void {
     const { live, commits } = this.#context;
     void commits.record(() => {
       const message = live.messages.get(this.#message.id);
-      if (message?.status === 'running')
-        live.messages.put({ ...message, turn: { ...message.turn, process } });
+      if (message?.status === 'running') live.messages.put({ ...message, ...change(message) });
     });
   }
 }

@@ -27,6 +27,25 @@ export function stoppedBy(cause: StopCause, message: StoredMessage): MessageEndi
   }
 }
 
+/** A turn that ended before its time limit was noticed keeps its result. So does a success, whatever the stop. */
+export function outranStop(result: TurnResult, stop: StopCause): boolean {
+  return result.endedFirst === true && (stop === 'timeout' || result.status === 'done');
+}
+
+export function withRemark<Ending extends { detail?: string | undefined }>(
+  ending: Ending,
+  { remark }: TurnResult,
+): Ending {
+  return remark ? { ...ending, detail: [ending.detail, remark].filter(Boolean).join(' ') } : ending;
+}
+
+function endingOf(result: Exclude<TurnResult, { status: 'not_started' }>): MessageEnding {
+  const code = result.exitCode === undefined ? {} : { exitCode: result.exitCode };
+  return result.status === 'done'
+    ? { status: 'done', ...code }
+    : { status: 'failed', reason: result.reason, detail: result.detail, ...code };
+}
+
 /** A turn that was told to stop ends for that cause, whatever its runtime made of being stopped. */
 export function afterTurn(
   message: StoredMessage,
@@ -34,7 +53,8 @@ export function afterTurn(
   stop: StopCause | undefined,
   shown: TurnSoFar,
 ): AfterTurn {
-  if (stop) return { ending: { ...shown, ...stoppedBy(stop, message) } };
+  if (stop && !outranStop(result, stop))
+    return { ending: { ...shown, ...withRemark(stoppedBy(stop, message), result) } };
   if (result.status === 'done' && shown.denied) {
     return {
       ending: {
@@ -45,7 +65,8 @@ export function afterTurn(
       },
     };
   }
-  if (result.status !== 'not_started') return { ending: { ...shown, ...result } };
+  if (result.status !== 'not_started')
+    return { ending: { ...shown, ...withRemark(endingOf(result), result) } };
   const retryInMs = BACKOFF_MS[message.tries - 1];
   return retryInMs === undefined
     ? {

@@ -6,6 +6,10 @@ export const LONGEST_WAIT_MS = 30_000;
 /** A timer that rings this much later than it was set for has slept. */
 const OVERSLEPT_MS = 5000;
 
+/** A time limit that is noticed this late was passed during a stall, and what came in meanwhile is still unread. */
+const STALLED_MS = 250;
+const AFTER_STALL_MS = 1000;
+
 interface Deadline {
   awake: number;
   ring: () => void;
@@ -52,6 +56,16 @@ export class Alarm {
     this.#deadlines.add(deadline);
     this.#ringWithin(lax ? Infinity : ms);
     return () => void this.#deadlines.delete(deadline);
+  }
+
+  /** As `after`, for work that may have ended in time while this program was stalled. Its news is read first. */
+  limit(ms: number, ring: () => void): () => void {
+    const due = this.awake() + ms;
+    let cancel = this.after(ms, () => {
+      if (this.awake() - due < STALLED_MS) ring();
+      else cancel = this.after(AFTER_STALL_MS, ring);
+    });
+    return () => cancel();
   }
 
   ring(): void {

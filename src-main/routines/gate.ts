@@ -1,31 +1,43 @@
 import { LIMITS } from '../../src-shared/limits.ts';
+import { isOpen } from '../../src-shared/ended.ts';
 import type { OpenRun } from '../../src-shared/run.ts';
-import { shortened } from '../../src-shared/shortened.ts';
 import { requireBot } from '../bots/bots.ts';
 import { envelopeFor } from '../bots/envelope.ts';
+import { BoundedOutput } from '../bots/output.ts';
 import type { Runtime, TurnResult } from '../bots/runtimes/runtime.ts';
+import { outranStop, withRemark } from '../bots/turn-ending.ts';
 import { durationInWords, SECOND } from '../clock/durations.ts';
 import type { Context } from '../context.ts';
 import type { StoredRoutine } from '../store/state.ts';
 import { skip } from './admission.ts';
 import type { RunEnding } from './runs.ts';
 
-const STDERR_CHARS = 1000;
+/** Of a gate's complaint, this much of the end goes into the run's `detail`. */
+const COMPLAINT_CHARS = 1000;
+/** Each end of a long output, leaving room within the limit for the line that stands for the middle. */
+const END_CHARS = LIMITS.gateOutputChars / 2 - 25;
 
-export type GateVerdict = { status: 'open'; output: string } | RunEnding;
+export type GateVerdict = { status: 'open'; output: string } | (RunEnding & Pick<OpenRun, 'gateOutput'>);
+
+interface Printed {
+  stdout: string;
+  stderr: string;
+}
 
 /** Only a silent exit 1 means "no change". A script that crashes exits 1 too, and must never pass for that. */
-export function judgeGate(result: TurnResult, stdout: string, stderr: string): GateVerdict {
+function judgeGate(result: TurnResult, { stdout, stderr }: Printed): GateVerdict {
+  const complaint = stderr.slice(-COMPLAINT_CHARS).toWellFormed().trim();
+  const nothing = withRemark(skip('gate', 'The gate found nothing to do.'), result);
   if (result.status === 'done')
-    return { status: 'open', output: shortened(stdout.trimEnd(), LIMITS.gateOutputChars) };
-  const complaint = stderr.trim();
-  if (result.status === 'failed' && result.exitCode === 1 && !complaint)
-    return skip('gate', 'The gate found nothing to do.');
-  return {
-    status: 'failed',
-    reason: 'error',
-    detail: `The gate failed. ${result.detail}\n${complaint}`.trim(),
-  };
+    return result.foundNothing && !stdout && !complaint ? nothing : { status: 'open', output: stdout };
+  if (result.status === 'failed' && result.exitCode === 1 && !result.broke && !complaint) return nothing;
+  const { detail } = withRemark({ detail: `The gate failed. ${result.detail}` }, result);
+  return { status: 'failed', reason: 'error', detail: `${detail}\n${complaint}`.trim() };
+}
+
+function timedOut(limit: number, result: TurnResult): GateVerdict {
+  const detail = `The gate was stopped at its time limit of ${durationInWords(limit)}.`;
+  return withRemark({ status: 'failed', reason: 'timeout', detail } as const, result);
 }
 
 /** Runs the gate as the shell bot would run it, in the folder and with the variables of the routine's own bot. */
@@ -40,9 +52,10 @@ export async function runGate(
   const bot = requireBot(context, routine.botId);
   const limit = routine.gateTimeoutSeconds * SECOND;
   const timeout = new AbortController();
-  const cancelTimeout = alarm.after(limit, () => timeout.abort());
-  let stdout = '';
-  let stderr = '';
+  const cancelTimeout = alarm.limit(limit, () => timeout.abort());
+  const stdout = new BoundedOutput(END_CHARS, END_CHARS);
+  const stderr = new BoundedOutput(END_CHARS, END_CHARS);
+  const both = new BoundedOutput(END_CHARS, END_CHARS);
   const result = await shell
     .run({
       bot,
@@ -57,8 +70,14 @@ export async function runGate(
       },
       leaveRunning: false,
       signal: AbortSignal.any([signal, timeout.signal]),
-      write: (text) => void (stdout += stdout.length > LIMITS.gateOutputChars ? '' : text),
-      writeError: (text) => void (stderr = (stderr + text).slice(-STDERR_CHARS)),
+      write: (text) => [stdout, both].forEach((output) => output.write(text)),
+      writeError: (text) => [stderr, both].forEach((output) => output.write(text)),
+      showWait: (detail) =>
+        void commits.record(() => {
+          const current = live.runs.get(run.id);
+          if (current && isOpen(current) && current.hold?.for === 'gate')
+            live.runs.put({ ...current, detail: `Waiting for its gate. ${detail}` });
+        }),
       agent: undefined,
       track: (gateProcess) =>
         void commits.record(() => {
@@ -67,10 +86,11 @@ export async function runGate(
         }),
     })
     .finally(cancelTimeout);
-  if (!timeout.signal.aborted) return judgeGate(result, stdout, stderr);
-  return {
-    status: 'failed',
-    reason: 'timeout',
-    detail: `The gate was stopped at its time limit of ${durationInWords(limit)}.`,
-  };
+  const textOf = (output: BoundedOutput): string => output.read().output.trimEnd();
+  const verdict =
+    timeout.signal.aborted && !outranStop(result, 'timeout')
+      ? timedOut(limit, result)
+      : judgeGate(result, { stdout: textOf(stdout), stderr: textOf(stderr) });
+  const gateOutput = textOf(both);
+  return verdict.status === 'open' || !gateOutput ? verdict : { ...verdict, gateOutput };
 }

@@ -137,8 +137,11 @@ export class Holds {
     this.#gates.delete(running);
     const verdict = signal.aborted ? GATE_INTERRUPTED : judged;
     return (routine, current) => {
-      if (verdict.status === 'open') post(context, routine, current, verdict.output || undefined);
-      else endRun(context, current, verdict);
+      if (verdict.status !== 'open') return void endRun(context, current, verdict);
+      const gateOutput = verdict.output || undefined;
+      const posted = post(context, routine, current, gateOutput);
+      // The budget can run out while the gate runs, and then no message holds what it found.
+      if (posted.status === 'skipped') context.live.runs.put({ ...posted, gateOutput });
     };
   }
 }

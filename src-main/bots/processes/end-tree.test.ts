@@ -10,7 +10,7 @@ async function start(script: string) {
   const mark = randomUUID();
   const launch = { command: '/bin/sh', args: ['-c', script], cwd: tmpdir(), env: process.env, mark };
   const tree = await startTree(launch, ['ignore', 'pipe', 'ignore']);
-  onTestFinished(() => tree.end());
+  onTestFinished(async () => void (await tree.end()));
   let output = '';
   tree.child.stdout!.on('data', (bytes) => (output += bytes));
   await expect.poll(() => pidsIn(output)).toHaveLength(1);

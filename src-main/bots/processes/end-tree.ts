@@ -11,8 +11,15 @@ const GRACE_MS = 2000;
 const KILL_ROUNDS = 10;
 const FIRST_POLL_MS = 5;
 const LONGEST_POLL_MS = 100;
-/** Even reading about a process can hang, when it waits on a dead network disk. */
-const GIVE_UP_MS = 15_000;
+/** Less than the courier's patience with a stopped turn, so that the turn's record can say what is left. */
+const GIVE_UP_MS = 12_000;
+
+export interface Leftovers {
+  /** What was running when the ending began. */
+  found: ProcessInfo[];
+  /** What is running now. Unknown when the processes could not be listed. */
+  alive: ProcessInfo[] | undefined;
+}
 
 function knownRoot({ root }: ProcessTree, pidOwnedForMs: number): KnownRoot | undefined {
   const bornAt = root && birthTime(root);
@@ -25,48 +32,59 @@ function knownRoot({ root }: ProcessTree, pidOwnedForMs: number): KnownRoot | un
   };
 }
 
-async function stopMembers(tree: ProcessTree, pidOwnedForMs: number): Promise<void> {
+async function listMembers(
+  tree: ProcessTree,
+  pidOwnedForMs: number,
+  earlier: ProcessInfo[],
+): Promise<ProcessInfo[]> {
   const root = knownRoot(tree, pidOwnedForMs);
-  let members: ProcessInfo[] = [];
-  let pollMs = FIRST_POLL_MS;
+  const processes = await systemTable.list(tree.mark, root?.bornFrom ?? 0);
+  return treeMembers(processes, { root, earlier, self: process.pid });
+}
 
-  const anyLeft = async (): Promise<boolean> => {
-    const processes = await systemTable.list(tree.mark, root?.bornFrom ?? 0);
-    members = treeMembers(processes, { root, earlier: members, self: process.pid });
-    return members.length > 0;
-  };
+/** The live processes of a tree that has been watched since it began. Rejects if they cannot all be read. */
+export function listWatchedTree(tree: ProcessTree, earlier: ProcessInfo[]): Promise<ProcessInfo[]> {
+  return listMembers(tree, Infinity, earlier);
+}
+
+async function end(tree: ProcessTree, pidOwnedForMs: number, earlier: ProcessInfo[]): Promise<Leftovers> {
+  const givesUpAt = performance.now() + GIVE_UP_MS;
+  let pollMs = FIRST_POLL_MS;
   const pause = async (): Promise<void> => {
     await delay(pollMs);
     pollMs = Math.min(pollMs * 2, LONGEST_POLL_MS);
   };
-  const pids = (): number[] => members.map(({ pid }) => pid);
+  // A listing fails while this program is out of files, and hangs on a dead network disk. Neither means "ended".
+  const list = async (known: ProcessInfo[]): Promise<ProcessInfo[] | undefined> => {
+    for (; ; await pause()) {
+      const patience = Math.max(givesUpAt - performance.now(), GRACE_MS);
+      const listed = await within(patience, listMembers(tree, pidOwnedForMs, known)).catch(() => undefined);
+      if (listed || performance.now() >= givesUpAt) return listed;
+    }
+  };
+  const pidsOf = (members: ProcessInfo[]): number[] => members.map(({ pid }) => pid);
 
-  if (!(await anyLeft())) return;
+  let alive = await list(earlier);
+  const found = alive ?? [];
   // Only once, since what appears from here on may be a script's own cleaning up.
-  await systemTable.stop(pids(), 'SIGTERM');
+  if (found.length > 0) await systemTable.stop(pidsOf(found), 'SIGTERM');
   const graceEnds = performance.now() + GRACE_MS;
-  while (performance.now() < graceEnds) {
+  for (let kills = 0; alive?.length && kills < KILL_ROUNDS; alive = await list(alive)) {
+    if (performance.now() >= graceEnds) {
+      await systemTable.stop(pidsOf(alive), 'SIGKILL');
+      kills += 1;
+    }
     await pause();
-    if (!(await anyLeft())) return;
   }
-  for (let round = 0; round < KILL_ROUNDS; round++) {
-    await systemTable.stop(pids(), 'SIGKILL');
-    await pause();
-    if (!(await anyLeft())) return;
-  }
-}
-
-async function end(tree: ProcessTree, pidOwnedForMs: number): Promise<void> {
-  // With no list of processes there is nothing that can safely be signalled.
-  await within(GIVE_UP_MS, stopMembers(tree, pidOwnedForMs)).catch(() => {});
+  return { found, alive };
 }
 
 /** Ends a tree that nobody has watched, such as one left by a crash. Never rejects. */
-export function endProcessTree(tree: ProcessTree): Promise<void> {
-  return end(tree, systemTable.pidReuseMs);
+export async function endProcessTree(tree: ProcessTree): Promise<void> {
+  await end(tree, systemTable.pidReuseMs, []);
 }
 
 /** Ends a tree whose root lives or has only just exited, so that its pid can be nobody else's. Never rejects. */
-export function endWatchedTree(tree: ProcessTree): Promise<void> {
-  return end(tree, Infinity);
+export function endWatchedTree(tree: ProcessTree, earlier: ProcessInfo[]): Promise<Leftovers> {
+  return end(tree, Infinity, earlier);
 }

@@ -8,6 +8,7 @@ import {
   type ProcessInfo,
   type ProcessTable,
 } from './process-table.ts';
+import { within } from './within.ts';
 
 /** /proc counts in hundredths of a second, whatever the kernel's own tick. */
 const TICK_MS = 10;
@@ -17,8 +18,16 @@ const READS_PER_BATCH = 100;
 const MAX_LISTINGS = 5;
 /** In the middle of an exec a process shows no environment. */
 const EXEC_WAITS_MS = [5, 25, 100];
+/** Reading the environment of a process that waits on a dead network disk can hang. */
+const READ_MS = 1000;
+/** It has ended, or is another user's. Any other error, such as running out of files, says nothing of the process. */
+const NOT_OURS = new Set(['ENOENT', 'ESRCH', 'EACCES', 'EPERM']);
 
 type Stat = Omit<ProcessInfo, 'marked'> & { alive: boolean };
+
+function throwUnlessGone(error: unknown): undefined {
+  if (!NOT_OURS.has((error as NodeJS.ErrnoException).code ?? '')) throw error;
+}
 
 function readStat(pid: number): Stat {
   const line = readFileSync(`/proc/${pid}/stat`, 'utf8');
@@ -27,6 +36,7 @@ function readStat(pid: number): Stat {
   const [state, parent, group, session] = fields;
   return {
     pid,
+    name: line.slice(line.indexOf('(') + 1, line.lastIndexOf(')')),
     parent: Number(parent),
     leaders: [Number(group), Number(session)],
     bornAt: Number(fields[19]) * TICK_MS,
@@ -45,26 +55,48 @@ async function readStats(): Promise<Stat[]> {
       if (seen.add(name).size % READS_PER_BATCH === 0) await breathe();
       try {
         stats.push(readStat(Number(name)));
-      } catch {
-        // It ended after it was listed.
+      } catch (error) {
+        throwUnlessGone(error);
       }
     }
   }
   return stats.filter((stat) => stat.alive);
 }
 
-async function isMarked({ pid, leaders }: Stat, mark: string): Promise<boolean> {
+/** Each process's mark is read once, however many trees are looking. */
+const marks = new Map<string, Promise<string | undefined>>();
+/** One read at a time, so that many trees ending together use one open file. */
+let lastRead: Promise<unknown> = Promise.resolve();
+
+const keyOf = ({ pid, bornAt }: Stat): string => `${pid}@${bornAt}`;
+
+function readEnvironment(pid: number): Promise<string | undefined> {
+  const read = lastRead.then(() => within(READ_MS, readFile(`/proc/${pid}/environ`, 'utf8')));
+  lastRead = read.catch(() => {});
+  return read.catch(throwUnlessGone);
+}
+
+async function readMark(pid: number): Promise<string | undefined> {
+  let environment = await readEnvironment(pid);
+  for (const wait of EXEC_WAITS_MS)
+    if (environment === '') environment = await delay(wait).then(() => readEnvironment(pid));
+  const prefix = `${MARK_VARIABLE}=`;
+  return environment
+    ?.split('\0')
+    .find((entry) => entry.startsWith(prefix))
+    ?.slice(prefix.length);
+}
+
+async function markOf(stat: Stat): Promise<string | undefined> {
   // Kernel threads are in no session, and never have an environment to wait for.
-  if (leaders.includes(0)) return false;
-  const read = (): Promise<string> => readFile(`/proc/${pid}/environ`, 'utf8');
-  try {
-    let environment = await read();
-    for (const wait of EXEC_WAITS_MS) environment ||= await delay(wait).then(read);
-    return environment.split('\0').includes(`${MARK_VARIABLE}=${mark}`);
-  } catch {
-    // It has ended, or is another user's.
-    return false;
-  }
+  if (stat.leaders.includes(0)) return undefined;
+  const key = keyOf(stat);
+  const mark = marks.get(key) ?? readMark(stat.pid);
+  marks.set(key, mark);
+  return mark.catch((error: unknown) => {
+    marks.delete(key);
+    throw error;
+  });
 }
 
 export const linuxTable: ProcessTable = {
@@ -74,8 +106,9 @@ export const linuxTable: ProcessTable = {
   pidReuseMs: PID_CYCLE_MS,
   async list(mark, since) {
     const stats = await readStats();
+    for (const gone of new Set(marks.keys()).difference(new Set(stats.map(keyOf)))) marks.delete(gone);
     return Promise.all(
-      stats.map(async (stat) => ({ ...stat, marked: stat.bornAt >= since && (await isMarked(stat, mark)) })),
+      stats.map(async (stat) => ({ ...stat, marked: stat.bornAt >= since && (await markOf(stat)) === mark })),
     );
   },
   stop: signalEach,

@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { basename } from 'node:path';
 import { promisify } from 'node:util';
 import {
   MARK_VARIABLE,
@@ -21,6 +22,7 @@ export function parsePs(listing: string, mark: string): ProcessInfo[] {
   const rows = listing.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z\s]\S* +\w+ (\w+ +\d+ [\d:]+ \d+)(.*)$/gm);
   return Array.from(rows, ([, pid, parent, group, started, rest]) => ({
     pid: Number(pid),
+    name: basename(/\S+/.exec(rest ?? '')?.[0] ?? ''),
     parent: Number(parent),
     leaders: [Number(group)],
     bornAt: Date.parse(`${started} UTC`),
@@ -42,17 +44,21 @@ export const macTable: ProcessTable = {
 };
 
 const WINDOWS_LISTING = `Get-CimInstance Win32_Process | Where-Object CreationDate | ForEach-Object {
-  '{0} {1} {2}' -f $_.ProcessId, $_.ParentProcessId, ([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds() }`;
+  '{0} {1} {2} {3}' -f $_.ProcessId, $_.ParentProcessId, ([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds(), $_.Name }`;
+
+/** Windows starts one beside a console program, and ends it by itself. */
+const CONSOLE_HOST = 'conhost.exe';
 
 /** Windows shows no other process's environment, but an orphan keeps its parent's pid, which serves as a group. */
 export function parseWindowsListing(listing: string): ProcessInfo[] {
-  return Array.from(listing.matchAll(/^(\d+) (\d+) (\d+)/gm), ([, pid, parent, bornAt]) => ({
+  return Array.from(listing.matchAll(/^(\d+) (\d+) (\d+) ?(.*)/gm), ([, pid, parent, bornAt, name = '']) => ({
     pid: Number(pid),
+    name,
     parent: Number(parent),
     leaders: [Number(parent)],
     bornAt: Number(bornAt),
     marked: false,
-  }));
+  })).filter(({ name }) => name !== CONSOLE_HOST);
 }
 
 export const windowsTable: ProcessTable = {

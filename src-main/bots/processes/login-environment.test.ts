@@ -2,12 +2,14 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import which from 'which';
 import { isAlive, pidsIn } from '../../../tests/support/live-processes.ts';
 import type { Turn } from '../runtimes/runtime.ts';
 import { createShellRuntime } from '../runtimes/shell.ts';
 import { loginEnvironment } from './login-environment.ts';
 
 const log = { debug: vi.fn(), info: vi.fn(), error: vi.fn() };
+const TEST_PATH = process.env.PATH;
 let home: string;
 
 const profile = (text: string) => writeFileSync(join(home, '.bash_profile'), text);
@@ -55,12 +57,50 @@ describe.skipIf(process.platform === 'win32')('the login environment', () => {
     });
   });
 
-  test('is read once, and not before it is needed', async () => {
+  test('is read once while the profile stays, and not before it is needed', async () => {
     const environment = loginEnvironment(log);
     profile('echo login >> "$HOME/logins"');
     await Promise.all([environment(), environment()]);
     await environment();
     expect(readFileSync(join(home, 'logins'), 'utf8')).toBe('login\n');
+  });
+
+  test.for(['sh', 'fish', 'zsh'])('survives a profile that ends in `exec %s`', async (name, { skip }) => {
+    const shell = which.sync(name, { nothrow: true, path: TEST_PATH });
+    skip(!shell, `${name} is not on the PATH`);
+    profile(`export KEY=kept\nexec ${shell}`);
+    expect(await loginEnvironment(log)()).toMatchObject({ KEY: 'kept' });
+  });
+
+  test('survives a profile that hands an interactive shell to a program that needs a terminal', async () => {
+    profile('export KEY=kept\ncase $- in *i*) exec false;; esac');
+    expect(await loginEnvironment(log)()).toMatchObject({ KEY: 'kept' });
+  });
+
+  test.each([
+    ['.bash_profile', ''],
+    ['keys/api', '[ -f ~/keys/api ] && . ~/keys/api'],
+    ['keys/api', 'export KEYS=$HOME/keys; source "${KEYS}/api" || true'],
+    ['keys/new.sh', 'for file in ~/keys/*.sh; do . "$file"; done'],
+    ['keys/api', 'eval "$(cat "$HOME/keys/api")"'],
+  ])('follows a key in %s, with the profile `%s`', async (file, text) => {
+    mkdirSync(join(home, 'keys'));
+    profile(text);
+    const environment = loginEnvironment(log);
+    await environment();
+    for (const KEY of ['old', 'newer']) {
+      writeFileSync(join(home, file), `export KEY=${KEY}`);
+      expect(await environment()).toMatchObject({ KEY });
+    }
+  });
+
+  test('stays as it was when the profile is broken later', async () => {
+    profile('export KEY=kept');
+    const environment = loginEnvironment(log);
+    await environment();
+    profile('exit 1');
+    expect(await environment()).toMatchObject({ KEY: 'kept' });
+    expect(log.error).toHaveBeenCalledOnce();
   });
 
   test.each(['true', 'exit 1'])('holds nothing of Electron or npm, with the profile `%s`', async (text) => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
 import type { Log } from '../../ports.ts';
+import { listProfileFiles, stampOf } from './profile-files.ts';
 import { startTree } from './start-tree.ts';
 import { userShell } from './user-shell.ts';
 import { within } from './within.ts';
@@ -8,6 +9,8 @@ import { within } from './within.ts';
 const TIME_LIMIT_MS = 10_000;
 /** A profile that hangs must not hold up every turn, nor one slow start spoil them all. */
 const RETRY_AFTER_MS = 5 * 60_000;
+/** A profile may name a file on a dead network disk. */
+const LOOK_MS = 2000;
 const MAX_OUTPUT_CHARS = 4 * 1024 * 1024;
 
 /** What Electron, Chromium and npm set for this program, and would mislead a bot's. A profile may set them again. */
@@ -33,12 +36,22 @@ function parseEnvironment(listing: string): NodeJS.ProcessEnv {
 }
 
 // shell-env would do this, but it cannot end a shell that hangs, and it splits values that span lines.
-async function askLoginShell(env: NodeJS.ProcessEnv, timeLimitMs: number): Promise<NodeJS.ProcessEnv> {
+async function askLoginShell(
+  env: NodeJS.ProcessEnv,
+  flags: string[],
+  timeLimitMs: number,
+): Promise<NodeJS.ProcessEnv> {
   const mark = randomUUID();
-  const fence = randomUUID();
   const command = userShell(env);
-  const args = ['-i', '-l', '-c', `printf ${fence}; /usr/bin/env -0 && printf ${fence}`];
-  const tree = await startTree({ command, args, cwd: homedir(), env, mark }, ['ignore', 'pipe', 'ignore']);
+  // In two halves, so that a shell which echoes its input does not print the fence.
+  const halves = [randomUUID(), randomUUID()];
+  const fence = halves.join('');
+  const printFence = `printf %s%s ${halves.join(' ')}`;
+  const question = `${printFence}; /usr/bin/env -0 && ${printFence}`;
+  const args = [...flags, '-c', question];
+  const tree = await startTree({ command, args, cwd: homedir(), env, mark }, ['pipe', 'pipe', 'ignore']);
+  // A profile that ends in `exec fish` never comes to the argument, and the shell that takes over reads its input.
+  tree.child.stdin?.on('error', () => {}).end(`\n${question}\n`);
   const abandon = (): void => void tree.child.kill('SIGKILL');
   process.once('exit', abandon);
 
@@ -68,35 +81,63 @@ function joinedPath(...paths: (string | undefined)[]): string {
   return [...new Set(paths.flatMap((path) => path?.split(':') ?? []))].filter(Boolean).join(':');
 }
 
+/** A profile that hands a terminal over to such as tmux exits without one. A login that is not interactive may pass it. */
+async function logIn(env: NodeJS.ProcessEnv, timeLimitMs: number): Promise<NodeJS.ProcessEnv> {
+  const endsAt = performance.now() + timeLimitMs;
+  return askLoginShell(env, ['-i', '-l'], timeLimitMs).catch((error: unknown) => {
+    if (performance.now() >= endsAt - timeLimitMs / 2) throw error;
+    return askLoginShell(env, ['-l'], timeLimitMs);
+  });
+}
+
+interface Reading {
+  env: NodeJS.ProcessEnv;
+  /** What the login read, and how those files stood. */
+  files: string[];
+  stamp: string;
+  retryAt: number;
+}
+
 /**
- * The environment that the user has in a terminal, which an app started from the desktop lacks.
- * It is read on first use and then kept. If it cannot be read, this program's own stands in.
+ * The environment that the user has in a terminal, which an app started from the desktop lacks. It is read on first
+ * use, and again when a profile has changed: not for every run, since a login may start an agent or ask for a password.
+ * If it cannot be read, the last one that could stands in, or else this program's own.
  */
 export function loginEnvironment(
   log: Pick<Log, 'error'>,
   timeLimitMs = TIME_LIMIT_MS,
 ): () => Promise<NodeJS.ProcessEnv> {
-  let kept: Promise<NodeJS.ProcessEnv> | undefined;
-  let retryAt = Infinity;
+  let last: Reading | undefined;
+  let pending: Promise<NodeJS.ProcessEnv> | undefined;
+  let looking: Promise<string> | undefined;
 
-  async function read(): Promise<NodeJS.ProcessEnv> {
+  async function hasChanged({ files, stamp }: Reading): Promise<boolean> {
+    looking ??= stampOf(files).finally(() => (looking = undefined));
+    return ((await within(LOOK_MS, looking)) ?? stamp) !== stamp;
+  }
+
+  async function read(): Promise<Reading> {
     const inherited = usersOwn(process.env);
-    if (process.platform === 'win32') return inherited;
+    let env = last?.env ?? inherited;
+    let retryAt = Infinity;
     try {
-      const login = await askLoginShell(inherited, timeLimitMs);
-      return { ...without(SET_BY_SHELL, login), PATH: joinedPath(login.PATH, inherited.PATH) };
+      const login = await logIn(inherited, timeLimitMs);
+      env = { ...without(SET_BY_SHELL, login), PATH: joinedPath(login.PATH, inherited.PATH) };
     } catch (error) {
       log.error("The login shell's environment could not be read, so bots may not find your tools.", error);
       retryAt = performance.now() + RETRY_AFTER_MS;
-      return inherited;
     }
+    // Afterwards, since a login may itself write a file that it reads.
+    const seen = listProfileFiles(env).then(async (files) => ({ files, stamp: await stampOf(files) }));
+    const profile = await within(timeLimitMs, seen);
+    return { env, retryAt, files: [], stamp: '', ...profile };
   }
 
-  return () => {
-    if (!kept || performance.now() >= retryAt) {
-      retryAt = Infinity;
-      kept = read();
-    }
-    return kept;
-  };
+  async function current(): Promise<NodeJS.ProcessEnv> {
+    if (process.platform === 'win32') return usersOwn(process.env);
+    if (!last || performance.now() >= last.retryAt || (await hasChanged(last))) last = await read();
+    return last.env;
+  }
+
+  return () => (pending ??= current().finally(() => (pending = undefined)));
 }

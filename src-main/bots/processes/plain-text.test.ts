@@ -20,3 +20,10 @@ test('escapes are stripped wherever the stream is cut', () => {
 test('an escape that never closes swallows no text', () => {
   expect(strip(['\x1b]', 'x'.repeat(10_000), 'end'])).toContain(`${'x'.repeat(10_000)}end`);
 });
+
+test('a title that is never finished takes no later line with it', () => {
+  const text = 'one\x1b]0;title\ntwo\nthree\x07\n\x1b]0;a whole title\x07four';
+  for (let cut = 0; cut <= text.length; cut++) {
+    expect(strip([text.slice(0, cut), text.slice(cut)])).toBe('one0;title\ntwo\nthree\x07\nfour');
+  }
+});

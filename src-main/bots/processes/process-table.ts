@@ -3,6 +3,8 @@ export const MARK_VARIABLE = 'ROUTINES_MARK';
 
 export interface ProcessInfo {
   pid: number;
+  /** Of its program, with no arguments, which may hold secrets. */
+  name: string;
   parent: number;
   /** The pids of the processes that founded its group and session. They stay after a founder is gone. */
   leaders: number[];
@@ -21,7 +23,10 @@ export interface ProcessTable {
   toleranceMs: number;
   /** A pid is not handed out twice in less time than this. */
   pidReuseMs: number;
-  /** The live processes. Those born before `since` cannot be of the tree, and need not be searched for the mark. */
+  /**
+   * The live processes. Those born before `since` cannot be of the tree, and need not be searched for the mark.
+   * Rejects when one could not be read, rather than leave it out.
+   */
   list(mark: string, since: number): Promise<ProcessInfo[]>;
   stop(pids: number[], signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
 }

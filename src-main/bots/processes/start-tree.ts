@@ -2,10 +2,14 @@ import type { ChildProcess, StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 // Node's own cannot start a Windows .cmd, which is how npm installs an agent.
 import { spawn } from 'cross-spawn';
-import { endWatchedTree } from './end-tree.ts';
+import { endWatchedTree, type Leftovers, listWatchedTree } from './end-tree.ts';
 import type { ProcessRoot } from './process-root.ts';
-import { MARK_VARIABLE } from './process-table.ts';
+import { MARK_VARIABLE, type ProcessInfo, signalEach } from './process-table.ts';
 import { rootOf } from './system-table.ts';
+import { jobsAmong } from './tree-members.ts';
+import { within } from './within.ts';
+
+const LOOK_MS = 1000;
 
 export interface Launch {
   command: string;
@@ -22,7 +26,12 @@ export interface StartedTree {
   root: ProcessRoot;
   /** Of the root alone, whoever still holds its output open. */
   exited: Promise<Exit>;
-  end(): Promise<void>;
+  /** Asks the system, which knows before `exited` does. */
+  hasExited(): Promise<boolean>;
+  /** What runs in the background and has not detached itself. Rejects if that cannot be known. */
+  jobs(): Promise<ProcessInfo[]>;
+  /** Never rejects. */
+  end(): Promise<Leftovers>;
 }
 
 /** Starts a program so that all it starts can be found again. Rejects with the system's error if nothing ran. */
@@ -37,15 +46,39 @@ export async function startTree(launch: Launch, stdio: StdioOptions): Promise<St
     windowsHide: true,
   });
   if (child.pid === undefined) throw (await once(child, 'error'))[0];
-  const root = rootOf(child.pid);
+  const { pid } = child;
+  // For when processes cannot be read: the root's group needs no listing, and is surely its own until it is reaped.
+  const killGroup = async (): Promise<void> => {
+    if ((child.exitCode ?? child.signalCode) === null)
+      await signalEach([process.platform === 'win32' ? pid : -pid], 'SIGKILL');
+  };
+  let root: ProcessRoot;
+  try {
+    root = rootOf(pid);
+  } catch (error) {
+    await killGroup();
+    throw error;
+  }
+  let members: ProcessInfo[] | undefined;
+  const list = async (): Promise<ProcessInfo[]> =>
+    (members = await listWatchedTree({ mark, root }, members ?? []));
   return {
     child,
     root,
     exited: new Promise((resolve) => child.once('exit', (code, signal) => resolve({ code, signal } as Exit))),
+    async hasExited() {
+      const listed = await within(LOOK_MS, list()).catch(() => undefined);
+      return listed?.every((member) => member.pid !== pid) ?? false;
+    },
+    jobs: async () => jobsAmong(await list(), pid),
     async end() {
-      await endWatchedTree({ mark, root });
+      // A tree with no process can start none.
+      if (members?.length === 0) return { found: [], alive: [] };
+      const leftovers = await endWatchedTree({ mark, root }, members ?? []);
+      if (!leftovers.alive) await killGroup();
       // A root that could not be ended must not keep this program from exiting.
       child.unref();
+      return leftovers;
     },
   };
 }

@@ -7,12 +7,19 @@ const TABLES: Partial<Record<NodeJS.Platform, ProcessTable>> = { darwin: macTabl
 
 export const systemTable = TABLES[process.platform] ?? linuxTable;
 
+let epoch: string | undefined;
+
+/** Read once, so that a tree can be ended when no file can be opened. */
+function thisEpoch(): string {
+  return (epoch ??= systemTable.epoch());
+}
+
 export function rootOf(pid: number): ProcessRoot {
-  return { pid, birth: `${systemTable.epoch()}@${systemTable.bornAt(pid)}` };
+  return { pid, birth: `${thisEpoch()}@${systemTable.bornAt(pid)}` };
 }
 
 /** Undefined for a root from before the computer last started. */
 export function birthTime({ birth }: ProcessRoot): number | undefined {
-  const [epoch, bornAt] = birth.split('@');
-  return epoch === systemTable.epoch() ? Number(bornAt) : undefined;
+  const [since, bornAt] = birth.split('@');
+  return since === thisEpoch() ? Number(bornAt) : undefined;
 }

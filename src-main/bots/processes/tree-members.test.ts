@@ -6,7 +6,7 @@ import { treeMembers } from './tree-members.ts';
 const root = { pid: 10, bornFrom: 1000, bornTo: 1000, pidOwnedUntil: 11_000 };
 
 function info(pid: number, bornAt: number, more: Partial<ProcessInfo> = {}): ProcessInfo {
-  return { pid, bornAt, parent: 1, leaders: [pid], marked: false, ...more };
+  return { pid, name: 'sleep', bornAt, parent: 1, leaders: [pid], marked: false, ...more };
 }
 
 function members(processes: ProcessInfo[], earlier: ProcessInfo[] = []) {

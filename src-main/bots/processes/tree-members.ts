@@ -32,6 +32,15 @@ export function treeMembers(
     ...(known.root ? rootOrHeirs(others, known.root) : []),
     ...others.filter(({ pid, bornAt, marked }) => marked || earlier.get(pid) === bornAt),
   ]);
+  return withDescendants(members, others);
+}
+
+/** Of a tree's members, those still in its root's session, and what they wait for. The rest have detached themselves. */
+export function jobsAmong(members: ProcessInfo[], rootPid: number): ProcessInfo[] {
+  return withDescendants(new Set(members.filter(({ leaders }) => leaders.includes(rootPid))), members);
+}
+
+function withDescendants(members: Set<ProcessInfo>, others: ProcessInfo[]): ProcessInfo[] {
   const links = others.flatMap((info) => [info.parent, ...info.leaders].map((above) => ({ above, info })));
   const below = Map.groupBy(links, ({ above }) => above);
   // A set visits what is added during the walk, so this reaches every depth.

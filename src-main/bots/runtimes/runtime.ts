@@ -15,18 +15,38 @@ export interface Turn<Kind extends RuntimeKind = RuntimeKind> {
   signal: AbortSignal;
   /** Adds to the reply. The courier bounds and announces it. */
   write(text: string): void;
-  /** When given, a script's stderr comes here and not to `write`. */
+  /** Given for a gate, whose stderr comes here and not to `write`. */
   writeError?: (text: string) => void;
+  /** Says on the record what the turn is waiting for. */
+  showWait(detail: string): void;
   agent: Kind extends 'agent' ? AgentLink : undefined;
   /** Has the turn's process stored, so that the next start can end it if the app dies. */
   track(root: ProcessRoot): void;
 }
 
-export type TurnResult =
-  | { status: 'done'; exitCode?: number }
-  | { status: 'failed'; reason: FailReason; detail: string; exitCode?: number }
+export type TurnResult = (
+  | {
+      status: 'done';
+      exitCode?: number;
+      /** Of a gate that ends as `a | grep x | head` does: the grep matched nothing. */
+      foundNothing?: boolean;
+    }
+  | {
+      status: 'failed';
+      reason: FailReason;
+      detail: string;
+      exitCode?: number;
+      /** Of a gate: a step of it failed, so its exit code is no answer. */
+      broke?: boolean;
+    }
   /** Nothing was done, so delivery can safely be tried again. */
-  | { status: 'not_started'; detail: string };
+  | { status: 'not_started'; detail: string }
+) & {
+  /** It had ended by itself before a stop could reach it. */
+  endedFirst?: boolean;
+  /** Added to the record however it ended, such as what became of the processes that it left. */
+  remark?: string;
+};
 
 export interface Runtime<Kind extends RuntimeKind = RuntimeKind> {
   /** How many turns one bot takes at once. */

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import {
   existsSync,
   mkdirSync,
@@ -61,6 +62,7 @@ function begin(
     signal: stop.signal,
     write: (piece) => (seen.output += piece),
     writeError,
+    showWait() {},
     track: (root) => seen.roots.push(root),
   } as Turn<'shell'>);
   return { seen, ended, stop };
@@ -170,16 +172,16 @@ describe.skipIf(process.platform === 'win32')('a shell turn', () => {
   test.each([
     [{ cwd: '~/gone' }, /gone does not exist\. Create it/],
     [{ cwd: '/bin/sh' }, /is a file\. Choose a folder/],
-    [{ env: { SHELL: '/no/such/shell' } }, /\/no\/such\/shell is missing.*set SHELL/],
+    [{ env: { SHELL: '/no/such/bash' } }, /\/no\/such\/bash is missing.*set SHELL/],
   ])('with %j is not started, and names the fix', async (options, detail) => {
     const result = await run('true', options);
     expect(result).toMatchObject({ status: 'not_started', detail: expect.stringMatching(detail), roots: [] });
   });
 
-  test.each([false, true])(
+  test.runIf(process.platform === 'linux').each([false, true])(
     'loses no output while a child holds the pipe (leaveRunning %s)',
     async (leaveRunning) => {
-      const { status, output } = await run('sleep 600 & head -c 3000000 /dev/zero | tr "\\0" x', {
+      const { status, output } = await run('setsid -f sleep 600; head -c 3000000 /dev/zero | tr "\\0" x', {
         leaveRunning,
       });
       expect([status, output.length]).toEqual(['done', 3_000_000]);
@@ -198,16 +200,15 @@ describe.skipIf(process.platform === 'win32')('a shell turn', () => {
     ['cleared its environment', `(env -i ${PARKED} &)`],
     ['left the session', `setsid -f ${PARKED}`],
     ['did both under a parent that lives', `(setsid -w env -i ${PARKED}; true) &`],
-  ] as const)('ends a child that %s', async ([, script], { skip }) => {
+  ] as const)('that fails ends and names a child that %s', async ([, script], { skip }) => {
     skip(script.includes('setsid') && process.platform !== 'linux');
-    const { status, output } = await run(`${script}\n${UNTIL_READY}`);
-    expect(status).toBe('done');
+    const { remark, output } = await run(`${script}\n${UNTIL_READY}\nexit 1`);
+    expect(remark).toContain(`(pid ${pidsIn(output)[0]})`);
     expect(pidsIn(output).map(isAlive)).toEqual([false]);
   });
 
   test('leaves no process, descriptor or file behind after 50 runs that each leave a child', async () => {
-    const detach = process.platform === 'linux' ? 'setsid' : 'nohup';
-    const script = `${detach} sleep 600 > /dev/null 2>&1 & echo "pid $!"`;
+    const script = `${process.platform === 'linux' ? 'setsid' : 'set -m;'} sleep 600 > /dev/null 2>&1 & echo "pid $!"`;
     await run(script);
     const descriptors = readdirSync('/dev/fd').length;
     const results = await Promise.all(Array.from({ length: 50 }, () => run(script)));
@@ -220,7 +221,7 @@ describe.skipIf(process.platform === 'win32')('a shell turn', () => {
   test("leaves another turn's processes alone", async () => {
     const other = begin('echo "pid $$"; sleep 600');
     await expect.poll(() => pidsIn(other.seen.output)).toHaveLength(1);
-    await run('sleep 600 &');
+    await run('sleep 600 & exit 1');
     expect(pidsIn(other.seen.output).map(isAlive)).toEqual([true]);
     other.stop.abort();
     await other.ended;
@@ -255,7 +256,25 @@ describe.skipIf(process.platform === 'win32')('a shell turn', () => {
 
 test('on Windows the text reaches PowerShell unchanged, in a file whose path is quoted', () => {
   const text = 'Write-Output "a & %PATH% $(x)"\r\nexit 2';
-  const script = scriptFor(text, { folder: "C:/Users/O'Neil", env: {}, platform: 'win32' });
-  expect(script.content).toBe(`\uFEFF${text}`);
+  const script = scriptFor(text, {
+    folder: "C:/Users/O'Neil",
+    report: 'report',
+    shell: 'powershell.exe',
+    platform: 'win32',
+    isGate: false,
+  });
+  expect(Object.values(script.files)).toEqual([`\uFEFF${text}`]);
   expect(script.args.at(-1)).toMatch(/& 'C:.Users.O''Neil.script\.ps1';/);
+});
+
+test.skipIf(process.platform === 'win32').each([
+  ['cd /no/such/folder\necho went on', 'folder'],
+  ['false | cat\necho went on', /^$|Install bash/],
+])('with neither bash nor zsh, %j is still no success', (text, complaint) => {
+  const setting = { folder: home, report: '', shell: '/bin/sh', platform: process.platform, isGate: false };
+  const { files, command, args } = scriptFor(text, setting);
+  for (const [path, content] of Object.entries(files)) writeFileSync(path, content);
+  const { status, stdout, stderr } = spawnSync(command, args, { encoding: 'utf8' });
+  expect([status === 0, stdout]).toEqual([false, '']);
+  expect(stderr).toMatch(complaint);
 });

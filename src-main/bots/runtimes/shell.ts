@@ -1,18 +1,23 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../../../src-shared/errors.ts';
 import { openOutputPipe, type OutputPipe } from '../processes/output-pipe.ts';
 import { plainText } from '../processes/plain-text.ts';
 import { startTree, type Launch, type StartedTree } from '../processes/start-tree.ts';
+import { scriptShell } from '../processes/user-shell.ts';
 import { unlessAborted, within } from '../processes/within.ts';
 import { folderFault, workingFolder } from '../processes/working-folder.ts';
 import type { Runtime, Turn, TurnResult } from './runtime.ts';
+import { awaitJobs, leftoversInWords } from './shell-jobs.ts';
+import { parseReport } from './shell-prelude.ts';
 import { envelopeVariables, resultOf, scriptFor } from './shell-script.ts';
 
 const TURNS_AT_ONCE = 32;
-/** After a script exits, how long a filter such as `> >(tee log)` has to pass on the last of its output. */
+/** With `leaveRunning`, how long a filter such as `> >(tee log)` has to pass on the last of a script's output. */
 const LINGER_MS = 250;
+/** How long the news of an exit may take to arrive, once the process is seen to be gone. */
+const EXIT_NEWS_MS = 1000;
 
 const STOPPED_EARLY: TurnResult = { status: 'not_started', detail: 'It was stopped before it began.' };
 const STOPPED: TurnResult = { status: 'failed', reason: 'process_ended', detail: 'The script was stopped.' };
@@ -45,13 +50,28 @@ async function start(launch: Launch, pipe: OutputPipe): Promise<Started> {
   }
 }
 
-async function watch(turn: Turn<'shell'>, { tree, pipe, silent }: Started): Promise<TurnResult> {
+async function watch(
+  turn: Turn<'shell'>,
+  { tree, pipe, silent }: Started,
+  report: string,
+): Promise<TurnResult> {
+  const { signal, leaveRunning } = turn;
   turn.track(tree.root);
-  const exit = await unlessAborted(turn.signal, tree.exited);
-  if (exit) await within(LINGER_MS, silent);
-  if (turn.signal.aborted || !turn.leaveRunning) await tree.end();
+  // A stop can be handled before an exit that came earlier, when this program was stalled across both.
+  const exit =
+    (await unlessAborted(signal, tree.exited)) ??
+    ((await tree.hasExited()) ? await within(EXIT_NEWS_MS, tree.exited) : undefined);
+  const events = parseReport(await readFile(report, 'utf8').catch(() => ''));
+  const own = exit && resultOf(exit, events, turn.writeError !== undefined);
+  // The jobs of a script that failed may be waiting for a step that never came, so they get only a moment.
+  const waits = own?.status === 'done' && !leaveRunning;
+  if (own && !waits) await within(LINGER_MS, silent);
+  const isWhole = own !== undefined && (!waits || (await awaitJobs(tree, silent, turn)));
+  const left = isWhole && leaveRunning ? undefined : await tree.end();
   pipe.finish();
-  return exit ? resultOf(exit) : STOPPED;
+  const remark =
+    left && leftoversInWords(left, own === undefined ? 'running' : waits && isWhole ? 'detached' : 'jobs');
+  return { ...(isWhole ? { ...own, endedFirst: true } : STOPPED), ...(remark && { remark }) };
 }
 
 async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: string): Promise<TurnResult> {
@@ -63,16 +83,19 @@ async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: str
   let started: Started | undefined;
   try {
     folder = await mkdtemp(join(tmpdir(), 'routines-turn-'));
-    const { path, content, command, args } = scriptFor(message.text, {
+    const report = join(folder, 'report');
+    const { files, command, args } = scriptFor(message.text, {
       folder,
-      env,
+      report,
+      shell: await scriptShell(login, config.env),
       platform: process.platform,
+      isGate: errors !== undefined,
     });
-    await writeFile(path, content);
+    for (const [path, content] of Object.entries(files)) await writeFile(path, content);
     if (turn.signal.aborted) return STOPPED_EARLY;
     const pipe = await openOutputPipe(folder, output.write, errors?.write);
     started = await start({ command, args, cwd, env, mark: message.id }, pipe);
-    return await watch(turn, started);
+    return await watch(turn, started, report);
   } catch (error) {
     // A script that may have done something is never offered for another try.
     if (!started) return { status: 'not_started', detail: messageOf(error) };
@@ -94,8 +117,10 @@ export function createShellRuntime(options: {
     async run(turn) {
       const cwd = workingFolder(turn.config.cwd);
       // Either can hang, on a slow profile or a dead network disk.
-      const ready = await unlessAborted(turn.signal, Promise.all([options.environment(), folderFault(cwd)]));
-      if (!ready) return STOPPED_EARLY;
+      let awaited = `The folder ${cwd} had not answered.`;
+      const folder = folderFault(cwd).finally(() => (awaited = 'The login shell had not answered.'));
+      const ready = await unlessAborted(turn.signal, Promise.all([options.environment(), folder]));
+      if (!ready) return { ...STOPPED_EARLY, remark: awaited };
       const [login, fault] = ready;
       return fault ? { status: 'not_started', detail: fault } : runScript(turn, login, cwd);
     },

@@ -1,0 +1,202 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import which from 'which';
+import type { Client } from '../../src-main/api/socket/client.ts';
+import { Sandbox } from './sandbox.ts';
+import { addBot, runScript } from './script-runs.ts';
+
+const sandbox = new Sandbox();
+const server = createServer(({ url }, response) =>
+  response.writeHead(url === '/down' ? 500 : 200).end(url === '/new' ? 'new\n'.repeat(500_000) : 'old\n'),
+);
+let client: Client;
+let URL: string;
+
+beforeAll(async () => {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  await sandbox.startDaemon({ URL });
+  client = await sandbox.connect();
+});
+
+afterAll(async () => {
+  server.close();
+  await sandbox.dispose();
+});
+
+/** Runs scripts for a bot whose SHELL is this program. */
+function inShell(name: string) {
+  const SHELL = which.sync(name, { nothrow: true });
+  let botId: Promise<string>;
+  return async (skip, script: string, fields: object = {}) => {
+    skip(!SHELL, `${name} is not on the PATH`);
+    botId ??= addBot(client, randomUUID(), { env: { SHELL, DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: '1' } });
+    return runScript(client, script, { botId: await botId, ...fields });
+  };
+}
+
+const STOPS = [
+  ['no_such_dump db | gzip > db.gz', 1, 127],
+  ['true\ncd /no/such/folder', 2, 1],
+  ['false | cat', 1, 1],
+  ['true | (exit 4) | cat', 1, 4],
+  ['true | false', 1, 1],
+  ['cat <<END | cat > /dev/null\none | two\nEND\n\nfalse', 5, 1],
+  ['true | cat <<END > /dev/null\none\nEND\nfalse', 4, 1],
+  ['step() {\n  true\n  false\n  echo went on\n}\nstep', 3, 1],
+  ['(\n  cd /no/such/folder\n  echo went on\n)', 2, 1],
+  ['{\n  false\n  echo went on\n} | cat', 2, 1],
+  ['for i in 1 2; do\n  false | cat\ndone', 2, 1],
+  ['true\nx=$(false | cat)', 2, 1],
+  ['x=$(false; echo a)', 1, 1],
+  ['printf "\\n\\n\\n\\nfalse" > lib\n. ./lib', 2, 1],
+  ['true\ncd "$(no_such_tool)"', 2, 127],
+  ['export X=$(exit 5)', 1, 5],
+  ['echo "went on `exit 5`"', 1, 5],
+  ['set +e\nfalse\nset -e\nfalse', 4, 1],
+  ["trap 'echo tidied' EXIT\nfalse", 2, 1],
+  ['set -euo pipefail\nfalse | cat', 2, 1],
+  ['echo é😀 > /dev/null; false | cat', 1, 1],
+] as const;
+
+const GOES_ON = [
+  ['seq 500000 | sort | head -1', '1\n'],
+  ['seq 500000 | head -1 && echo next', '1\nnext\n'],
+  ['if seq 500000 | grep -q 7; then echo found; fi', 'found\n'],
+  ['first() { yes | head -1; }\nx=$(first) || exit 9\necho "$x $(yes | head -1)"', 'y y\n'],
+  ['curl -sf "$URL/new" | head -1', 'new\n'],
+  ['false | cat || echo handled', 'handled\n'],
+  ['false | cat || true', ''],
+  ['! false | cat', ''],
+  ['false && echo no\n[ -e missing ] && echo no\ntrue', ''],
+  ['echo a | grep b | wc -l | tr -d " "', '0\n'],
+  ['echo "[$(echo a | grep b)$(cat missing 2>/dev/null)]"', '[]\n'],
+  ['x=$(false) || x=other; echo $x', 'other\n'],
+  ['i=0; ((i++)); echo $i', '1\n'],
+  ['set +e\nfalse\necho $? | cat\nfalse | cat\necho "$(false)done"', '1\ndone\n'],
+  ['case b in a|b) echo "a | b" | cat;; esac # c | d', 'a | b\n'],
+  ['echo a |\n  # why\n  cat |\\\n  cat', 'a\n'],
+  ['echo a > f; echo "$(< f) $((1 | 2))"', 'a 3\n'],
+  ["true | sh -c 'echo $$ > pid' &\njob=$!; wait; [ $job = $(cat pid) ]", ''],
+  ['#!/bin/sh\nfalse | cat\nfalse\necho own rules', 'own rules\n'],
+] as const;
+
+const GATES = [
+  ['curl -sf "$URL/down" | grep new', 'failed'],
+  ['curl -sf "$URL/old" | grep new', 'skipped'],
+  ['curl -sf "$URL/new" | grep -q new', 'done'],
+  ['curl -sf "$URL/down" | grep -q new && echo yes', 'failed'],
+  ['curl -sf "$URL/down" | grep -q new || exit 1', 'failed'],
+  ['if curl -sf "$URL/down" | grep -q new; then exit 0; fi\nexit 1', 'failed'],
+  ['[ -n "$(curl -sf "$URL/down" | grep new)" ]', 'failed'],
+  ['[ -n "$(curl -sf "$URL/old" | grep new)" ]', 'skipped'],
+  ['if [ "$(curl -sf "$URL/down")" = new ]; then exit 0; else exit 1; fi', 'failed'],
+  ['[ "$(curl -sf "$URL/down")" != "$(cat last 2>/dev/null)" ]', 'failed'],
+  ['[ "$(curl -sf "$URL/old")" != "$(cat last 2>/dev/null)" ]', 'done'],
+  ['false | grep new', 'failed'],
+  ['false | grep new | head', 'failed'],
+  ['echo old | grep new | grep newer', 'skipped'],
+  ['echo old | grep new | head', 'skipped'],
+  ['echo new | grep new | head', 'done'],
+  ['echo old | grep new | wc -l | grep -q 0', 'done'],
+  ['seq 500000 | grep -q 7', 'done'],
+  ['echo a > a; echo b > b; diff a b | grep "^>"', 'done'],
+  ['echo a > a; echo b > b; ! diff -q a b', 'done'],
+  ['echo a > a; ! diff -q a a', 'skipped'],
+  ['echo a > a; echo b > b; diff -q a b; [ $? = 1 ]', 'failed'],
+  ['[ -e missing ] && echo there', 'skipped'],
+  ['found=$(echo old | grep new)\necho "$found"', 'skipped'],
+  ['false; echo new | grep new', 'failed'],
+  ['check() { echo old | grep new; }\ncheck', 'skipped'],
+  ['false | cat || true\nexit 1', 'skipped'],
+  ['exit 1', 'skipped'],
+] as const;
+
+describe.for(['bash', 'zsh'])('in %s', (name) => {
+  const run = inShell(name);
+
+  test.for(STOPS)('%j stops at line %i', async ([script, line, exitCode], { skip }) => {
+    const result = await run(skip, `${script}\necho went on`);
+    expect(result).toMatchObject({ status: 'failed', reason: 'error', exitCode });
+    expect(result.detail).toContain(`code ${exitCode} at line ${line}`);
+    expect(result.output).not.toContain('went on');
+  });
+
+  test.for(GOES_ON)('%j is no failure', async ([script, output], { skip }) => {
+    expect(await run(skip, script)).toMatchObject({ status: 'done', output });
+  });
+
+  test.for(GATES)('the gate %j leaves the run %s', async ([gate, status], { skip }) => {
+    expect(await run(skip, 'true', { gate })).toMatchObject({ status });
+  });
+
+  test('a trap of its own on errors runs, and the script still stops', async ({ skip }) => {
+    const result = await run(skip, "trap 'echo trapped' ERR\nyes | head -1\nfalse | cat\necho went on");
+    expect(result).toMatchObject({ status: 'failed', output: 'y\ntrapped\n' });
+  });
+});
+
+test("zsh's own syntax works, and still stops at a failure", async ({ skip }) => {
+  const script = 'touch one.jpg\nprint -l *.(jpg|png) | cat\nfalse | cat\necho went on';
+  expect(await inShell('zsh')(skip, script)).toMatchObject({ status: 'failed', output: 'one.jpg\n' });
+});
+
+test.for(['/bin/sh', '/bin/dash', '/usr/bin/fish', '/bin/tcsh'])(
+  'for an owner of %s, a failed cd deletes nothing',
+  async (SHELL) => {
+    writeFileSync(join(sandbox.root, 'keep.log'), '');
+    const botId = await addBot(client, SHELL, { env: { SHELL } });
+    const { detail } = await runScript(client, 'yes | head -1\ncd /no/such/folder\nrm -f *.log', { botId });
+    expect([detail, existsSync(join(sandbox.root, 'keep.log'))]).toEqual([
+      'The script exited with code 1 at line 2.',
+      true,
+    ]);
+  },
+);
+
+test('a script that reads the codes of its pipe gets them', async () => {
+  const { output } = await runScript(client, 'set +e\n(exit 3) | cat\necho "${PIPESTATUS[@]}"');
+  expect(output).toBe('3 0\n');
+});
+
+describe('in PowerShell', () => {
+  const run = inShell('pwsh');
+
+  test.for([
+    ['no-such-program', 1, 'no-such-program'],
+    ['Write-Error broke', 1, 'broke'],
+    ['1/0', 1, 'divide by zero'],
+    ['Set-Location /no/such/folder', 1, 'does not exist'],
+    ["sh -c 'exit 3'", 3, ''],
+    ["sh -c 'exit 3' | sort", 3, ''],
+  ] as const)('%j stops the script at its line', async ([script, exitCode, words], { skip }) => {
+    const result = await run(skip, `'began'\n${script}\n'went on'`);
+    expect(result).toMatchObject({ status: 'failed', exitCode, output: expect.stringContaining(words) });
+    expect(result.detail).toContain('at line 2');
+    expect(result.output).not.toContain('went on');
+  });
+
+  test.for([
+    ["try { 1/0 } catch { 'é caught' }", { status: 'done', output: 'é caught\n' }],
+    ["try { sh -c 'exit 3' } catch { 'caught' }; exit 0", { status: 'done', output: 'caught\n' }],
+    ['seq 500000 | Select-Object -First 1', { status: 'done', output: '1\n' }],
+    ['exit 4', { status: 'failed', exitCode: 4 }],
+    ['if (', { status: 'failed', exitCode: 1 }],
+  ] as const)('%j ends as it says', async ([script, expected], { skip }) => {
+    expect(await run(skip, script)).toMatchObject(expected);
+  });
+
+  test.for([
+    ['exit 1', 'skipped'],
+    ['curl -sf "$env:URL/old" | grep new', 'skipped'],
+    ['curl -sf "$env:URL/down" | grep new', 'failed'],
+    ['Get-Item missing', 'failed'],
+  ] as const)('the gate %j leaves the run %s', async ([gate, status], { skip }) => {
+    expect(await run(skip, "'ran'", { gate })).toMatchObject({ status });
+  });
+});
