@@ -12,13 +12,17 @@ import { asLine, asOutput } from './terminal/safe-text.ts';
 /** Is shown each state of a message, in any order and any number of times. */
 export type MessageViewer = (message: Message) => void;
 
-/** Prints each message's output once, as it grows. */
+/** Prints each message's output once, as it grows, and says what a running turn waits for. */
 export function outputPrinter(): MessageViewer {
   const printed = new Map<string, number>();
+  const told = new Set<string>();
   return (message) => {
     const seen = printed.get(message.id) ?? 0;
     print(asOutput(freshOutput(message, seen)));
     printed.set(message.id, Math.max(seen, message.outputChars));
+    if (message.status !== 'running' || !message.detail || told.has(message.detail)) return;
+    told.add(message.detail);
+    remark(asLine(message.detail));
   };
 }
 

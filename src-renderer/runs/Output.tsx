@@ -1,6 +1,5 @@
 import './runs.css';
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
-import type { Message } from '../../src-shared/message.ts';
 import { CopyButton } from '../bots/CopyButton.tsx';
 import { blocksOf } from './output-blocks.ts';
 
@@ -8,12 +7,12 @@ import { blocksOf } from './output-blocks.ts';
 const FOLLOW_PX = 24;
 
 /** Shows a bot's output as text, and follows it unless the reader has scrolled up. */
-export function Output({ message }: { message: Message }): ReactNode {
+export function Output({ text, label = 'Output' }: { text: string; label?: string }): ReactNode {
   const box = useRef<HTMLPreElement>(null);
   const following = useRef(true);
   useLayoutEffect(() => {
     if (box.current && following.current) box.current.scrollTop = box.current.scrollHeight;
-  }, [message.output]);
+  }, [text]);
 
   return (
     <div className="output">
@@ -24,16 +23,16 @@ export function Output({ message }: { message: Message }): ReactNode {
         tabIndex={0}
         role="log"
         aria-live="off"
-        aria-label="Output"
+        aria-label={label}
         onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
           following.current = scrollHeight - scrollTop - clientHeight < FOLLOW_PX;
         }}
       >
-        {blocksOf(message.output).map((block, index) => (
+        {blocksOf(text).map((block, index) => (
           <span key={index}>{block}</span>
         ))}
       </pre>
-      <CopyButton what="output" text={message.output} />
+      <CopyButton what="output" text={text} />
     </div>
   );
 }

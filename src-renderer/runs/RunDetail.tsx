@@ -30,7 +30,7 @@ function Reply({ message }: { message: Message }): ReactNode {
     return <p className="soft">{isOpen(message) ? 'No output yet.' : 'No output.'}</p>;
   return (
     <>
-      {isAgent ? <AgentReply message={message} /> : <Output message={message} />}
+      {isAgent ? <AgentReply message={message} /> : <Output text={output} />}
       {outputChars > output.length && (
         <p className="hint">It wrote {counted(outputChars, 'character')}; the start and the end are kept.</p>
       )}
@@ -117,6 +117,12 @@ export function RunDetail({ run }: { run: Run }): ReactNode {
             ))}
           </ul>
         </Callout>
+      )}
+      {run.gateOutput && (
+        <>
+          <p className="hint">What its gate printed</p>
+          <Output text={run.gateOutput} label="Output of the gate" />
+        </>
       )}
       {run.messageId && <RunOutput key={run.messageId} messageId={run.messageId} retried={attempts > 1} />}
     </section>

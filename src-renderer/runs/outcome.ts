@@ -46,10 +46,10 @@ export function durationOf(item: Span): string | undefined {
   return ms === undefined ? undefined : formatDuration(ms);
 }
 
-function waitOf({ status, hold }: OpenRun, viewer: Viewer): string | undefined {
+function waitOf({ status, hold, detail }: OpenRun, viewer: Viewer): string | undefined {
   if (hold?.for === 'retry') return `Tries again at ${viewer.time(hold.until)}`;
   if (hold) return hold.for === 'gate' ? 'For its gate' : 'For the computer to wake fully';
-  return { queued: 'Behind the previous run', waiting: 'For its bot', running: undefined }[status];
+  return { queued: 'Behind the previous run', waiting: 'For its bot', running: detail }[status];
 }
 
 export function triggerOf({ trigger, scheduledFor, startedAt }: Run): string {

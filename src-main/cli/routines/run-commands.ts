@@ -13,7 +13,7 @@ import { remark } from '../terminal/print.ts';
 import { asLine, asOutput } from '../terminal/safe-text.ts';
 import { outcomeInFull } from './wording.ts';
 
-/** How far back `output` looks for a run that was not skipped. */
+/** How far back `output` looks for a run that has some. */
 const RUNS_SEARCHED = 1000;
 
 export function addRunCommands(program: Command): void {
@@ -35,18 +35,27 @@ export function addRunCommands(program: Command): void {
 
   program
     .command('output')
-    .description('print what a run wrote')
-    .argument('<run>', "a run's id, or a routine for its latest run that began")
+    .description('print what a run wrote, or its gate if the bot was not run')
+    .argument('<run>', "a run's id, or a routine for its latest run that began or whose gate printed")
     .addHelpText('after', examples('routines output backup'))
     .action((typed: string, _options, command: Command) =>
       ask(command, async (client) => {
         const run = await findRun(client, typed, 'has not run yet', async ({ id }) => {
           const { runs } = await client.call('routines.runs', { id, limit: RUNS_SEARCHED });
-          return runs.find((each) => each.startedAt);
+          return runs.find((each) => each.startedAt ?? each.gateOutput);
         });
-        if (!run.messageId) throw new Refusal('not_found', `That run has no output: ${outcomeInFull(run)}`);
-        const { message } = await client.call('messages.get', { id: run.messageId });
-        return { result: { run, message }, words: () => asOutput(message.output).replace(/\n$/, '') };
+        const { messageId: id, gateOutput } = run;
+        const message = id === undefined ? undefined : (await client.call('messages.get', { id })).message;
+        const output = message?.output ?? gateOutput;
+        if (output === undefined)
+          throw new Refusal('not_found', `That run has no output: ${outcomeInFull(run)}`);
+        if (!wantsJson(command) && (!message || run.status === 'failed'))
+          remark(
+            asLine(
+              `${message ? 'The run' : 'This is from the gate, and the run'} ended as ${outcomeInFull(run)}`,
+            ),
+          );
+        return { result: { run, message }, words: () => asOutput(output).replace(/\n$/, '') };
       }),
     );
 

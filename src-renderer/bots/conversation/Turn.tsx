@@ -135,7 +135,7 @@ export const Turn = memo(function Turn({ bot, message }: { bot: Bot; message: Me
           <ToolText label="Output of the gate" text={envelope.gateOutput} />
         </Fold>
       )}
-      {kind === 'agent' ? <AgentReply message={message} /> : output && <Output message={message} />}
+      {kind === 'agent' ? <AgentReply message={message} /> : output && <Output text={output} />}
       {denied && <Denied uses={denied} />}
       {!onlyDenied && <Why item={message} />}
       <TurnFooter bot={bot} message={message} />
