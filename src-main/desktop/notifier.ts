@@ -4,12 +4,10 @@ import { within } from '../bots/processes/within.ts';
 import type { Notifier } from '../ports.ts';
 import { SMALL_ICON } from './icons.ts';
 import { escapeMarkup } from '../text/markup.ts';
-import { shorten } from '../text/shorten.ts';
+import { notificationText } from '../text/notification-text.ts';
 
 /** A notification that has been garbage collected no longer reports a click. */
 const CLICKABLE_NOTIFICATIONS = 100;
-/** No desktop shows more, and Windows refuses a notification of over 5 KB. */
-const BODY_CHARS = 1000;
 const HANDOVER_MS = 10_000;
 
 const FIX =
@@ -22,9 +20,9 @@ export function createNotifier(open: (place: Place | undefined) => void): Notifi
   return {
     async show({ summary, body = '', place }) {
       if (!Notification.isSupported()) throw new Error(`This desktop cannot show notifications. ${FIX}`);
-      const text = shorten(body, BODY_CHARS);
+      const text = notificationText(body);
       const notification = new Notification({
-        title: summary,
+        title: notificationText(summary),
         // Linux servers read markup in the body, though never in the title.
         body: process.platform === 'linux' ? escapeMarkup(text) : text,
         // macOS shows the app's icon by itself.

@@ -1,26 +1,31 @@
+import { isatty } from 'node:tty';
+import { within } from '../../bots/processes/within.ts';
 import type { Log } from '../../ports.ts';
 import { startService } from '../../service.ts';
 import { dataFolder } from '../../store/data-folder.ts';
-import { outliveReader, print } from '../terminal/print.ts';
 import { asLine, asText } from '../terminal/safe-text.ts';
 import { stamp } from '../terminal/times.ts';
 import { systemKeepAwake } from './keep-awake.ts';
 import { createNotifier, desktopNotifier } from './notifier.ts';
+import { createPrinter } from './printer.ts';
 
-const STOP_SIGNALS = ['SIGTERM', 'SIGINT', 'SIGHUP'] as const;
+const LAST_LINES_MS = 5000;
 
 export async function runDaemon(commandPath: string, verbose: boolean): Promise<void> {
-  outliveReader();
+  const printer = createPrinter();
+  // Node undoes what nohup did to SIGHUP. What shows is that the output has been taken off the terminal.
+  const endsWithTerminal = isatty(1);
   // Handled from the start and to the end, so that neither an early signal nor a second one cuts a stop short.
-  const signalled = new Promise<string>((resolve) => {
-    for (const signal of STOP_SIGNALS) process.on(signal, resolve);
+  const signalled = new Promise<NodeJS.Signals>((resolve) => {
+    process.on('SIGTERM', resolve).on('SIGINT', resolve);
+    process.on('SIGHUP', (signal) => endsWithTerminal && resolve(signal));
   });
   const write = (level: keyof Log, line: string): void => {
     if (level === 'debug' && !verbose) return;
     // systemd's journal adds the time itself.
     const time = process.env.JOURNAL_STREAM ? '' : `${stamp(new Date())}  `;
     const text = level === 'error' ? `Error: ${asText(line).replaceAll('\n', '\n    ')}` : asLine(line);
-    print(`${time}${text}\n`);
+    printer.print(`${time}${text}`);
   };
 
   const home = dataFolder();
@@ -37,4 +42,13 @@ export async function runDaemon(commandPath: string, verbose: boolean): Promise<
   service.log.info(`Stopping on ${await signalled}.`);
   await service.stop();
   write('info', 'Stopped.');
+  if (
+    await within(
+      LAST_LINES_MS,
+      printer.flushed().then(() => true),
+    )
+  )
+    return;
+  // All is saved, but Node cannot exit while a thread waits on a held terminal.
+  process.removeAllListeners('SIGTERM').kill(process.pid, 'SIGTERM');
 }

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { messageOf } from '../../../src-shared/errors.ts';
 import { escapeMarkup } from '../../text/markup.ts';
+import { notificationText } from '../../text/notification-text.ts';
 import type { DesktopNotification, Log, Notifier } from '../../ports.ts';
 
 const SHOW_WAIT_MS = 5000;
@@ -46,7 +47,7 @@ export function createNotifier(desktop: Notifier, log: (level: keyof Log, line: 
 export function desktopNotifier(platform: NodeJS.Platform): Notifier {
   return {
     async show({ summary, body = '' }) {
-      const { program, args, env } = invocation(platform, summary, body);
+      const { program, args, env } = invocation(platform, notificationText(summary), notificationText(body));
       await promisify(execFile)(program, args, {
         env: { ...process.env, ...env },
         timeout: SHOW_WAIT_MS,
