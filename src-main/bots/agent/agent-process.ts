@@ -47,8 +47,9 @@ export class AgentProcess {
   ): Promise<(preset: Preset | undefined) => Promise<AgentProcess>> {
     const cwd = workingFolder(config.cwd);
     const own = { ...login, ...config.env, PWD: cwd };
-    const [fault, command] = await Promise.all([folderFault(cwd), findProgram(config.command, own, cwd)]);
+    const fault = await folderFault(cwd);
     if (fault) throw new AgentFault(fault, 'gone');
+    const command = await findProgram(config.command, own, cwd);
     if (!command) throw missing(config.command);
     return async (preset) => {
       const launch = { command, args: config.args ?? [], cwd, env: { ...own, ...preset?.askingEnv }, mark };
