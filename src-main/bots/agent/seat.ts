@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { AgentConfig } from '../../../src-shared/bot.ts';
 import { MINUTE, SECOND } from '../../clock/durations.ts';
 import type { AgentLink } from '../agent-link.ts';
+import { unlessAborted } from '../processes/within.ts';
 import type { AgentRuntimeOptions } from './options.ts';
 import type { Turn, TurnResult } from '../runtimes/runtime.ts';
 import { Exchange } from './exchange.ts';
@@ -20,6 +21,7 @@ function launchOf({ command, args, cwd, env, model }: AgentConfig): unknown {
 export class Seat {
   readonly #options: AgentRuntimeOptions;
   #warm: { session: Session; config: AgentConfig; link: AgentLink } | undefined;
+  #login: NodeJS.ProcessEnv | undefined;
   #cancelIdle: (() => void) | undefined;
   #vacated: Promise<void> = Promise.resolve();
 
@@ -33,6 +35,10 @@ export class Seat {
     let session: Session | undefined;
     this.#cancelIdle?.();
     try {
+      // A warm agent has the keys of the profile as it was.
+      const login = await unlessAborted(signal, this.#options.environment());
+      if (!isDeepStrictEqual(login, this.#login)) await this.vacate();
+      this.#login = login;
       session = this.#warmFor(turn) ?? (await this.#open(turn));
       const recap = session.fresh && link.startAfresh(session.fresh.why);
       const exchange = new Exchange(session, {
