@@ -1,26 +1,29 @@
 import type { Bot, RuntimeConfig } from '../../src-shared/bot.ts';
 import type { Check } from '../../src-shared/doctor.ts';
 import { findProgram } from '../bots/agent/find-program.ts';
-import { userShell } from '../bots/processes/user-shell.ts';
+import { scriptShell } from '../bots/processes/user-shell.ts';
 import { folderFault, workingFolder } from '../bots/processes/working-folder.ts';
 
 type ProcessRuntime = Exclude<RuntimeConfig, { kind: 'reminder' }>;
 
 export interface Environments {
-  /** What turns are started with, which was read once. */
+  /** What turns are started with, which is read again only when a profile changes. */
   inUse: NodeJS.ProcessEnv;
   /** What a new start of Routines would read. */
   fresh: NodeJS.ProcessEnv;
 }
 
-function programOf(runtime: ProcessRuntime, login: NodeJS.ProcessEnv): string {
-  if (runtime.kind === 'agent') return runtime.command;
-  return process.platform === 'win32' ? 'powershell.exe' : userShell({ ...login, ...runtime.env });
+async function programOf(runtime: ProcessRuntime, login: NodeJS.ProcessEnv): Promise<string> {
+  return runtime.kind === 'agent' ? runtime.command : scriptShell(login, runtime.env);
 }
 
 /** Only looks: starting an agent can cost money. */
-function find(runtime: ProcessRuntime, login: NodeJS.ProcessEnv): Promise<string | null> {
-  return findProgram(programOf(runtime, login), { ...login, ...runtime.env }, workingFolder(runtime.cwd));
+async function find(runtime: ProcessRuntime, login: NodeJS.ProcessEnv): Promise<string | null> {
+  return findProgram(
+    await programOf(runtime, login),
+    { ...login, ...runtime.env },
+    workingFolder(runtime.cwd),
+  );
 }
 
 async function checkBot(
@@ -34,7 +37,7 @@ async function checkBot(
   if (fix) return { title, status: 'problem', detail: 'Nothing can run in its folder.', fix };
   const found = await find(runtime, inUse);
   if (found) return { title, status: 'ok', detail: `Runs ${found} in ${folder}.` };
-  const program = programOf(runtime, inUse);
+  const program = await programOf(runtime, inUse);
   if (await find(runtime, fresh)) {
     const detail = `${program} came onto your PATH after Routines started.`;
     return { title, status: 'problem', detail, fix: 'Quit Routines and start it again.' };
