@@ -1,12 +1,10 @@
-import { stripVTControlCharacters } from 'node:util';
+import { withoutEscapes } from '../../bots/processes/plain-text.ts';
 
 /** Control characters drive a terminal, and direction overrides reorder what it shows. */
 const UNSAFE = /[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu;
 
 function defuse(text: string, allowed: string): string {
-  return stripVTControlCharacters(text).replaceAll(UNSAFE, (found) =>
-    allowed.includes(found) ? found : '\uFFFD',
-  );
+  return withoutEscapes(text).replaceAll(UNSAFE, (found) => (allowed.includes(found) ? found : '\uFFFD'));
 }
 
 /** Printable ASCII, which is safe as it is and one column wide. */
