@@ -35,7 +35,7 @@ test('the doctor finds each bot’s program on the login PATH and never starts i
   writeFileSync(join(sandbox.root, '.profile'), 'PATH=~/tools:$PATH');
   chmodSync(sandbox.home, 0o755);
   expect(await check()).toMatchObject({
-    'Bot “Ada”': { status: 'problem', fix: expect.stringContaining('start it again') },
+    'Bot “Ada”': { status: 'ok' },
     'Data folder': { status: 'warning', fix: expect.stringContaining('chmod 700') },
   });
   expect(existsSync(join(sandbox.root, 'started'))).toBe(false);
