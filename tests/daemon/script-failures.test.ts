@@ -44,6 +44,8 @@ const STOPS = [
   ['no_such_dump db | gzip > db.gz', 1, 127],
   ['true\ncd /no/such/folder', 2, 1],
   ['false | cat', 1, 1],
+  ['true\ncd /no/such/folder && echo went on', 2, 1],
+  ['[ -e . ] && true | no_such_tool && echo went on | cat', 1, 127],
   ['true | (exit 4) | cat', 1, 4],
   ['true | false', 1, 1],
   ['cat <<END | cat > /dev/null\none | two\nEND\n\nfalse', 5, 1],
@@ -73,6 +75,11 @@ const GOES_ON = [
   ['false | cat || echo handled', 'handled\n'],
   ['false | cat || true', ''],
   ['! false | cat', ''],
+  ['cd . && cat <<END && echo b | cat\na\nEND', 'a\nb\n'],
+  [
+    'no() { return 1; }\nno && echo no\nls missing >/dev/null 2>&1 && echo no\nsh -c false && exit 3\ntrue',
+    '',
+  ],
   ['false && echo no\n[ -e missing ] && echo no\ntrue', ''],
   ['echo a | grep b | wc -l | tr -d " "', '0\n'],
   ['echo "[$(echo a | grep b)$(cat missing 2>/dev/null)]"', '[]\n'],
@@ -114,6 +121,9 @@ const GATES = [
   ['false; echo new | grep new', 'failed'],
   ['check() { echo old | grep new; }\ncheck', 'skipped'],
   ['false | cat || true\nexit 1', 'skipped'],
+  ['trap : ERR; false | grep new', 'failed'],
+  ['trap : ERR; true | grep new', 'skipped'],
+  ['sh -c false && echo changed', 'skipped'],
   ['exit 1', 'skipped'],
 ] as const;
 

@@ -1,19 +1,34 @@
-import { type Command, forEachChild, parse, type Pipeline, type Script, type SyntaxNode } from 'unbash';
+import {
+  type AndOr,
+  type Command,
+  forEachChild,
+  parse,
+  type Pipeline,
+  type Script,
+  type SyntaxNode,
+} from 'unbash';
 
 /**
- * `set -e` sees neither the early stages of a pipe nor a substitution among a command's arguments, and `pipefail`
- * makes `sort big | head -1 && …` false. So calls to the functions of shell-prelude.ts are put into the text, always on
- * the lines that are there, and nothing is taken out.
+ * `set -e` does not see the early stages of a pipe, a substitution among a command's arguments, or the `cd` of
+ * `cd app && make`. And `pipefail` makes `sort big | head -1 && …` false. So calls to the functions of shell-prelude.ts
+ * are put into the text, always on the lines that are there, and nothing is taken out.
  */
 
 /** Their exit code 1 is an answer, "no" or "none", and not a failure. */
 const QUESTION = /^(\w*grep|rg|pidof|which|type|test|\[|command -v|git grep|jq -\w*e\w*)( |$)/;
 /** Their exit code 1 means that they found a difference. */
 const COMPARISON = /^(diff|cmp|git diff)( |$)/;
+/** Before `&&`, these ask and do no work. So does a command whose output nobody wants. */
+const PROBE = /^(true|false|read|hash|ping|nc|mountpoint|kill -0|systemctl is-\S+)( |$)/;
+const UNWANTED_OUTPUT = /\s(-q|--quiet)(\s|$)|> ?\/dev\/null/;
+/** After `&&`, these show that what came before was a condition. */
+const JUMP = /^(exit|return|break|continue)( |$)/;
 /** What curl exits with, in place of dying of SIGPIPE, when its reader has had enough. */
 const CURL_READER_LEFT = 23;
 /** Such a script reads its pipes' codes itself, or sends its functions to a shell that has no prelude. */
 const MINDS_ITS_PIPES = /PIPESTATUS|pipestatus|\+o pipefail|\b(declare|typeset|export) -f/;
+
+const OWN_ERROR_TRAP = /\sZ?ERR\b/;
 
 /** What a failure does here: it stops the script, decides a condition, or is waved through with `|| true`. */
 type Place = 'stops' | 'decides' | 'ignored';
@@ -58,8 +73,9 @@ function harmlessCode(node: SyntaxNode | undefined): number {
 class Checker {
   readonly #text: string;
   readonly #insertions: { at: number; code: string }[] = [];
+  readonly #functions = new Set<string>();
   #lines: number[] | undefined;
-  /** The pipe that ends a gate, if there is one. */
+  /** The last command, if this is a gate. */
   #answer: SyntaxNode | undefined;
 
   constructor(text: string) {
@@ -113,9 +129,15 @@ class Checker {
         return visitChildren();
       case 'AndOr': {
         const last = node.commands.at(-1);
+        const work = place === 'stops' ? this.#workOf(node) : undefined;
+        if (work) this.#insert(work.pos, '{ ');
         const isWaved = node.operators.at(-1) === '||' && isCalled(/^(true|:)$/, last);
-        return visitChildren((child) => (child === last ? place : isWaved ? 'ignored' : tested));
+        visitChildren((child) => (child === last ? place : isWaved ? 'ignored' : tested));
+        return work && this.#insert(node.end, '; _routines_chained; }');
       }
+      case 'Function':
+        this.#functions.add(node.name.value);
+        return visitChildren();
       case 'If':
       case 'Elif':
       case 'While':
@@ -137,6 +159,21 @@ class Checker {
     }
   }
 
+  #isCondition(node: SyntaxNode): boolean {
+    if (node.type === 'Pipeline' && node.prefixes.some(({ type }) => type === 'Negation')) return true;
+    const last = lastCommandOf(node);
+    if (last?.type !== 'Command' || !last.name || this.#functions.has(last.name.value)) return true;
+    const asks = [QUESTION, COMPARISON, PROBE].some((pattern) => isCalled(pattern, last));
+    return asks || UNWANTED_OUTPUT.test(this.#text.slice(last.pos, last.end));
+  }
+
+  /** Where the steps of work begin in `[ -e f ] && pack && upload`, if there are several. */
+  #workOf({ commands, operators }: AndOr): SyntaxNode | undefined {
+    if (operators.includes('||') || isCalled(JUMP, commands.at(-1))) return undefined;
+    const early = commands.slice(0, -1);
+    return early[early.findLastIndex((command) => this.#isCondition(command)) + 1];
+  }
+
   #visitAssigned(node: SyntaxNode, place: Place): void {
     if (node.type === 'Script') this.#visit(node, place);
     else forEachChild(node, (child) => this.#visitAssigned(child, place));
@@ -149,7 +186,9 @@ class Checker {
     // In `a | grep x | head` it is grep that answers. `n` says so, and stands for its harmless 1.
     const passesOn = pipe === this.#answer && !isQuestion(pipe.commands.at(-1));
     const codes = early.map((stage) => (passesOn && isQuestion(stage) ? 'n' : harmlessCode(stage)));
-    this.#insert(first.pos, `{ _routines_pipe ${this.#lineOf(first)} ${codes.join(',')} && :; `);
+    // When the last stage fails it is our trap that reads the others. A gate that replaces it must get to the check.
+    const goOn = this.#answer && OWN_ERROR_TRAP.test(this.#text) ? '! ' : '';
+    this.#insert(first.pos, `{ _routines_pipe ${this.#lineOf(first)} ${codes.join(',')} && :; ${goOn}`);
     visitStages();
     this.#insert(pipe.end, '; _routines_piped; }');
   }

@@ -61,6 +61,7 @@ _routines_stages() {
   return $failed
 }
 _routines_piped() { _routines_stages "\${STAGES[@]}" && :; return $?; } 2>/dev/null
+_routines_chained() { return $?; } 2>/dev/null
 _routines_substituted() {
   case ,0,141,$3, in *,$1,*) return 0 ;; esac
   if [ $4 = 1 ]; then _routines_tell halt $2 $1; kill -TERM $$ 0; else _routines_tell unseen $2 $1; fi
