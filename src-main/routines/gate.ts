@@ -76,7 +76,7 @@ export async function runGate(
         void commits.record(() => {
           const current = live.runs.get(run.id);
           if (current && isOpen(current) && current.hold?.for === 'gate')
-            live.runs.put({ ...current, detail: `Waiting for its gate. ${detail}` });
+            live.runs.put({ ...current, detail: `The gate's script has ended. ${detail}` });
         }),
       agent: undefined,
       track: (gateProcess) =>

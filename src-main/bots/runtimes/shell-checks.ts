@@ -74,12 +74,14 @@ class Checker {
   readonly #text: string;
   readonly #insertions: { at: number; code: string }[] = [];
   readonly #functions = new Set<string>();
-  #lines: number[] | undefined;
+  /** The line of each position. */
+  readonly #lines: number[];
   /** The last command, if this is a gate. */
   #answer: SyntaxNode | undefined;
 
   constructor(text: string) {
     this.#text = text;
+    this.#lines = text.split('\n').flatMap((line, index) => Array<number>(line.length + 1).fill(index + 1));
   }
 
   check(script: Script, isGate: boolean): string {
@@ -97,8 +99,7 @@ class Checker {
   }
 
   #lineOf({ pos }: SyntaxNode): number {
-    this.#lines ??= [0, ...Array.from(this.#text.matchAll(/\n/g), ({ index }) => index + 1)];
-    return this.#lines.findLastIndex((start) => start <= pos) + 1;
+    return this.#lines[pos] ?? 0;
   }
 
   /** Before its last command, only a question may end a gate with "no", and not if the gate meant to read `$?`. */

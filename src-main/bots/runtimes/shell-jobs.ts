@@ -34,7 +34,7 @@ export async function awaitJobs(
     if (turn.signal.aborted) return false;
     if (jobs && !isShown && pollMs >= SHOWN_FROM_POLL_MS) {
       isShown = true;
-      turn.showWait(`The script has ended. Waiting for its background jobs: ${named(jobs)}.`);
+      turn.showWait(`Waiting for its background jobs: ${named(jobs)}.`);
     }
     await unlessAborted(turn.signal, within(pollMs, Promise.race(wakers)));
   }
@@ -47,12 +47,16 @@ const ENDED = {
 };
 
 /** `what` was left: the script itself still running, its jobs, or only what had detached itself. */
-export function leftoversInWords({ found, alive }: Leftovers, what: keyof typeof ENDED): string {
+export function leftoversInWords(
+  { found, alive }: Leftovers,
+  what: keyof typeof ENDED,
+  isRoutine: boolean,
+): string {
   if (!alive) return 'Its processes could not be listed, so some may still be running.';
   const ended = found.filter(({ pid }) => !alive.some((survivor) => survivor.pid === pid));
-  const fix = 'To keep such programs, set the routine to leave programs running.';
+  const fix = isRoutine ? ' To keep them, set the routine to leave programs running.' : '';
   return [
-    ENDED[what] && ended.length > 0 && `${ENDED[what]}: ${named(ended)}. ${fix}`,
+    ENDED[what] && ended.length > 0 && `${ENDED[what]}: ${named(ended)}.${fix}`,
     alive.length > 0 && `Still running, and could not be ended: ${named(alive)}.`,
   ]
     .filter(Boolean)

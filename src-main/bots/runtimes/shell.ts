@@ -69,8 +69,8 @@ async function watch(
   const isWhole = own !== undefined && (!waits || (await awaitJobs(tree, silent, turn)));
   const left = isWhole && leaveRunning ? undefined : await tree.end();
   pipe.finish();
-  const remark =
-    left && leftoversInWords(left, own === undefined ? 'running' : waits && isWhole ? 'detached' : 'jobs');
+  const what = own === undefined ? 'running' : waits && isWhole ? 'detached' : 'jobs';
+  const remark = left && leftoversInWords(left, what, turn.message.routineId !== undefined);
   return { ...(isWhole ? { ...own, endedFirst: true } : STOPPED), ...(remark && { remark }) };
 }
 
