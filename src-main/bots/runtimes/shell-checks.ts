@@ -28,8 +28,6 @@ const CURL_READER_LEFT = 23;
 /** Such a script reads its pipes' codes itself, or sends its functions to a shell that has no prelude. */
 const MINDS_ITS_PIPES = /PIPESTATUS|pipestatus|\+o pipefail|\b(declare|typeset|export) -f/;
 
-const OWN_ERROR_TRAP = /\sZ?ERR\b/;
-
 /** What a failure does here: it stops the script, decides a condition, or is waved through with `|| true`. */
 type Place = 'stops' | 'decides' | 'ignored';
 
@@ -73,6 +71,8 @@ function harmlessCode(node: SyntaxNode | undefined): number {
 class Checker {
   readonly #text: string;
   readonly #insertions: { at: number; code: string }[] = [];
+  readonly #trapsErrors: boolean;
+  readonly #allowsFailures: boolean;
   readonly #functions = new Set<string>();
   /** The line of each position. */
   readonly #lines: number[];
@@ -81,6 +81,8 @@ class Checker {
 
   constructor(text: string) {
     this.#text = text;
+    this.#trapsErrors = /\sZ?ERR\b/.test(text);
+    this.#allowsFailures = /\bset \+\w*e/.test(text);
     this.#lines = text.split('\n').flatMap((line, index) => Array<number>(line.length + 1).fill(index + 1));
   }
 
@@ -188,7 +190,7 @@ class Checker {
     const passesOn = pipe === this.#answer && !isQuestion(pipe.commands.at(-1));
     const codes = early.map((stage) => (passesOn && isQuestion(stage) ? 'n' : harmlessCode(stage)));
     // When the last stage fails it is our trap that reads the others. A gate that replaces it must get to the check.
-    const goOn = this.#answer && OWN_ERROR_TRAP.test(this.#text) ? '! ' : '';
+    const goOn = this.#answer && this.#trapsErrors ? '! ' : '';
     this.#insert(first.pos, `{ _routines_pipe ${this.#lineOf(first)} ${codes.join(',')} && :; ${goOn}`);
     visitStages();
     this.#insert(pipe.end, '; _routines_piped; }');
@@ -200,7 +202,7 @@ class Checker {
     if (!first || script.source !== undefined || /^..?\s*<|\$\?/.test(text)) return;
     // With its complaints silenced, as in `$(cat last 2>/dev/null)`, a missing file is expected.
     const harmless = /2> ?\/dev\/null/.test(text) ? '1,2' : harmlessCode(lastCommandOf(script));
-    const stops = place === 'stops' && !/\bset \+\w*e/.test(this.#text);
+    const stops = place === 'stops' && !this.#allowsFailures;
     const call = `_routines_substituted $? ${this.#lineOf(first)} ${harmless} ${Number(stops)}`;
     this.#insert(first.pos, `trap '${call}' EXIT; `);
   }
