@@ -4,19 +4,17 @@ import type { Routine } from '../../../src-shared/routine.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { requireChanges } from '../field-options.ts';
 import { CLEARING, examples } from '../help.ts';
-import { findRoutine, findRoutines } from '../../api/names.ts';
+import { findBot, findRoutine, findRoutines } from '../../api/names.ts';
 import { type Answer, ask } from '../session.ts';
 import { asLine } from '../terminal/safe-text.ts';
 import { fieldsFrom, type RoutineOptions, withRoutineOptions } from './routine-options.ts';
 import { confirmation, nextRun } from './wording.ts';
 
-const DEFAULT_NAME_CHARS = 40;
-
 export function addChangeCommands(program: Command): void {
   withRoutineOptions(program.command('add'))
     .summary('create a routine')
     .description(
-      'Creates a routine. Only the bot and the text are needed: it is named after its text, and uses the zone of this computer.',
+      'Creates a routine. Only the bot and the text are needed: it is named after its program or its first words, and uses the zone of this computer.',
     )
     .usage('<when> --bot <bot> [options] -- <text>')
     .argument('<when>', 'a phrase, a cron expression, or a schedule as JSON')
@@ -120,7 +118,7 @@ async function add(client: Client, options: RoutineOptions, words: string[]): Pr
   if (prompt === undefined || schedule === undefined) {
     throw new Refusal('invalid_params', 'Say what the bot should do: write it after --, or give --file.');
   }
-  const name = fields.name ?? nameFor(prompt);
+  const name = fields.name ?? (await freeName(client, botId, prompt));
   const result = await client.call('routines.create', { ...fields, botId, name, prompt, schedule });
   return { result, words: () => confirmation('Added', result.routine) };
 }
@@ -138,9 +136,11 @@ async function edit(
   return { result, words: () => confirmation('Changed', result.routine) };
 }
 
-function nameFor(prompt: string): string {
-  const line = prompt.split('\n').find((each) => each.trim() !== '' && !each.startsWith('#!'));
-  return Array.from((line ?? 'Routine').replace(/^[#\s]+(?=\S)/, ''))
-    .slice(0, DEFAULT_NAME_CHARS)
-    .join('');
+async function freeName(client: Client, botId: string, prompt: string): Promise<string> {
+  const [{ defaultName, numberRepeats }, bot, { routines }] = await Promise.all([
+    import('../../text/default-name.ts'),
+    findBot(client, botId),
+    client.call('routines.list', {}),
+  ]);
+  return numberRepeats(routines.map(({ name }) => name))(defaultName(prompt, bot.runtime.kind));
 }
