@@ -67,6 +67,12 @@ export function createFirstBots(context: Context): void {
   createBot(context, { name: 'Reminders', runtime: { kind: 'reminder' } });
 }
 
-export function presentBot({ session, agentProcess: _process, tally: _tally, ...bot }: StoredBot): Bot {
+export function presentBot({
+  session,
+  agentProcess: _process,
+  tally: _tally,
+  importedAs: _origin,
+  ...bot
+}: StoredBot): Bot {
   return { ...bot, contextTokens: session?.contextTokens };
 }

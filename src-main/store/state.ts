@@ -41,6 +41,8 @@ const storedRoutine = routineSchema
 const storedBot = botSchema.omit({ contextTokens: true }).extend({
   session: agentSessionSchema.optional(),
   agentProcess: processTreeSchema.optional(),
+  /** Which bot of an export it was made from. */
+  importedAs: z.string().optional(),
   tally: tallySchema.optional(),
 });
 
