@@ -15,6 +15,9 @@ export function tooLargeToImport(what: string): string {
   return `${what} is larger than ${IMPORT_LIMITS.bytes / 2 ** 20} MiB, the most that can be imported. Choose a crontab or an export, or split it.`;
 }
 
+const crontabKind = z.enum(['user', 'system']);
+const cronTz = z.enum(['follow', 'ignore']);
+
 const source = {
   text: z.string().optional().describe('A crontab, or the JSON that `transfer.export` gives'),
   path: text('path', LIMITS.pathChars)
@@ -24,10 +27,28 @@ const source = {
   timeZone: timeZone
     .optional()
     .describe("For a crontab: the zone until a CRON_TZ line; default the computer's"),
+  crontabKind: crontabKind
+    .optional()
+    .describe('For a crontab: a `system` one has a user before each command; by default it is recognised'),
+  cronTz: cronTz
+    .optional()
+    .describe(
+      "For a crontab: `follow` its CRON_TZ lines as cronie does (default), or `ignore` them as Debian's cron does",
+    ),
 };
 
 export const importPlanSchema = z.object({
   format: z.enum(['crontab', 'routines']),
+  crontab: z
+    .object({
+      kind: crontabKind,
+      zones: z
+        .object({ followed: z.array(z.string()), ignored: z.string() })
+        .optional()
+        .describe('Present when `cronTz` changes the time of a job: the zones that each answer gives'),
+    })
+    .optional()
+    .describe('How a crontab was read'),
   items: z.array(
     z.object({
       kind: z.enum(['bot', 'routine']),
@@ -49,6 +70,8 @@ export const importPlanSchema = z.object({
   notes: z.array(z.string()).describe('What the owner should know about the file as a whole'),
 });
 
+export type CrontabKind = z.output<typeof crontabKind>;
+export type CronTz = z.output<typeof cronTz>;
 export type ImportPlan = z.output<typeof importPlanSchema>;
 export type ImportItem = ImportPlan['items'][number];
 

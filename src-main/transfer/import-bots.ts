@@ -1,17 +1,30 @@
+import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { RuntimeConfig } from '../../src-shared/bot.ts';
+import { type BotDraft, botFields, type RuntimeConfig } from '../../src-shared/bot.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import type { ImportItem } from '../../src-shared/transfer.ts';
 import { createBot } from '../bots/bots.ts';
+import { workingFolder } from '../bots/processes/working-folder.ts';
 import type { Context } from '../context.ts';
-import { LEVEL_WORDS, levelOf } from '../permissions/levels.ts';
+import { type Level, LEVEL_WORDS, levelOf } from '../permissions/levels.ts';
 import { listOf } from '../schedule/english.ts';
 import type { StoredBot } from '../store/state.ts';
 import type { IncomingBot } from './incoming.ts';
-import { LEFT_OUT_ARGUMENT } from './secrets.ts';
+import { argumentsWithoutSecrets, LEFT_OUT } from './secrets.ts';
+
+const NARROWEST_FIRST: (Level | undefined)[] = ['read_only', 'ask', 'allow_all'];
 
 function variablesOf(runtime: RuntimeConfig): string[] {
   return runtime.kind === 'reminder' ? [] : Object.keys(runtime.env ?? {});
+}
+
+function folderOf(runtime: RuntimeConfig): string | undefined {
+  return runtime.kind === 'reminder' ? undefined : workingFolder(runtime.cwd);
+}
+
+/** With its arguments, since one such as `--yolo` widens what an agent may do. */
+function programOf(runtime: RuntimeConfig): string[] {
+  return runtime.kind === 'agent' ? [runtime.command, ...argumentsWithoutSecrets(runtime.args ?? [])] : [];
 }
 
 /** The preview shows all that a new bot would start. */
@@ -25,48 +38,70 @@ function inWords(runtime: RuntimeConfig): string {
   return `${what}${runtime.cwd ? `, in ${runtime.cwd}` : ''}${variables.length > 0 ? `, with ${listOf(variables)} set` : ''}`;
 }
 
-/** What was written for a reminder or an agent must never be run as a script, so a bot of another kind is no match. */
-function placeFor(
-  { live }: Context,
-  { name, runtime }: IncomingBot['draft'],
-): { name: string; here?: StoredBot } {
+/** Kept with a bot that an import made, by which the next import knows it however it was changed since. */
+function originOf({ name, runtime }: BotDraft): string {
+  const traits = [name.toLowerCase(), runtime.kind, folderOf(runtime), programOf(runtime), levelOf(runtime)];
+  return createHash('sha256').update(JSON.stringify(traits)).digest('base64url');
+}
+
+function isWider(here: RuntimeConfig, theirs: RuntimeConfig): boolean {
+  return NARROWEST_FIRST.indexOf(levelOf(here)) > NARROWEST_FIRST.indexOf(levelOf(theirs));
+}
+
+/** Why work that was written for the bot in the file must not be given to the one here. */
+function misfit(here: RuntimeConfig, theirs: RuntimeConfig): string | undefined {
+  if (here.kind !== theirs.kind) return 'is another kind of bot';
+  if (folderOf(here) !== folderOf(theirs)) return 'works in another folder';
+  if (isWider(here, theirs)) return 'has wider permissions';
+  return isDeepStrictEqual(programOf(here), programOf(theirs)) ? undefined : 'starts another program';
+}
+
+export interface Placing {
+  /** The bot here that may be given its routines. */
+  here: StoredBot | undefined;
+  /** The bots that earlier imports made of it, which may have its routines already. */
+  earlier: StoredBot[];
+  /** For a new bot, and why that is not its own. */
+  name: string;
+  whyRenamed: string | undefined;
+}
+
+export function placeBot(inUse: StoredBot[], draft: BotDraft): Placing {
+  const { runtime } = draft;
+  const origin = originOf(draft);
+  const earlier = inUse.filter(({ importedAs }) => importedAs === origin);
+  // A folder or a program that the owner gave it since is how it works on this computer.
+  const imported = earlier.find((bot) => !isWider(bot.runtime, runtime));
+  const named = (name: string): StoredBot | undefined =>
+    inUse.find((bot) => bot.name.toLowerCase() === name.toLowerCase());
+  const namesake = named(draft.name);
+  const whyRenamed = namesake && misfit(namesake.runtime, runtime);
+  const label = namesake?.runtime.kind === runtime.kind ? 'imported' : runtime.kind;
   for (let count = 0; ; count++) {
-    const suffix = count === 0 ? '' : ` (${runtime.kind}${count === 1 ? '' : ` ${count}`})`;
-    const tried = name.slice(0, LIMITS.nameChars - suffix.length) + suffix;
-    const here = live.bots
-      .all()
-      .find((bot) => !bot.archived && bot.name.toLowerCase() === tried.toLowerCase());
-    if (!here || here.runtime.kind === runtime.kind) return { name: tried, here };
+    const suffix = count === 0 ? '' : ` (${label}${count === 1 ? '' : ` ${count}`})`;
+    const name = draft.name.slice(0, LIMITS.nameChars - suffix.length) + suffix;
+    const here = named(name);
+    if (!here || !misfit(here.runtime, runtime)) return { here: imported ?? here, earlier, name, whyRenamed };
   }
 }
 
-function newBotNotes({ name, runtime }: IncomingBot['draft'], bot: StoredBot): (string | false)[] {
+function newBotNotes({ name, runtime }: BotDraft, whyRenamed: string | undefined): (string | false)[] {
   return [
-    bot.name !== name && `It is renamed, since your “${name}” is another kind of bot.`,
+    whyRenamed !== undefined && `It is a bot of its own, since your “${name}” ${whyRenamed}.`,
     levelOf(runtime) === 'allow_all' &&
       `It was allowed to ${LEVEL_WORDS.allow_all}. Here it asks first, until you change that.`,
     runtime.kind === 'agent' &&
-      (runtime.args ?? []).some((argument) => argument.endsWith(LEFT_OUT_ARGUMENT)) &&
-      `Put the secret back in its arguments, in place of ${LEFT_OUT_ARGUMENT}.`,
+      (runtime.args ?? []).some((argument) => argument.includes(LEFT_OUT)) &&
+      `Put the secret back in its arguments, in place of ${LEFT_OUT}.`,
   ];
 }
 
-function differences(draft: IncomingBot['draft'], here: StoredBot): (string | false)[] {
-  const aspects = ({
-    runtime,
-    maxRunsPerDay,
-    maxCostPerDay,
-  }: IncomingBot['draft']): Record<string, unknown> => ({
-    program: runtime.kind === 'agent' && runtime.command,
-    folder: runtime.kind !== 'reminder' && runtime.cwd,
-    budget: [maxRunsPerDay ?? null, maxCostPerDay ?? null],
-  });
-  const [theirs, ours] = [aspects(draft), aspects(here)];
-  const differing = Object.keys(ours).filter((aspect) => !isDeepStrictEqual(ours[aspect], theirs[aspect]));
+function differences(draft: BotDraft, here: StoredBot): (string | false)[] {
+  const limits = botFields.omit({ name: true, runtime: true }).keyof().options;
   const [theirLevel, ourLevel] = [levelOf(draft.runtime), levelOf(here.runtime)];
   return [
-    differing.length > 0 &&
-      `The one in the file has another ${listOf(differing)}. Its routines will use yours.`,
+    limits.some((field) => (draft[field] ?? null) !== (here[field] ?? null)) &&
+      'The one in the file has another budget. Its routines will use yours.',
     ourLevel !== undefined &&
       theirLevel !== undefined &&
       ourLevel !== theirLevel &&
@@ -81,17 +116,22 @@ function narrowed(runtime: RuntimeConfig): RuntimeConfig {
     : runtime;
 }
 
-/** Bots are matched by name, and one that is here is left as it is. */
+/** A bot that is here is left as it is. */
 export function importBot(
   context: Context,
   { draft, variables }: IncomingBot,
+  { here, name, whyRenamed }: Placing,
 ): { bot: StoredBot; item: ImportItem } {
-  const { name, here } = placeFor(context, draft);
-  const bot = here ?? createBot(context, { ...draft, name, runtime: narrowed(draft.runtime) });
+  const bot =
+    here ??
+    context.live.bots.put({
+      ...createBot(context, { ...draft, name, runtime: narrowed(draft.runtime) }),
+      importedAs: originOf(draft),
+    });
   const set = variablesOf(bot.runtime);
   const missing = [...variables, ...variablesOf(draft.runtime)].filter((variable) => !set.includes(variable));
   const notes = [
-    ...(here ? differences(draft, here) : newBotNotes(draft, bot)),
+    ...(here ? differences(draft, here) : newBotNotes(draft, whyRenamed)),
     missing.length > 0 && `Set ${listOf(missing)} in its variables: the import does not.`,
   ];
   const note = notes.filter(Boolean).join(' ') || undefined;

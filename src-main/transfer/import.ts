@@ -8,10 +8,11 @@ import { settleSchedule } from '../schedule/timetable.ts';
 import { describeSchedule } from '../schedule/words.ts';
 import type { StoredRoutine } from '../store/state.ts';
 import { byId } from '../store/table.ts';
+import { numberRepeats } from '../text/default-name.ts';
 import { atPlace } from './at-place.ts';
 import { readCrontab } from './crontab/read-crontab.ts';
-import { importBot } from './import-bots.ts';
-import type { Incoming, IncomingRoutine } from './incoming.ts';
+import { importBot, placeBot } from './import-bots.ts';
+import type { Incoming, IncomingBot, IncomingRoutine } from './incoming.ts';
 import { matchesOf } from './matching.ts';
 import { looksLikeJson } from './parse-json.ts';
 import { readExport } from './read-export.ts';
@@ -37,7 +38,9 @@ function read(context: Context, source: Source): Incoming {
   const text = readSource(source);
   if (looksLikeJson(text)) return readExport(text);
   const zone = source.timeZone === undefined ? zones.computer() : zones.get(source.timeZone);
-  return readCrontab(text, { botId: shellBotId(context, source.botId), timeZone: zone.name, zones });
+  const { path, crontabKind: kind, cronTz = 'follow' } = source;
+  const botId = shellBotId(context, source.botId);
+  return readCrontab(text, { botId, timeZone: zone.name, zones, path, kind, cronTz });
 }
 
 function itemFor(
@@ -49,7 +52,7 @@ function itemFor(
   return {
     kind: 'routine',
     status,
-    name: draft.name,
+    name: status === 'new' ? routine.name : draft.name,
     line,
     words: describeSchedule(routine.schedule),
     timeZone: routine.timeZone,
@@ -58,47 +61,80 @@ function itemFor(
   };
 }
 
+/** As it would be stored, so that it can be compared with what is. */
+function settled({ zones, clock }: Context, incoming: IncomingRoutine): IncomingRoutine {
+  const zone = zones.get(incoming.draft.timeZone);
+  const schedule = settleSchedule(incoming.draft.schedule, zone, clock.now());
+  return { ...incoming, draft: { ...incoming.draft, schedule, timeZone: zone.name } };
+}
+
+interface Arrival {
+  botId: string;
+  item?: ImportItem;
+  /** For each of its routines, the one that is here already. */
+  matches: (StoredRoutine | undefined)[];
+}
+
+/** Finds or makes the bot for some routines of the file. */
+function receiveBot(context: Context, bot: IncomingBot | string, routines: IncomingRoutine[]): Arrival {
+  const { live } = context;
+  const drafts = routines.map(({ draft }) => draft);
+  if (typeof bot === 'string')
+    return { botId: bot, matches: matchesOf([...live.routines.of(bot)], drafts, 'shell') };
+  const inUse = live.bots.all().filter(({ archived }) => !archived);
+  const placing = placeBot(inUse, bot.draft);
+  const known = [...new Set([placing.here ?? [], placing.earlier].flat())];
+  const matches = matchesOf(
+    known.flatMap(({ id }) => live.routines.of(id)),
+    drafts,
+    bot.draft.runtime.kind,
+  );
+  // One that was given wider permissions since its import takes nothing new, and needs no twin while nothing is new.
+  const here = placing.here ?? (matches.every(Boolean) ? placing.earlier[0] : undefined);
+  const { bot: stored, item } = atPlace(bot.where, () => importBot(context, bot, { ...placing, here }));
+  return { botId: stored.id, item, matches };
+}
+
 /** Inside a commit, which a refusal undoes whole. */
 export function importSource(context: Context, source: Source): ImportPlan {
-  const { live, zones, clock } = context;
-  const { bots, routines, ...plan } = read(context, source);
-  const arrived = new Map(bots.map((bot) => [bot, atPlace(bot.where, () => importBot(context, bot))]));
-  const wanted = routines.map((incoming) =>
-    atPlace(incoming.where, () => {
-      const { bot, draft } = incoming;
-      const zone = zones.get(draft.timeZone);
-      const botId = typeof bot === 'string' ? bot : (arrived.get(bot)?.bot.id ?? '');
-      const schedule = settleSchedule(draft.schedule, zone, clock.now());
-      return { incoming, draft: { ...draft, botId, schedule, timeZone: zone.name, enabled: false } };
-    }),
-  );
-  const matches = matchesOf(
-    context,
-    wanted.map(({ draft }) => draft),
-  );
-  const matched = new Set(matches);
-  const otherNames = new Set(
-    live.routines.all().flatMap((routine) => (routine.archived || matched.has(routine) ? [] : routine.name)),
-  );
-  const items = wanted.map(({ incoming, draft }, index) => {
-    const here = matches[index];
+  const { bots, routines: written, ...plan } = read(context, source);
+  const routines = written.map((incoming) => atPlace(incoming.where, () => settled(context, incoming)));
+  const routinesOf = Map.groupBy(routines, ({ bot }) => bot);
+  const botItems: ImportItem[] = [];
+  const places = new Map<IncomingRoutine, { botId: string; here: StoredRoutine | undefined }>();
+  for (const bot of new Set([...bots, ...routinesOf.keys()])) {
+    const own = routinesOf.get(bot) ?? [];
+    const { botId, item, matches } = receiveBot(context, bot, own);
+    if (item) botItems.push(item);
+    own.forEach((incoming, index) => places.set(incoming, { botId, here: matches[index] }));
+  }
+
+  const matched = new Set(Array.from(places.values(), ({ here }) => here));
+  const inUse = context.live.routines.all().filter(({ archived }) => !archived);
+  const otherNames = new Set(inUse.flatMap((routine) => (matched.has(routine) ? [] : routine.name)));
+  const givenNames = routines.flatMap(({ draft, defaultName }) => (defaultName ? [] : draft.name));
+  const numbered = numberRepeats([...inUse.map(({ name }) => name), ...givenNames]);
+  const items = routines.map((incoming) => {
+    const { draft, defaultName } = incoming;
+    const { botId = '', here } = places.get(incoming) ?? {};
     if (here) {
       return itemFor(incoming, here, 'exists', [
         here.name !== draft.name && `Here it is named “${here.name}”.`,
         here.archived && 'It is in the archive.',
       ]);
     }
+    const name = defaultName ? numbered(defaultName) : draft.name;
     return itemFor(
       incoming,
-      atPlace(incoming.where, () => createRoutine(context, draft)),
+      atPlace(incoming.where, () => createRoutine(context, { ...draft, name, botId, enabled: false })),
       'new',
       [
-        otherNames.has(draft.name) && 'You have a different routine of this name, which is kept too.',
+        otherNames.has(name) && 'You have a different routine of this name, which is kept too.',
         ...incoming.notes,
       ],
     );
   });
-  return { ...plan, items: [...Array.from(arrived.values(), ({ item }) => item), ...items] };
+  return { ...plan, items: [...botItems, ...items] };
 }
 
 /** Imports and undoes it before anything can look, so that a preview can never differ from the import. */

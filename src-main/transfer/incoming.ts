@@ -18,6 +18,8 @@ export interface IncomingRoutine {
   line?: number;
   /** Shown in place of the script that was built around it. */
   command?: string;
+  /** Where the file gives it no name: the one made for it, without a number. */
+  defaultName?: string;
   notes: string[];
 }
 

@@ -1,38 +1,45 @@
+import type { RuntimeKind } from '../../src-shared/bot.ts';
 import type { RoutineFields } from '../../src-shared/routine.ts';
-import type { Context } from '../context.ts';
 import type { StoredRoutine } from '../store/state.ts';
-import { exportedPrompt } from './write-export.ts';
+import { lacksSecrets, missingVariables, outlineOf, passageOf } from './secrets.ts';
 
-type Identity = Pick<RoutineFields, 'botId' | 'name' | 'prompt' | 'schedule' | 'timeZone'>;
+type Identity = Pick<RoutineFields, 'name' | 'prompt' | 'schedule' | 'timeZone'>;
 
-/** By name first, so that of two routines that do the same work each finds its own. One that was renamed is found next. */
-const KEYS = [
-  ({ botId, name, prompt, schedule, timeZone }: Identity) =>
-    JSON.stringify([botId, name, prompt, schedule, timeZone]),
-  ({ botId, prompt, schedule, timeZone }: Identity) => JSON.stringify([botId, prompt, schedule, timeZone]),
-];
-
-/** The routine that is here already for each incoming one: the same bot, work and times. None stands for two. */
-export function matchesOf({ live }: Context, incoming: Identity[]): (StoredRoutine | undefined)[] {
+/** The routine that is here already for each incoming one of a bot: the same work and times. None stands for two. */
+export function matchesOf(
+  here: StoredRoutine[],
+  incoming: Identity[],
+  kind: RuntimeKind,
+): (StoredRoutine | undefined)[] {
   const matches: (StoredRoutine | undefined)[] = incoming.map(() => undefined);
-  const spellings = live.routines
-    .all()
-    // The last of a list is taken first, and one in use is the better match.
-    .toSorted((a, b) => Number(b.archived) - Number(a.archived))
-    .flatMap((routine) => {
-      const exported = exportedPrompt(routine.prompt, live.bots.get(routine.botId)?.runtime.kind ?? 'shell');
-      return [...new Set([routine.prompt, exported])].map((prompt) => ({ routine, prompt }));
-    });
-  const taken = new Set<StoredRoutine>();
-  for (const keyOf of KEYS) {
-    const groups = Map.groupBy(spellings, ({ routine, prompt }) => keyOf({ ...routine, prompt }));
-    incoming.forEach((identity, index) => {
-      const candidates = groups.get(keyOf(identity)) ?? [];
-      while (!matches[index] && candidates.length > 0) {
-        const routine = candidates.pop()?.routine;
-        if (routine && !taken.has(routine)) taken.add((matches[index] = routine));
+  // The last of a list is taken first, and one in use is the better match.
+  const free = new Set(here.toSorted((a, b) => Number(b.archived) - Number(a.archived)));
+
+  function match(spell: (prompt: string) => string, applies: (prompt: string) => boolean): void {
+    const open = [...incoming.entries()].filter(([index, { prompt }]) => !matches[index] && applies(prompt));
+    if (open.length === 0 || free.size === 0) return;
+    const work = new Map<Identity, string>();
+    for (const each of [...free, ...open.map(([, identity]) => identity)])
+      work.set(each, JSON.stringify([spell(each.prompt), each.schedule, each.timeZone]));
+    // By name first, so that of two routines that do the same work each finds its own. One that was renamed is found next.
+    for (const keyOf of [
+      (each: Identity) => `${work.get(each)}${each.name}`,
+      (each: Identity) => work.get(each),
+    ]) {
+      const groups = Map.groupBy(free, keyOf);
+      for (const [index, identity] of open) {
+        const routine = (matches[index] ??= groups.get(keyOf(identity))?.pop());
+        if (routine) free.delete(routine);
       }
-    });
+    }
   }
+
+  match(
+    (prompt) => prompt,
+    () => true,
+  );
+  // An export lacks the secrets that its source has, or that were put back since it was imported.
+  const missing = new Set(incoming.flatMap(({ prompt }) => missingVariables(prompt)));
+  match((prompt) => outlineOf(passageOf(prompt, kind), missing), lacksSecrets);
   return matches;
 }

@@ -3,12 +3,12 @@ import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
 import { parseParams } from '../api/parse-params.ts';
-import { listOf } from '../schedule/english.ts';
+import { nameWithoutSecret } from '../text/default-name.ts';
 import { atPlace } from './at-place.ts';
 import { EXPORT_FORMAT, exportedBot, exportedRoutine } from './export-format.ts';
 import type { Incoming, IncomingBot, IncomingRoutine } from './incoming.ts';
 import { parseJson } from './parse-json.ts';
-import { missingVariables } from './secrets.ts';
+import { secretsStillMissing } from './secrets.ts';
 
 const NAME_CHARS = 60;
 const GATE_CHARS = 500;
@@ -58,14 +58,21 @@ function readRoutine(record: object, where: string, bots: Map<string, IncomingBo
   const bot =
     bots.get(botName.toLowerCase()) ??
     refuse(`The file has nothing named “${botName}” in "bots". Add it.`, 'bot');
-  const missing = missingVariables(`${draft.prompt}\n${draft.gate}`);
+  const { runtime } = bot.draft;
+  const name = nameWithoutSecret(draft, runtime.kind);
   const notes = [
-    missing.length > 0 &&
-      `It needs ${listOf(missing)}, which the export left out. Fill in its script, or the bot's variables.`,
+    name !== draft.name && 'It is renamed, since its name held what looks like a secret.',
+    secretsStillMissing(draft, runtime),
     draft.gate && `Its gate runs this first: ${excerpt(draft.gate, GATE_CHARS)}`,
     draft.enabled === false && 'It was off when it was exported.',
   ];
-  return { where, bot, draft, notes: notes.filter((note) => typeof note === 'string') };
+  return {
+    where,
+    bot,
+    draft: { ...draft, name },
+    defaultName: name === draft.name ? undefined : name,
+    notes: notes.filter((note) => typeof note === 'string'),
+  };
 }
 
 export function readExport(text: string): Incoming {

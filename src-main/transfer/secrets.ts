@@ -1,45 +1,142 @@
-/** Ends each line of a script that sets a variable of the crontab it came from. */
-export const CRONTAB_MARK = '# from the crontab';
-export const LEFT_OUT_ARGUMENT = 'LEFT_OUT_OF_THE_EXPORT';
-const LEFT_OUT = 'was left out of the export';
+import type { RuntimeConfig, RuntimeKind } from '../../src-shared/bot.ts';
+import { findSecrets, replaceSecrets, type Secret } from '../../src-shared/secrets/find.ts';
+import { isHarmless, looksLikePassword, namesSecret } from '../../src-shared/secrets/looks.ts';
+import { quoted, unquoted } from '../../src-shared/secrets/quoting.ts';
+import { listOf } from '../schedule/english.ts';
 
-/** What cron itself reads, and what only says how to run. */
-const NO_SECRET =
-  /^(?:PATH|SHELL|HOME|TZ|CRON_TZ|LANG|LANGUAGE|LC_\w+|DISPLAY|MAILTO|MAILFROM|RANDOM_DELAY)$/;
-const SECRET_NAME =
-  /(?:token|secret|password|passwd|passphrase|credentials?|webhook(?:_url)?|apikey|[-_](?:key|pass|pwd))$/i;
+/** How an export stands in for secrets, and what a routine that came from one still lacks. */
 
-const CRONTAB_VARIABLE = new RegExp(`^export (\\w+)=(.*) ${CRONTAB_MARK}$`, 'gm');
-/** A whole word that sets a variable to fixed text. One that is computed, as from a file, is no secret itself. */
-const FIXED_VARIABLE =
-  /(?<![^\s;&|(])([a-z_]\w*)=('[^'\n]+'|"[^"$`\\\n]+"|[^\s;&|()<>'"$`\\]+)(?![^\s;&|)])/gi;
-const MISSING_VARIABLE = new RegExp(`\\$\\{(\\w+):\\?${LEFT_OUT}\\}`, 'g');
+export const LEFT_OUT = 'LEFT_OUT_OF_THE_EXPORT';
+const DEMAND = 'was left out of the export';
+const DEMANDED = new RegExp(`"?\\$\\{(\\w+):\\?${DEMAND}\\}"?`, 'g');
+/** How an imported job is handed to a shell other than `/bin/sh`. */
+const HANDED_ON = /(?<="\$SHELL" -c )('(?:[^'\n]|'\\'')*')$/m;
 
-/** An empty value could turn `rm -r $DIR/*` on the whole disk. This takes the bot's variable, or stops the script. */
-function demandFor(name: string): string {
-  return `${name}="\${${name}:?${LEFT_OUT}}"`;
+/** A routine's text or its gate. */
+export interface Passage {
+  text: string;
+  isScript: boolean;
 }
 
-/** A script without the values of its crontab's variables, or of any variable that is named like a secret. */
-export function withoutSecrets(script: string): string {
-  return script
-    .replaceAll(CRONTAB_VARIABLE, (line, name: string, value: string) =>
-      NO_SECRET.test(name) || value === "''" ? line : `export ${demandFor(name)} ${CRONTAB_MARK}`,
-    )
-    .replaceAll(FIXED_VARIABLE, (word, name: string) => (SECRET_NAME.test(name) ? demandFor(name) : word));
+export function passageOf(text: string, kind: RuntimeKind): Passage {
+  return { text, isScript: kind === 'shell' };
 }
 
-export function missingVariables(script: string): string[] {
-  return [...new Set(Array.from(script.matchAll(MISSING_VARIABLE), ([, name = '']) => name))];
+/** A command that is handed to another shell is read as that shell will read it. */
+function mapCommands({ text, isScript }: Passage, change: (commands: string) => string): string {
+  if (!isScript) return change(text);
+  return text
+    .split(HANDED_ON)
+    .map((part, index) => (index % 2 === 0 ? change(part) : quoted(change(unquoted(part)))))
+    .join('');
 }
 
-/** Covers `--api-key VALUE`, `--api-key=VALUE` and `API_KEY=VALUE`. */
+function isForSh({ text, isScript }: Passage): boolean {
+  return isScript && (!text.startsWith('#!') || /^#!.*\b(?:ba|da|z|k)?sh\b/.test(text));
+}
+
+/** The secret variables that have one value in all of a bot's work, so that one variable of the bot can stand for each. */
+export function variablesWithOneValue(passages: Passage[], env: Record<string, string>): Set<string> {
+  const values = new Map(Object.entries(env).map(([name, value]) => [name, new Set([value])]));
+  const unfit = new Set<string>();
+  for (const passage of passages) {
+    const secretNames = new Set<string>();
+    const otherNames: string[] = [];
+    mapCommands(passage, (commands) => {
+      const words = new Set<number>();
+      for (const { name, word } of findSecrets(commands)) {
+        if (!name || !word) continue;
+        const value = unquoted(commands.slice(word.start, word.end));
+        if (value.includes(LEFT_OUT)) unfit.add(name);
+        values.set(name, (values.get(name) ?? new Set<string>()).add(value));
+        secretNames.add(name);
+        words.add(word.start);
+      }
+      for (const { 0: lead, index } of commands.matchAll(/\b\w+=/g))
+        if (!words.has(index + lead.length)) otherNames.push(lead.slice(0, -1));
+      return commands;
+    });
+    // A script that also sets it some other way would find that value in place of the bot's.
+    for (const name of otherNames) if (secretNames.has(name)) unfit.add(name);
+  }
+  return new Set([...values].flatMap(([name, { size }]) => (size === 1 && !unfit.has(name) ? name : [])));
+}
+
+/** A variable in `fromBot` takes the bot's value. Any other secret is marked, and one in a comment is not needed again. */
+export function withoutSecrets(
+  passage: Passage,
+  fromBot: ReadonlySet<string> = new Set(),
+): { text: string; secrets: Secret[] } {
+  const secrets: Secret[] = [];
+  const text = mapCommands(passage, (commands) =>
+    replaceSecrets(commands, (secret) => {
+      const { name, word, inComment } = secret;
+      secrets.push(secret);
+      if (name && word && fromBot.has(name) && isForSh(passage))
+        return { ...word, by: `"\${${name}:?${DEMAND}}"` };
+      return { ...secret, by: inComment && passage.isScript ? '…' : LEFT_OUT };
+    }),
+  );
+  return { text, secrets };
+}
+
+/** Covers `--api-key VALUE` and `--api-key=VALUE`, whatever the value holds, and a secret within any argument. */
 export function argumentsWithoutSecrets(args: string[]): string[] {
+  const isSecret = (name: string, value: string): boolean =>
+    !isHarmless(value) && { yes: true, perhaps: looksLikePassword(value), no: false }[namesSecret(name)];
   return args.map((argument, index) => {
-    const [name = '', value] = argument.split('=', 2);
-    if (value && SECRET_NAME.test(name)) return `${name}=${LEFT_OUT_ARGUMENT}`;
+    const [, name, value = ''] = /^([\w.-]+)=(.*)$/s.exec(argument) ?? [];
+    if (name && isSecret(name, value)) return `${name}=${LEFT_OUT}`;
     const before = args[index - 1] ?? '';
-    const isValue = /^-[^=]+$/.test(before) && SECRET_NAME.test(before) && !argument.startsWith('--');
-    return isValue ? LEFT_OUT_ARGUMENT : argument;
+    if (/^-[\w.-]+$/.test(before) && !argument.startsWith('--') && isSecret(before, argument))
+      return LEFT_OUT;
+    return withoutSecrets({ text: argument, isScript: false }).text;
   });
+}
+
+export function missingVariables(text: string): string[] {
+  return [...new Set(Array.from(text.matchAll(DEMANDED), ([, name = '']) => name))];
+}
+
+export function lacksSecrets(text: string): boolean {
+  return text.includes(LEFT_OUT) || text.includes(DEMAND) || text.includes('…');
+}
+
+/** The same for a text and its export, in which `missing` variables have no value either. */
+export function outlineOf(passage: Passage, missing: ReadonlySet<string>): string {
+  const blanked = mapCommands({ ...passage, text: passage.text.replaceAll(DEMANDED, LEFT_OUT) }, (commands) =>
+    commands.replaceAll(/\b(\w+)=(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()'"\\])+/g, (word, name: string) =>
+      missing.has(name) ? `${name}=${LEFT_OUT}` : word,
+    ),
+  );
+  return withoutSecrets({ ...passage, text: blanked }).text.replaceAll(
+    new RegExp(`['"]?${LEFT_OUT}['"]?`, 'g'),
+    LEFT_OUT,
+  );
+}
+
+/**
+ * Why a routine must not start yet. The shell's own check would come too late: in `dump | gzip > last.gz` it stops
+ * only the first stage, after the last good file is emptied.
+ */
+export function secretsStillMissing(
+  { prompt, gate }: { prompt: string; gate?: string | null },
+  runtime: RuntimeConfig,
+): string | undefined {
+  const env = runtime.kind === 'reminder' ? {} : (runtime.env ?? {});
+  const unset = missingVariables(`${prompt}\n${gate}`).filter((name) => !env[name]);
+  const marked = [
+    runtime.kind !== 'reminder' && prompt.includes(LEFT_OUT) && 'its text',
+    gate?.includes(LEFT_OUT) && 'its gate',
+    runtime.kind === 'agent' &&
+      runtime.args?.some((each) => each.includes(LEFT_OUT)) &&
+      "its bot's arguments",
+  ].filter((place) => typeof place === 'string');
+  const needs = [
+    unset.length > 0 &&
+      `It needs ${listOf(unset)}, which the export left out. Fill in its script, or the bot's variables.`,
+    marked.length > 0 &&
+      `The export left out a secret. Put it back in ${listOf(marked)}, in place of ${LEFT_OUT}.`,
+  ];
+  return needs.filter(Boolean).join(' ') || undefined;
 }

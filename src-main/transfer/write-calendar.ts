@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { ICalCalendar, ICalEventTransparency } from 'ical-generator';
 import { CALENDAR_LIMITS } from '../../src-shared/transfer.ts';
 import { DAY } from '../clock/durations.ts';
@@ -10,6 +11,14 @@ import { formatLocal, instantInWords } from '../schedule/instants.ts';
 import { describeSchedule } from '../schedule/words.ts';
 import type { StoredRoutine } from '../store/state.ts';
 import { byId } from '../store/table.ts';
+import { nameWithoutSecret } from '../text/default-name.ts';
+
+/** iCalendar allows no control characters in text, and direction overrides would reorder what a calendar shows. */
+function calendarText(text: string): string {
+  return stripVTControlCharacters(text)
+    .replaceAll(/[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, '')
+    .toWellFormed();
+}
 
 /** The times up to `end` at which the routine is to run. A pause or a skipped day is passed over in one step. */
 function* comingTimes(context: Context, routine: StoredRoutine, end: number): Generator<number, undefined> {
@@ -70,15 +79,18 @@ export function writeCalendar(context: Context, days: number): { text: string; l
 
   const calendar = new ICalCalendar({ name: 'Routines', prodId: '//Routines//Routines//EN' });
   for (const { routine, times, cutAt } of shareOut(context, running, clock.now() + days * DAY)) {
-    const { id, name, schedule, timeZone } = routine;
-    const description = `${describeSchedule(schedule)} (${timeZone})`;
+    const { id, botId, schedule, timeZone } = routine;
+    const kind = live.bots.get(botId)?.runtime.kind ?? 'shell';
+    const name = nameWithoutSecret(routine, kind);
+    const description = calendarText(`${describeSchedule(schedule)} (${timeZone})`);
+    const summary = calendarText(name) || 'Routine';
     for (const time of times) {
       calendar.createEvent({
         // The same at every export, so that a calendar that is given it again does not list it twice.
         id: `${id}-${time}@routines`,
         start: new Date(time),
         stamp,
-        summary: name,
+        summary,
         description,
         transparency: ICalEventTransparency.TRANSPARENT,
       });

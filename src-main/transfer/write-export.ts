@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { RuntimeKind } from '../../src-shared/bot.ts';
+import { botFields } from '../../src-shared/bot.ts';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import { IMPORT_LIMITS, tooLargeToImport } from '../../src-shared/transfer.ts';
 import { counted } from '../text/counted.ts';
@@ -7,15 +7,21 @@ import type { Context } from '../context.ts';
 import { listOf } from '../schedule/english.ts';
 import type { StoredBot, StoredRoutine } from '../store/state.ts';
 import { byId } from '../store/table.ts';
+import { nameWithoutSecret } from '../text/default-name.ts';
 import { EXPORT_FORMAT, type ExportedBot, type ExportedRoutine } from './export-format.ts';
-import { argumentsWithoutSecrets, missingVariables, withoutSecrets } from './secrets.ts';
+import {
+  argumentsWithoutSecrets,
+  type Passage,
+  passageOf,
+  variablesWithOneValue,
+  withoutSecrets,
+} from './secrets.ts';
 
-function exportBot(
-  { name, runtime, maxRunsPerDay, maxCostPerDay }: StoredBot,
-  leftOut: string[],
-): ExportedBot {
-  const budget = { maxRunsPerDay: maxRunsPerDay ?? undefined, maxCostPerDay: maxCostPerDay ?? undefined };
-  if (runtime.kind === 'reminder') return { name, runtime, ...budget };
+function exportBot(bot: StoredBot, leftOut: string[]): ExportedBot {
+  const { name, runtime } = bot;
+  const chosen = botFields.keyof().options.filter((field) => bot[field] !== null);
+  const fields = { ...Object.fromEntries(chosen.map((field) => [field, bot[field]])), name };
+  if (runtime.kind === 'reminder') return { ...fields, runtime };
   const { env = {}, ...open } = runtime;
   const variables = Object.keys(env);
   if (variables.length > 0)
@@ -26,25 +32,40 @@ function exportBot(
       leftOut.push(`What looks like a secret in the arguments of “${name}”.`);
     open.args = args;
   }
-  return { name, runtime: open, ...budget, ...(variables.length > 0 && { variables }) };
+  return { ...fields, runtime: open, ...(variables.length > 0 && { variables }) };
 }
 
-/** Only scripts are searched for secrets: a request or a reminder has no variables. */
-export function exportedPrompt(prompt: string, kind: RuntimeKind): string {
-  return kind === 'shell' ? withoutSecrets(prompt) : prompt;
+function passagesOf({ prompt, gate }: StoredRoutine, bot: StoredBot): Passage[] {
+  return [passageOf(prompt, bot.runtime.kind), ...(gate === null ? [] : [passageOf(gate, 'shell')])];
 }
 
-function exportRoutine(routine: StoredRoutine, bot: StoredBot, leftOut: string[]): ExportedRoutine {
-  const { name, schedule, timeZone } = routine;
-  const { skipNext: _passing, ...defaults } = routineDefaults(bot.runtime.kind);
-  const chosen = (Object.keys(defaults) as (keyof typeof defaults)[])
-    .filter((option) => !isDeepStrictEqual(routine[option], defaults[option]))
-    .map((option) => [option, routine[option]] as const);
-  const prompt = exportedPrompt(routine.prompt, bot.runtime.kind);
-  const gate = routine.gate === null ? undefined : withoutSecrets(routine.gate);
-  const names = missingVariables(`${prompt}\n${gate}`);
-  if (names.length > 0) leftOut.push(`The values of ${listOf(names)}, set in the routine “${name}”.`);
-  return { name, bot: bot.name, schedule, timeZone, prompt, ...Object.fromEntries(chosen), gate };
+function exportRoutines(routines: StoredRoutine[], bot: StoredBot, leftOut: string[]): ExportedRoutine[] {
+  const { runtime } = bot;
+  const { skipNext: _passing, ...defaults } = routineDefaults(runtime.kind);
+  // A reminder bot has no variables for its gates to take.
+  const fromBot =
+    runtime.kind === 'reminder'
+      ? undefined
+      : variablesWithOneValue(
+          routines.flatMap((routine) => passagesOf(routine, bot)).filter(({ isScript }) => isScript),
+          runtime.env ?? {},
+        );
+  return routines.map((routine) => {
+    const { schedule, timeZone } = routine;
+    const name = nameWithoutSecret(routine, runtime.kind);
+    const chosen = (Object.keys(defaults) as (keyof typeof defaults)[])
+      .filter((option) => !isDeepStrictEqual(routine[option], defaults[option]))
+      .map((option) => [option, routine[option]] as const);
+    const cleaned = passagesOf(routine, bot).map((passage) => withoutSecrets(passage, fromBot));
+    const [prompt = '', gate] = cleaned.map(({ text }) => text);
+    const secrets = cleaned.flatMap((passage) => passage.secrets);
+    const variables = [...new Set(secrets.flatMap((secret) => secret.name ?? []))];
+    if (variables.length > 0)
+      leftOut.push(`The values of ${listOf(variables)}, set in the routine “${name}”.`);
+    if (name !== routine.name || secrets.some((secret) => !secret.name))
+      leftOut.push(`What looks like a secret in the routine “${name}”.`);
+    return { name, bot: bot.name, schedule, timeZone, prompt, ...Object.fromEntries(chosen), gate };
+  });
 }
 
 export function writeExport({ live }: Context): { text: string; leftOut: string[] } {
@@ -55,9 +76,11 @@ export function writeExport({ live }: Context): { text: string; leftOut: string[
     .sort(byId);
   const bots = inUse.map((bot) => exportBot(bot, leftOut));
   const routines = inUse.flatMap((bot) =>
-    live.routines
-      .of(bot.id)
-      .flatMap((routine) => (routine.archived ? [] : exportRoutine(routine, bot, leftOut))),
+    exportRoutines(
+      live.routines.of(bot.id).filter(({ archived }) => !archived),
+      bot,
+      leftOut,
+    ),
   );
   const { webhookUrl, webhookFailureUrl } = live.settings.get();
   if (webhookUrl ?? webhookFailureUrl) leftOut.push('The webhook addresses.');

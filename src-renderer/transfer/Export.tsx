@@ -43,8 +43,8 @@ export function Export(): ReactNode {
         <div className="grow">
           <h3>Bots and routines</h3>
           <p className="soft">
-            One JSON file, without the values of variables, webhook addresses or lasting permissions. Read
-            your scripts in it before you share it.
+            One JSON file, without bots’ variables, webhook addresses, lasting permissions or whatever looks
+            like a secret. Read it before you share it.
           </p>
         </div>
         <Button icon={FileDown} onPress={() => save({ format: 'json' })}>

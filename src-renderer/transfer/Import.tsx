@@ -12,17 +12,17 @@ import { type Chosen, ImportDialog } from './ImportDialog.tsx';
 type Step =
   { at: 'start' | 'reading' } | { at: 'refused' | 'done'; words: string } | { at: 'preview'; chosen: Chosen };
 
-async function preview(title: string, text: string): Promise<Step> {
-  const plan = await call('transfer.preview', { text });
+async function preview(title: string, source: Chosen['source']): Promise<Step> {
+  const plan = await call('transfer.preview', source);
   return isError(plan)
     ? { at: 'refused', words: plan.error.message }
-    : { at: 'preview', chosen: { title, text, plan } };
+    : { at: 'preview', chosen: { title, source, plan } };
 }
 
 async function readFile(file: File): Promise<Step> {
   if (file.size > IMPORT_LIMITS.bytes) return { at: 'refused', words: tooLargeToImport(file.name) };
   try {
-    return await preview(file.name, await file.text());
+    return await preview(file.name, { text: await file.text() });
   } catch (error) {
     return {
       at: 'refused',
@@ -33,7 +33,9 @@ async function readFile(file: File): Promise<Step> {
 
 async function readCrontab(): Promise<Step> {
   const reply = await call('transfer.crontab', {});
-  return isError(reply) ? { at: 'refused', words: reply.error.message } : preview('your crontab', reply.text);
+  return isError(reply)
+    ? { at: 'refused', words: reply.error.message }
+    : preview('your crontab', { text: reply.text, crontabKind: 'user' });
 }
 
 export function Import(): ReactNode {

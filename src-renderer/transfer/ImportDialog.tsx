@@ -2,8 +2,10 @@ import './transfer.css';
 import { type ReactNode, useState } from 'react';
 import { useStore } from 'zustand';
 import { isError } from '../../src-shared/errors.ts';
+import type { Params } from '../../src-shared/protocol.ts';
 import type { ImportPlan } from '../../src-shared/transfer.ts';
 import { Button } from '../design/Button.tsx';
+import { Choices } from '../design/Choices.tsx';
 import { Select } from '../design/fields.tsx';
 import { Modal } from '../design/Modal.tsx';
 import { Callout } from '../design/states.tsx';
@@ -12,9 +14,16 @@ import { bots } from '../protocol/records.ts';
 import { counted } from '../time/format.ts';
 import { Plan } from './Plan.tsx';
 
+const KINDS = [
+  { id: 'user', label: 'A user’s crontab: time, command' },
+  { id: 'system', label: 'A system crontab: time, user, command' },
+] as const;
+
+type Source = Params<'transfer.import'>;
+
 export interface Chosen {
   title: string;
-  text: string;
+  source: Source;
   plan: ImportPlan;
 }
 
@@ -41,38 +50,68 @@ interface Props {
   onImported: (words: string) => void;
 }
 
-export function ImportDialog({
-  chosen: { title, text, plan: firstPlan },
-  onClose,
-  onImported,
-}: Props): ReactNode {
-  const [{ plan, botId }, setTarget] = useState<{ plan: ImportPlan; botId?: string }>({ plan: firstPlan });
+export function ImportDialog({ chosen: { title, ...first }, onClose, onImported }: Props): ReactNode {
+  const [{ plan, source }, setPreview] = useState(first);
   const [error, setError] = useState<string>();
   const [busy, setBusy] = useState(false);
   const shells = [...useStore(bots, (state) => state.items).values()]
     .filter(({ archived, runtime }) => !archived && runtime.kind === 'shell')
     .sort((a, b) => a.id.localeCompare(b.id));
   const fresh = whatIsNew(plan);
+  const zones = plan.crontab?.zones;
+  const isUnanswered = zones !== undefined && source.cronTz === undefined;
 
-  async function ask(method: 'transfer.preview' | 'transfer.import', bot: string | undefined): Promise<void> {
+  async function ask(method: 'transfer.preview' | 'transfer.import', changes: Source = {}): Promise<void> {
+    const wanted = { ...source, ...changes };
     setBusy(true);
-    const reply = await call(method, { text, botId: bot });
+    const reply = await call(method, wanted);
     setBusy(false);
     setError(isError(reply) ? reply.error.message : undefined);
     if (isError(reply)) return;
-    if (method === 'transfer.preview') setTarget({ plan: reply, botId: bot });
+    if (method === 'transfer.preview') setPreview({ plan: reply, source: wanted });
     else onImported(`Imported ${whatIsNew(reply) || 'nothing new'}. ${nextStep(reply)}`);
   }
 
   return (
     <Modal title={`Import ${title}`} wide onClose={onClose}>
-      {plan.format === 'crontab' && shells.length > 1 && (
-        <Select
-          label="Bot"
-          options={shells.map(({ id, name }) => ({ id, label: name }))}
-          value={botId ?? shells[0]?.id ?? null}
-          onChange={(id) => ask('transfer.preview', id)}
-        />
+      {plan.crontab && (
+        <div className="import-choices">
+          <Select
+            label="Read it as"
+            options={KINDS}
+            value={plan.crontab.kind}
+            onChange={(crontabKind) => ask('transfer.preview', { crontabKind })}
+          />
+          {shells.length > 1 && (
+            <Select
+              label="Bot"
+              options={shells.map(({ id, name }) => ({ id, label: name }))}
+              value={source.botId ?? shells[0]?.id ?? null}
+              onChange={(botId) => ask('transfer.preview', { botId })}
+            />
+          )}
+        </div>
+      )}
+      {zones && (
+        <div className="import-zones">
+          <Choices
+            label="It sets CRON_TZ, which only some crons read. Which times are meant?"
+            options={[
+              {
+                id: 'follow',
+                label: `${zones.followed.join(', ')} time`,
+                note: 'Follow it, as on Fedora, Red Hat and Arch',
+              },
+              {
+                id: 'ignore',
+                label: `${zones.ignored} time`,
+                note: 'Ignore it, as on Debian, Ubuntu and macOS',
+              },
+            ]}
+            value={source.cronTz ?? null}
+            onChange={(cronTz) => ask('transfer.preview', { cronTz })}
+          />
+        </div>
       )}
       <Plan plan={plan} />
       {error && (
@@ -82,11 +121,15 @@ export function ImportDialog({
       )}
       <div className="inline">
         <p className="grow soft">
-          {fresh ? 'New routines arrive turned off.' : 'There is nothing new to import.'}
+          {isUnanswered
+            ? 'Choose which times are meant first.'
+            : fresh
+              ? 'New routines arrive turned off.'
+              : 'There is nothing new to import.'}
         </p>
         <Button onPress={onClose}>{fresh ? 'Cancel' : 'Done'}</Button>
         {fresh && (
-          <Button look="primary" onPress={() => busy || ask('transfer.import', botId)}>
+          <Button look="primary" isDisabled={isUnanswered} onPress={() => busy || ask('transfer.import')}>
             Import {fresh}
           </Button>
         )}

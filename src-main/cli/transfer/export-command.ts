@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
+import { extname } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
+import type { Client } from '../../api/socket/client.ts';
 import { PRIVATE_FILE } from '../../store/data-folder.ts';
 import { examples } from '../help.ts';
 import { wantsJson, withClient } from '../session.ts';
@@ -17,8 +19,10 @@ export function addExportCommand(program: Command): void {
   program
     .command('export')
     .summary('write out bots and routines, or a calendar')
-    .description('Writes bots and routines as JSON with no secrets, or the coming times as a calendar.')
-    .argument('[file]', 'a new file; by default standard output')
+    .description(
+      'Writes all bots and routines as JSON, without what looks like a secret, or the coming times as a calendar.',
+    )
+    .argument('[file]', 'a new file, such as routines.json; by default standard output')
     .option('--ics', 'the coming times as iCalendar; the default for a file named *.ics')
     .option('--days <count>', 'how many days the calendar covers (default 30)', parseCount)
     .addHelpText(
@@ -29,15 +33,31 @@ export function addExportCommand(program: Command): void {
       async (file: string = '-', { ics = /\.ics$/i.test(file), days }: ExportOptions, command: Command) => {
         if (days !== undefined && !ics)
           throw new Refusal('invalid_params', '--days is for a calendar. Add --ics.');
-        const result = await withClient((client) =>
-          client.call('transfer.export', { format: ics ? 'ics' : 'json', days }),
-        );
+        const result = await withClient(async (client) => {
+          await requireFileName(client, file, ics ? 'routines.ics' : 'routines.json');
+          return client.call('transfer.export', { format: ics ? 'ics' : 'json', days });
+        });
         if (file !== '-') save(file, result.text);
         if (wantsJson(command)) return printJson(result);
         if (file === '-') print(process.stdout.isTTY ? asText(result.text) : result.text);
         if (result.leftOut.length > 0) remark(['Left out:', ...result.leftOut.map(asLine)].join('\n  '));
       },
     );
+}
+
+/** Other commands take a routine here, and whoever means to share one must not hand over all of them. */
+async function requireFileName(client: Client, file: string, example: string): Promise<void> {
+  if (/^-$|\.(?:json|ics)$|^(?:\.{0,2}|[a-z]:)[\\/]/i.test(file)) return;
+  const [{ routines }, { bots }] = await Promise.all([
+    client.call('routines.list', {}),
+    client.call('bots.list', {}),
+  ]);
+  const isName = [...routines, ...bots].some(({ name }) => name.toLowerCase() === file.trim().toLowerCase());
+  if (!isName && (/^\.\w+$/.test(extname(file)) || /[\\/]/.test(file))) return;
+  throw new Refusal(
+    'invalid_params',
+    `An export holds every routine, and "${file}" would be the name of its file. To export them all: routines export ${example}. To see one: routines show NAME. For a file of just that name, put ./ before it.`,
+  );
 }
 
 /** Never over another file: `export` for `import` is an easy slip, and would destroy the backup. */

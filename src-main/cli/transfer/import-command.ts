@@ -1,12 +1,13 @@
 import { realpathSync, statSync } from 'node:fs';
-import type { Command } from 'commander';
+import { createInterface } from 'node:readline/promises';
+import { type Command, Option } from 'commander';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
-import type { ImportPlan } from '../../../src-shared/transfer.ts';
+import type { CrontabKind, CronTz, ImportPlan } from '../../../src-shared/transfer.ts';
 import { findBot } from '../../api/names.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { examples } from '../help.ts';
-import { ask } from '../session.ts';
+import { ask, wantsJson } from '../session.ts';
 import { counted } from '../../text/counted.ts';
 import { asBlock, asLine } from '../terminal/safe-text.ts';
 import { readText } from '../text-input.ts';
@@ -14,12 +15,19 @@ import { readText } from '../text-input.ts';
 /** Text goes as JSON in one line of the socket, and its quotes and line ends double there. */
 const PIPED_BYTES = LIMITS.lineBytes / 2;
 
+/** Where this computer's cron reads its jobs. */
+const INSTALLED = /^(?:\/private)?\/(?:etc\/cron|var\/(?:spool\/cron|cron|at)\/)/;
+
 interface ImportOptions {
   crontab?: boolean;
   dryRun?: boolean;
   bot?: string;
   tz?: string;
+  kind?: CrontabKind;
+  cronTz?: CronTz;
 }
+
+type Zones = NonNullable<NonNullable<ImportPlan['crontab']>['zones']>;
 
 export function addImportCommand(program: Command): void {
   program
@@ -33,23 +41,71 @@ export function addImportCommand(program: Command): void {
     .option('-n, --dry-run', 'say what would happen, and change nothing')
     .option('-b, --bot <bot>', 'the shell bot for the lines of a crontab')
     .option('--tz <zone>', "the zone of a crontab's lines, until it sets CRON_TZ")
+    .addOption(
+      new Option(
+        '--kind <kind>',
+        'a system crontab has a user before each command (default: recognised)',
+      ).choices(['user', 'system']),
+    )
+    .addOption(
+      new Option('--cron-tz <answer>', "cronie follows CRON_TZ, and Debian's cron ignores it").choices([
+        'follow',
+        'ignore',
+      ]),
+    )
     .addHelpText('after', examples('routines import --crontab --dry-run', 'routines import routines.json'))
     .action(
       (
         file: string | undefined,
-        { crontab = false, dryRun = false, bot, tz }: ImportOptions,
+        { crontab = false, dryRun = false, bot, tz, kind, cronTz }: ImportOptions,
         command: Command,
       ) => {
         if (crontab === (file !== undefined))
           throw new Refusal('invalid_params', 'Give either a file or --crontab.');
         return ask(command, async (client) => {
           const botId = bot === undefined ? undefined : (await findBot(client, bot)).id;
-          const params = { ...(await sourceOf(client, file)), botId, timeZone: tz };
+          const source = await sourceOf(client, file);
+          const params = {
+            ...source,
+            botId,
+            timeZone: tz,
+            crontabKind: kind ?? (crontab ? 'user' : undefined),
+            cronTz,
+          };
+          const canAsk = process.stdin.isTTY && process.stderr.isTTY && file !== '-' && !wantsJson(command);
+          const isInstalled = crontab || ('path' in source && INSTALLED.test(source.path));
+          if (!dryRun && cronTz === undefined && (canAsk || isInstalled)) {
+            const zones = (await client.call('transfer.preview', params)).crontab?.zones;
+            if (zones) params.cronTz = await askAboutZones(zones, canAsk);
+          }
           const result = await client.call(dryRun ? 'transfer.preview' : 'transfer.import', params);
-          return { result, words: () => planInWords(result, dryRun) };
+          return { result, words: () => planInWords(result, dryRun, params.cronTz) };
         });
       },
     );
+}
+
+function bothReadings({ followed, ignored }: Zones): string {
+  return [
+    'This crontab sets CRON_TZ, which only some crons read.',
+    asLine(
+      `  --cron-tz follow  Its jobs are in ${followed.join(', ')} time, as on Fedora, Red Hat and Arch.`,
+    ),
+    asLine(`  --cron-tz ignore  Its jobs are in ${ignored} time, as on Debian, Ubuntu and macOS.`),
+  ].join('\n');
+}
+
+async function askAboutZones(zones: Zones, canAsk: boolean): Promise<CronTz> {
+  if (canAsk) {
+    const terminal = createInterface({ input: process.stdin, output: process.stderr });
+    // Ctrl-C and Ctrl-D reject, and are no answer.
+    const typed = await terminal.question(`${bothReadings(zones)}\nFollow or ignore? `).catch(() => '');
+    terminal.close();
+    const start = typed.trim().toLowerCase();
+    const answer = (['follow', 'ignore'] as const).find((word) => start !== '' && word.startsWith(start));
+    if (answer) return answer;
+  }
+  throw new Refusal('invalid_params', `${bothReadings(zones)}\nSay which is meant. Nothing was imported.`);
 }
 
 /** A pipe, as from `<(crontab -l)`, can be read only by this process. */
@@ -94,7 +150,11 @@ function itemInWords({
     .join('\n');
 }
 
-function planInWords({ format, items, problems, notes }: ImportPlan, dryRun: boolean): string {
+function planInWords(
+  { format, crontab, items, problems, notes }: ImportPlan,
+  dryRun: boolean,
+  cronTz: CronTz | undefined,
+): string {
   const added = items.filter(({ status }) => status === 'new');
   const bots = added.filter(({ kind }) => kind === 'bot').length;
   const routines = added.length - bots;
@@ -112,6 +172,14 @@ function planInWords({ format, items, problems, notes }: ImportPlan, dryRun: boo
       ({ line, text, reason }) => `Line ${line} cannot be taken: ${asLine(reason)}\n${asBlock(text, '  > ')}`,
     ),
     ...notes.map((note) => asLine(`Note: ${note}`)),
+    ...(crontab?.kind === 'system'
+      ? [
+          'Note: This is read as a system crontab, with a user before each command. If it has none, give --kind user.',
+        ]
+      : []),
+    ...(crontab?.zones && !cronTz
+      ? [`Note: ${bothReadings(crontab.zones)}\nThe times above follow it.`]
+      : []),
     summary.filter(Boolean).join(' '),
     ...(routines > 0 && !dryRun ? [`New routines are off. ${advice}: routines on NAME`] : []),
   ].join('\n\n');

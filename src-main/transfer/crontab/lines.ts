@@ -19,7 +19,8 @@ const JOB = /^-?(@\S*|[\d*~?]\S*\s+[\d*~?]\S*(?:\s+\S+){0,3})\s*(.*)$/s;
 /** cronie and the BSDs take these before a command, to mail or log less, or to run one copy at a time. */
 const CRON_OPTIONS = /^(?:-[nqs]+\s+)+/;
 const SIXTH_FIELD = /^(?:[\d*?][\d*,/-]*|(?:,?(?:sun|mon|tue|wed|thu|fri|sat)-?)+)(?:\s|$)/i;
-const SYSTEM_USER = /^(root|nobody|www-data)\s+\S/;
+/** No command starts with an option, a redirection or a `%`. The BSDs allow `user:group`. */
+const USER_COLUMN = /^([a-z_][\w.-]{0,31})(?::[\w.-]+)?\s+(?:-[nqs]+\s+(?=\/))?([^\s<>|&;%#-].*)$/is;
 
 function refused(reason: string, looksLikeJob = false): Line {
   return { kind: 'refused', reason, looksLikeJob };
@@ -48,12 +49,13 @@ function job(fields: string, rest: string): Line {
     return refuse('A ~ makes cron pick a time at random. Put in one time of your choice.');
   if (SIXTH_FIELD.test(command))
     return refuse('This has six time fields, and cron reads five. Remove the seconds or the year.');
-  const user = SYSTEM_USER.exec(command)?.[1];
-  if (user)
-    return refuse(
-      `This is a line of a system crontab, which runs it as ${user}. To run it as yourself, remove “${user}”.`,
-    );
   return { kind: 'job', expression, command };
+}
+
+/** A job's command as a system crontab has it, if it can be read so. */
+export function splitUser(written: string): { user: string; command: string } | undefined {
+  const [, user, command] = USER_COLUMN.exec(written) ?? [];
+  return user && command ? { user, command } : undefined;
 }
 
 export function readLine(written: string): Line {

@@ -1,3 +1,4 @@
+import { hasSecret } from '../../../src-shared/secrets/find.ts';
 import { excerpt } from '../../../src-shared/shortened.ts';
 import { readLine } from './lines.ts';
 
@@ -6,8 +7,6 @@ const NAME_CHARS = 80;
 /** The key to the fields, and the rest of what `crontab` and its templates put at the top of a file. */
 const BOILERPLATE =
   /^(?:m(?:in(?:ute)?)?\s+h(?:our|r)?\s|DO NOT EDIT|\(.* installed on|\(Cron(?:ie)? version|For more information see|Example of job definition|[|│┌└])/i;
-/** They say little of the work, and a name is exported as it is, so it must hold no secret. */
-const VARIABLES = /(?<![^\s;&|(])\w+=(?:"[^"]*"|'[^']*'|[^\s"';])*\s*/g;
 const RULE = '-=*#~_+─━═ \t';
 
 function withoutRules(comment: string): string {
@@ -27,25 +26,16 @@ function isDisabledJob(comment: string): boolean {
 /** The words of the comments just above a job, once one more has been read. */
 export function headingWith(heading: string, comment: string): string {
   if (BOILERPLATE.test(comment) || isDisabledJob(comment) || /^\w+=/.test(comment)) return '';
+  if (hasSecret(comment)) return heading;
   const words = withoutRules(comment).replace(/^(?:Ansible|Puppet Name|Chef Name): /, '');
   if (heading === '') return words;
   if (words === '' || heading.length > NAME_CHARS) return heading;
   return `${heading}${/[.!?:,]$/.test(heading) || /^\p{Ll}/u.test(words) ? '' : '.'} ${words}`;
 }
 
-/** The comment above the job, else one at its end, else the start of its command. */
-export function nameOf(heading: string, command: string): string {
+/** The comment above the job, else one at its end. */
+export function commentOn(heading: string, command: string): string | undefined {
   const closing = /\s#+ ?([^#'"`]+)$/.exec(command)?.[1]?.trim();
-  const [start = ''] = command.replaceAll(VARIABLES, '').split(/\s[12&]?>/, 1);
-  return excerpt(heading || closing || start.trim() || 'Cron job', NAME_CHARS);
-}
-
-/** People and the command pick a routine by its name. */
-export function numberRepeats(): (name: string) => string {
-  const seen = new Map<string, number>();
-  return (name) => {
-    const count = (seen.get(name.toLowerCase()) ?? 0) + 1;
-    seen.set(name.toLowerCase(), count);
-    return count === 1 ? name : `${name} (${count})`;
-  };
+  const comment = [heading, closing].find((words) => words && !hasSecret(words));
+  return comment && excerpt(comment, NAME_CHARS);
 }

@@ -2,16 +2,24 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import { routineDraft } from '../../../src-shared/routine.ts';
 import { shortened } from '../../../src-shared/shortened.ts';
-import { IMPORT_LIMITS, tooLargeToImport } from '../../../src-shared/transfer.ts';
+import {
+  type CrontabKind,
+  type CronTz,
+  IMPORT_LIMITS,
+  tooLargeToImport,
+} from '../../../src-shared/transfer.ts';
 import { parseParams } from '../../api/parse-params.ts';
 import { parseCron } from '../../schedule/cron/parse-cron.ts';
 import type { Zones } from '../../schedule/zones.ts';
+import { numberRepeats, programOf } from '../../text/default-name.ts';
 import type { Incoming } from '../incoming.ts';
-import { type Job, readLine } from './lines.ts';
-import { headingWith, nameOf, numberRepeats } from './names.ts';
+import { kindOf, namesAccount } from './kind.ts';
+import { type Job, readLine, splitUser } from './lines.ts';
+import { commentOn, headingWith } from './names.ts';
 import { scriptOf, splitInput } from './script.ts';
 
 const ECHO_CHARS = 500;
+const ZONE_CHARS = 60;
 
 /** Cron makes up for nothing, has no time limit, and leaves alone what a job starts. */
 const AS_IN_CRON = { missed: 'skip', timeoutSeconds: LIMITS.timeoutSeconds, leaveRunning: true } as const;
@@ -19,27 +27,35 @@ const AS_IN_CRON = { missed: 'skip', timeoutSeconds: LIMITS.timeoutSeconds, leav
 const VARIABLE_NOTES = new Map([
   ['MAILTO', 'Routines sends no mail. Output is kept with each run, and a failure gives a notice.'],
   ['RANDOM_DELAY', 'RANDOM_DELAY has no effect: routines start on time.'],
-  ['TZ', 'TZ is passed to the commands. As in cron, only CRON_TZ moves their times.'],
+  ['TZ', 'TZ is passed to the commands. As in cron, it does not move their times.'],
 ]);
 
 interface Target {
   botId: string;
   timeZone: string;
   zones: Zones;
+  path: string | undefined;
+  /** Undefined leaves it to be recognised. */
+  kind: CrontabKind | undefined;
+  cronTz: CronTz;
 }
 
 /** Reads from top to bottom, since a variable holds only for the lines below it. */
 class CrontabReader {
   readonly found: Incoming = { format: 'crontab', bots: [], routines: [], problems: [], notes: [] };
   hasJobLines = false;
+  /** The values of CRON_TZ that would move a job. */
+  readonly otherZones = new Set<string>();
+  readonly #kind: CrontabKind;
   readonly #target: Target;
   readonly #variables = new Map<string, string>();
   readonly #unique = numberRepeats();
-  #zone: string | { unknownAt: number };
+  #zone: string | { unknownAt: number; written: string };
   #heading = '';
   #scriptChars = 0;
 
-  constructor(target: Target) {
+  constructor(target: Target, kind: CrontabKind) {
+    this.#kind = kind;
     this.#target = target;
     this.#zone = target.timeZone;
   }
@@ -96,25 +112,53 @@ class CrontabReader {
     if (/\$[{a-z_]/i.test(value))
       this.#note(number, `Cron does not expand variables, so the $ in ${name} stays as it is written.`);
     if (name !== 'CRON_TZ') return;
+    const { zones, timeZone, cronTz } = this.#target;
     // If it is refused, the jobs below must not fall back on the zone before.
-    this.#zone = { unknownAt: number };
-    this.#zone = this.#target.zones.get(value || this.#target.timeZone).name;
+    this.#zone = { unknownAt: number, written: shortened(value, ZONE_CHARS) };
+    try {
+      this.#zone = zones.get(value || timeZone).name;
+    } catch (error) {
+      if (cronTz === 'follow') throw error;
+    }
   }
 
-  #addJob({ expression, command: written }: Job, line: number, heading: string): void {
-    const { botId } = this.#target;
-    const timeZone = this.#zone;
-    if (typeof timeZone !== 'string')
+  #zoneOfJob(): string {
+    const { timeZone, cronTz } = this.#target;
+    const zone = this.#zone;
+    if (zone !== timeZone) this.otherZones.add(typeof zone === 'string' ? zone : zone.written);
+    if (cronTz === 'ignore') return timeZone;
+    if (typeof zone === 'string') return zone;
+    throw new Refusal('invalid_params', `Its zone is not known. Mend CRON_TZ on line ${zone.unknownAt}.`);
+  }
+
+  #withoutUser(written: string): { user?: string; command: string } {
+    const split = splitUser(written);
+    if (this.#kind === 'system') {
+      if (split) return split;
       throw new Refusal(
         'invalid_params',
-        `Its zone is not known. Mend CRON_TZ on line ${timeZone.unknownAt}.`,
+        "A system crontab has a user and then a command after the time. Add what is missing, or import it as a user's crontab.",
       );
+    }
+    if (split && (this.#target.kind === undefined ? namesAccount(written) : split.user === 'root'))
+      throw new Refusal(
+        'invalid_params',
+        `This is a line of a system crontab, which runs it as ${split.user}. Remove “${split.user}”, or import the file as a system crontab.`,
+      );
+    return { command: written };
+  }
+
+  #addJob({ expression, command: afterTime }: Job, line: number, heading: string): void {
+    const { botId } = this.#target;
+    const { user, command: written } = this.#withoutUser(afterTime);
+    const timeZone = this.#zoneOfJob();
     const { command, input } = splitInput(written);
     const prompt = scriptOf(written, this.#variables);
     this.#scriptChars += prompt.length;
+    const comment = commentOn(heading, command);
     const draft = parseParams(routineDraft, {
       botId,
-      name: nameOf(heading, command),
+      name: comment ?? programOf(command) ?? 'Cron job',
       prompt,
       schedule: { kind: 'cron', expression },
       ...AS_IN_CRON,
@@ -126,12 +170,12 @@ class CrontabReader {
       draft: { ...draft, timeZone, name: this.#unique(draft.name) },
       line,
       command: written.trimEnd(),
-      notes:
-        input.length > 0
-          ? [
-              String.raw`As in cron, the command ends at the first %, and the rest is its input. A percent sign is written \%.`,
-            ]
-          : [],
+      defaultName: comment === undefined ? draft.name : undefined,
+      notes: [
+        user !== undefined && `Cron ran it as ${user}. Here it runs as you.`,
+        input.length > 0 &&
+          String.raw`As in cron, the command ends at the first %, and the rest is its input. A percent sign is written \%.`,
+      ].filter((note) => typeof note === 'string'),
     });
   }
 }
@@ -144,9 +188,15 @@ export function readCrontab(text: string, target: Target): Incoming {
       'too_large',
       `A crontab can have at most ${most.toLocaleString('en')} lines. Split it.`,
     );
-  const reader = new CrontabReader(target);
+  const kind =
+    target.kind ??
+    kindOf(
+      lines.filter(({ length }) => length <= LIMITS.promptChars),
+      target.path,
+    );
+  const reader = new CrontabReader(target, kind);
   lines.forEach((line, index) => reader.read(line, index + 1));
-  const { found, hasJobLines } = reader;
+  const { found, hasJobLines, otherZones } = reader;
   const [problem] = found.problems;
   if (problem && !hasJobLines) {
     throw new Refusal(
@@ -156,5 +206,6 @@ export function readCrontab(text: string, target: Target): Incoming {
   }
   if (process.platform === 'win32')
     found.notes.push('These scripts are for /bin/sh. Rewrite them for PowerShell before you turn them on.');
-  return found;
+  const zones = otherZones.size > 0 ? { followed: [...otherZones], ignored: target.timeZone } : undefined;
+  return { ...found, crontab: { kind, zones } };
 }

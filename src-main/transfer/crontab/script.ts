@@ -1,12 +1,9 @@
-import { CRONTAB_MARK } from '../secrets.ts';
+import { quoted } from '../../../src-shared/secrets/quoting.ts';
 
+const CRONTAB_MARK = '# from the crontab';
 const CRON_SHELL = '/bin/sh';
 /** What cron's own PATH finds is found first. Systems differ in what else they add, so the login's follows. */
 const CRON_PATH = '"/usr/bin:/bin:$PATH"';
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
 
 /** Cron ends a command at its first `%`, and feeds it the rest with a new line for each further one. `\%` is a `%`. */
 export function splitInput(written: string): { command: string; input: string[] } {

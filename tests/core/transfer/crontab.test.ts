@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DAY, startWorld } from '../support/world.ts';
 
@@ -15,7 +15,7 @@ test('a preview says what the import then does, and changes nothing', async () =
   const plan = await world.call('transfer.preview', { text: SAMPLE });
   expect(plan.items.map(({ line, name, words, timeZone }) => [line, name, words, timeZone])).toEqual([
     [6, 'Nightly backup', 'Every day at 2:30', 'UTC'],
-    [10, 'sync-mail --quiet', 'Every 15 minutes from 9:00 to 17:45 on weekdays', 'UTC'],
+    [10, 'sync-mail', 'Every 15 minutes from 9:00 to 17:45 on weekdays', 'UTC'],
     [15, '東京チームへの朝の連絡', 'Monthly on the 1st at 9:00', 'Asia/Tokyo'],
   ]);
   expect(plan.problems.map(({ line }) => line)).toEqual([11, 16]);
@@ -63,7 +63,7 @@ test.each([
   ['# 5 am backup of the shop database\n@daily job', '5 am backup of the shop database'],
   ['#Ansible: rotate logs\n@daily job', 'rotate logs'],
   ['@daily job # Tidy up', 'Tidy up'],
-  ['@daily echo "a # b"', 'echo "a # b"'],
+  ['@daily echo "a # b"', 'echo'],
   ['# Far above\n\n@daily job', 'job'],
   ['# About the path\nPATH=/bin\n@daily job', 'job'],
   ['# Old\n#0 8 * * 1 old\n@daily job', 'job'],
@@ -71,8 +71,14 @@ test.each([
   ['#MAILTO=ada\n@daily job', 'job'],
   ['# Edit this file to introduce tasks.\n#\n# m h  dom mon dow   command\n@daily job', 'job'],
   ['# ┌── minute\n# │ ┌── hour\n# * * * * *\n@daily job', 'job'],
-  ['@daily PGPASSWORD="a b" DB=x pg_dump shop > dump.sql 2>&1', 'pg_dump shop'],
-  ['@daily cd /srv && API_TOKEN=abc sync', 'cd /srv && sync'],
+  ['@daily PGPASSWORD="a b" DB=x pg_dump shop > dump.sql 2>&1', 'pg_dump'],
+  ['@daily cd /srv && API_TOKEN=abc sync', 'sync'],
+  ['@daily mysqldump -pabc shop', 'mysqldump'],
+  ['@daily export RESTIC_PASSWORD=abc; echo restic backup', 'echo'],
+  ['# The password is hunter22\n@daily job', 'job'],
+  ['# Backup\n# mysqldump -pabc shop\n@daily job', 'Backup'],
+  ['@daily job # token=abc', 'job'],
+  ['@daily job a\n@daily job b', 'job (2)'],
   ['# Twin\n@daily a\n# twin\n@daily b', 'twin (2)'],
 ])('the last job of %j is named %j', async (text, name) => {
   expect((await preview(text)).items.at(-1).name).toBe(name);
@@ -109,7 +115,57 @@ test('CRON_TZ holds from its line on, and no job is given a zone by guess', asyn
   const { items, problems, notes } = await preview(text, { timeZone: 'Europe/Berlin' });
   expect(items.map(({ timeZone }) => timeZone)).toEqual(['Europe/Berlin', 'Asia/Tokyo', 'Europe/Berlin']);
   expect(problems.map(({ line }) => line)).toEqual([4, 5]);
-  expect(notes).toEqual([expect.stringContaining('only CRON_TZ')]);
+  expect(notes).toEqual([expect.stringContaining('does not move their times')]);
+});
+
+test('a preview says when CRON_TZ matters, and ignoring it leaves every job where Debian runs it', async () => {
+  const text = '@daily a\nCRON_TZ=Asia/Tokyo\n@daily b\nCRON_TZ=Mars/Base\n@daily c';
+  const { crontab, items, problems } = await preview(text, { timeZone: 'Europe/Berlin', cronTz: 'ignore' });
+  expect(crontab.zones).toEqual({ followed: ['Asia/Tokyo', 'Mars/Base'], ignored: 'Europe/Berlin' });
+  expect([items.map(({ timeZone }) => timeZone), problems]).toEqual([Array(3).fill('Europe/Berlin'), []]);
+  expect((await preview('CRON_TZ=UTC\n@daily a\nCRON_TZ=Asia/Tokyo')).crontab).toEqual({ kind: 'user' });
+});
+
+test.each([
+  ['0 3 * * * postgres pg_dump shop', 'system', ['pg_dump shop']],
+  ['*/5 * * * *\tmunin if [ -x a ]; then a; fi', 'system', ['if [ -x a ]; then a; fi']],
+  ['@daily root a\n@daily ada report --all', 'system', ['a', 'report --all']],
+  [
+    '@daily deploy cd /srv && make\n@daily ada /usr/local/bin/a',
+    'system',
+    ['cd /srv && make', '/usr/local/bin/a'],
+  ],
+  ['# m h dom mon dow user\tcommand\n@daily ada report', 'system', ['report']],
+  ['@daily postgres -D /srv/db', 'user', ['postgres -D /srv/db']],
+  ['@daily report weekly', 'user', ['report weekly']],
+  ['@daily php /srv/bin/console\n@daily bash /srv/a.sh', 'user', ['php /srv/bin/console', 'bash /srv/a.sh']],
+  ['@daily bash a\n@daily postgres pg_dump', 'user', ['bash a']],
+])('%j is a %s crontab', async (text, kind, commands) => {
+  const { crontab, items } = await preview(text);
+  expect([crontab.kind, items.map(({ prompt }) => prompt)]).toEqual([kind, commands]);
+});
+
+test('a file in cron.d is a system crontab, and the owner can say otherwise of any file', async () => {
+  const world = await startWorld();
+  const [path, text] = [join(world.home, 'cron.d', 'shop'), '@daily ada report\n@daily alone'];
+  mkdirSync(dirname(path));
+  writeFileSync(path, text);
+  const asUsers = await world.call('transfer.preview', { path, crontabKind: 'user' });
+  expect(asUsers.items.map(({ prompt }) => prompt)).toEqual(['ada report', 'alone']);
+  const plan = await world.call('transfer.import', { path });
+  expect(plan).toMatchObject({
+    items: [{ name: 'report', note: 'Cron ran it as ada. Here it runs as you.' }],
+    problems: [{ line: 2 }],
+  });
+  expect((await world.call('routines.list')).routines[0].prompt).toMatch(/\nreport$/);
+  const again = await world.call('transfer.import', { text, crontabKind: 'system' });
+  expect(again.items).toMatchObject([{ status: 'exists' }]);
+});
+
+test('a job of a second crontab does not take a default name that is in use', async () => {
+  const world = await startWorld();
+  await world.call('transfer.import', { text: '@daily curl a' });
+  expect((await world.call('transfer.import', { text: '@daily curl b' })).items[0].name).toBe('curl (2)');
 });
 
 test('a second import adds only what is new, whatever was renamed, turned on or archived', async () => {

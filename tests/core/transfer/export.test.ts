@@ -1,3 +1,5 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import ICAL from 'ical.js';
 import { expect, test } from 'vitest';
 import { cron, dailyAt, every, startWorld, type World } from '../support/world.ts';
@@ -10,7 +12,7 @@ test('routines arrive with every option, turned off, and only once', async () =>
   const botId = await from.addAgent({ cwd: '~/work', permissions: 'read_only' }, { maxCostPerDay: 2 });
   const options = {
     name: 'Report',
-    prompt: 'Is API_KEY=abc a "key"?\n',
+    prompt: 'Is sort_key=name a "key"?\n',
     timeZone: 'Asia/Tokyo',
     overlap: 'queue',
     gate: 'test -s inbox',
@@ -85,6 +87,63 @@ test('a file gives no bot a free hand, and changes no bot that is here', async (
   expect((await listed(to, 'bots')).at(-1).runtime.permissions).toBe('ask');
 });
 
+const withBot = (runtime: object, prompts = ['work']) =>
+  JSON.stringify({
+    format: 'routines',
+    version: 1,
+    bots: [{ name: 'Ada', runtime: { kind: 'agent', command: 'agent', cwd: '~/site', ...runtime } }],
+    routines: prompts.map((name) => ({
+      name,
+      bot: 'Ada',
+      prompt: name,
+      schedule: every(60),
+      timeZone: 'UTC',
+    })),
+  });
+
+test.each([
+  [{ cwd: '~/other' }, {}, 'another folder'],
+  [{ permissions: 'allow_all' }, {}, 'wider permissions'],
+  [{ permissions: 'ask' }, { permissions: 'read_only' }, 'wider permissions'],
+  [{ args: ['--yolo'] }, {}, 'another program'],
+])('a routine does not join a namesake with %j, however often it is imported', async (ours, theirs, why) => {
+  const world = await startWorld();
+  await world.addAgent({ cwd: '~/site', ...ours });
+  const { items } = await world.call('transfer.import', { text: withBot(theirs) });
+  expect(items[0]).toMatchObject({
+    status: 'new',
+    name: 'Ada (imported)',
+    note: expect.stringContaining(why),
+  });
+  await world.call('transfer.import', { text: withBot(theirs) });
+  const [, , , ...added] = await listed(world, 'bots');
+  expect(added).toMatchObject([{ runtime: { cwd: '~/site', ...theirs } }]);
+  expect(await listed(world, 'routines')).toMatchObject([{ botId: added[0].id }]);
+});
+
+test('a routine joins a namesake in the same folder that may do no more', async () => {
+  const world = await startWorld();
+  const botId = await world.addAgent({ cwd: join(homedir(), 'site/'), permissions: 'read_only' });
+  await world.call('transfer.import', { text: withBot({}) });
+  expect(await listed(world, 'routines')).toMatchObject([{ botId }]);
+});
+
+test('an imported bot is known again after it was changed, and takes nothing new once it may do more', async () => {
+  const world = await startWorld();
+  const statuses = async (prompts?: string[]) =>
+    (await world.call('transfer.import', { text: withBot({}, prompts) })).items.map(({ status }) => status);
+  await statuses();
+  const { id, runtime } = (await listed(world, 'bots')).at(-1);
+  await world.call('bots.update', { id, name: 'Mine', runtime: { ...runtime, cwd: '~/moved' } });
+  await world.restart();
+  expect(await statuses()).toEqual(['exists', 'exists']);
+  await world.call('bots.update', { id, runtime: { ...runtime, permissions: 'allow_all' } });
+  expect(await statuses()).toEqual(['exists', 'exists']);
+  expect(await statuses(['work', 'more'])).toEqual(['new', 'exists', 'new']);
+  expect(await statuses(['work', 'more'])).toEqual(['exists', 'exists', 'exists']);
+  expect((await world.call('routines.list', { botId: id })).routines).toHaveLength(1);
+});
+
 test('a reminder never lands on a shell that has its bot’s name', async () => {
   const world = await startWorld();
   const text = JSON.stringify({
@@ -135,6 +194,14 @@ test('the calendar has just the times that will run, across a clock change', asy
   );
   await world.call('app.pause');
   expect((await calendar(world, 8)).events).toEqual([]);
+});
+
+test('the calendar has no control codes and no secret', async () => {
+  const world = await startWorld();
+  for (const name of ['\u001B[31mRed\u0007\u009D\u202E\u007F', '\u0001', 'PGPASSWORD=abc123xyz pg_dump db'])
+    await world.add(dailyAt('09:00'), { name, prompt: 'PGPASSWORD=abc123xyz pg_dump db' });
+  const { events } = await calendar(world, 1);
+  expect(events.map(({ summary }) => summary)).toEqual(['Red', 'Routine', 'pg_dump']);
 });
 
 test('dense routines share the calendar’s room, crowd out no other, and are named', async () => {
