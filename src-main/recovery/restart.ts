@@ -16,6 +16,7 @@ import { followMessages } from '../routines/run-progress.ts';
 import { endRun, openRunsOf, withdrawRun } from '../routines/runs.ts';
 import { fireDueRoutines } from '../routines/scheduler.ts';
 import type { Storage } from '../store/storage.ts';
+import { renamedForSecrets } from '../transfer/rename-stored.ts';
 import { applyZoneRules, noticeClockSetBack } from './clock-changes.ts';
 
 const MAY_HAVE_RUN = {
@@ -84,6 +85,17 @@ function mendOrphans(context: Context): void {
   }
 }
 
+/** Before any run is recorded, since a name goes to the log and the webhook. */
+function takeSecretsOutOfNames(context: Context): void {
+  const { routines, bots } = context.live;
+  const { renamed, notice } = renamedForSecrets(
+    routines.all(),
+    ({ botId }) => bots.get(botId)?.runtime.kind ?? 'shell',
+  );
+  for (const routine of renamed) routines.put(routine);
+  if (renamed.length > 0) tellOwner(context, notice);
+}
+
 function failInterrupted(context: Context): void {
   const { live } = context;
   for (const message of live.messages.all()) {
@@ -132,6 +144,7 @@ export function recoverAtStart(
   { restored, damage }: Pick<Storage, 'restored' | 'damage'>,
 ): void {
   for (const notice of damage) tellOwner(context, notice);
+  takeSecretsOutOfNames(context);
   mendOrphans(context);
   if (context.live.bots.size === 0) createFirstBots(context);
   applyZoneRules(context);

@@ -6,6 +6,7 @@ import { envelopeFor } from '../bots/envelope.ts';
 import { chargeRun, overBudget } from '../budget/accounts.ts';
 import type { Context } from '../context.ts';
 import type { StoredRoutine } from '../store/state.ts';
+import { secretsStillMissing } from '../transfer/secrets.ts';
 import { type Admission, admit, skip } from './admission.ts';
 import { endRun, openRunsOf, withdrawRun } from './runs.ts';
 
@@ -45,6 +46,8 @@ export function post(context: Context, routine: StoredRoutine, run: OpenRun, gat
 }
 
 function passGate(context: Context, routine: StoredRoutine, run: OpenRun): Run {
+  const missing = secretsStillMissing(routine, requireBot(context, routine.botId).runtime);
+  if (missing) return endRun(context, run, { status: 'failed', reason: 'error', detail: missing });
   if (routine.gate === null) return post(context, routine, run);
   const unaffordable = overBudget(context, { botId: routine.botId, routineId: routine.id });
   if (unaffordable) return endRun(context, run, skip('budget', unaffordable));
