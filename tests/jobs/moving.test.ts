@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ICAL from 'ical.js';
 import { expect, onTestFinished } from 'vitest';
@@ -11,7 +11,9 @@ const SAMPLE = readFileSync(join(import.meta.dirname, 'samples/crontab'), 'utf8'
 test('a crontab moves in turned off, runs once it is on, and moves out again with no secrets', async ({
   owner,
 }) => {
-  const saved = SAMPLE.replace('/srv/back ups', owner.path('back ups')).replaceAll('\n', '\r\n');
+  const saved = SAMPLE.replace('/srv/back ups', owner.path('back ups'))
+    .replace('CRON_TZ=Asia/Tokyo', 'MAIL_PASSWORD=s3cret')
+    .replaceAll('\n', '\r\n');
   writeFileSync(owner.path('saved'), `\uFEFF${saved}`);
   owner.sandbox.install('crontab', 'cat ~/saved');
   await owner.types('mkdir Documents "back ups"');
@@ -31,7 +33,7 @@ test('a crontab moves in turned off, runs once it is on, and moves out again wit
     .getAllSubcomponents('vevent')
     .map((event) => String(event.getFirstPropertyValue('dtstart')));
   expect([starts.length, starts[0]]).toEqual([90, '2027-03-03T02:30:00Z']);
-  expect(readFileSync(owner.path('routines.json'), 'utf8')).not.toContain('back ups');
+  expect(readFileSync(owner.path('routines.json'), 'utf8')).not.toContain('s3cret');
 
   const other = new Sandbox();
   onTestFinished(() => other.dispose());
@@ -39,15 +41,72 @@ test('a crontab moves in turned off, runs once it is on, and moves out again wit
   await other.json('import', owner.path('routines.json'));
   await other.json('import', owner.path('routines.json'));
   expect((await other.json('list')).routines.map(({ enabled }) => enabled)).toEqual([false, false, false]);
-  // With the folder's name left empty, it would have written to the root.
-  const stopped = await other.routines('run', 'Nightly backup', '--wait');
-  expect(stopped).toMatchObject({
-    code: 1,
-    stdout: expect.stringMatching(/BACKUP_DIR: was left out[^\n]*\n$/),
+  const keptItsFolder = 'mkdir Documents; routines run "Nightly backup" --wait';
+  expect(await other.shell(keptItsFolder)).toMatchObject({ code: 0 });
+});
+
+test.for(['/bin/sh', '/bin/bash'])(
+  'under %s, a job whose password was left out touches nothing until the bot has it',
+  async (shell, { owner }) => {
+    const job = `PGPASSWORD='s3cret 1' printenv PGPASSWORD | cat > dump`;
+    writeFileSync(owner.path('tab'), `SHELL=${shell}\n@daily ${job}\n`);
+    await owner.types('routines import tab; routines export out.json');
+    expect(readFileSync(owner.path('out.json'), 'utf8')).not.toContain('s3cret');
+
+    const other = new Sandbox();
+    onTestFinished(() => other.dispose());
+    await other.startDaemon();
+    await other.json('import', owner.path('out.json'));
+    expect(
+      await other.shell('echo good > dump; routines run printenv --wait; echo $?; cat dump'),
+    ).toMatchObject({
+      stdout: '1\ngood\n',
+      stderr: expect.stringContaining('It needs PGPASSWORD'),
+    });
+    const filledIn =
+      'routines bots edit Shell --env PGPASSWORD=again; routines run printenv --wait; cat dump';
+    expect((await other.shell(filledIn)).stdout).toMatch(/\nagain\n$/);
+  },
+);
+
+test('a routine is named after its program, so its password reaches no webhook, log or file', async ({
+  owner,
+}) => {
+  const add = (bot: string, text: string) =>
+    owner.types(`routines add "daily at 9:00" --bot ${bot} -- '${text}'`);
+  expect(await add('Shell', 'PGPASSWORD=abc123xyz no_dump db')).toContain('Added "no_dump"');
+  expect(await add('Shell', 'PGPASSWORD=abc123xyz no_dump other')).toContain('Added "no_dump (2)"');
+  expect(await add('Ada', 'Use token=abc123xyz to list issues')).toContain(
+    'Added "Use token=… to list issues"',
+  );
+  await owner.sandbox.routines('run', 'no_dump', '--wait');
+  const told = JSON.stringify(await owner.told(1));
+  const written = await owner.types('routines export; routines export --ics; cat data/routines.log');
+  expect(told).toContain('no_dump');
+  expect(told + written).not.toContain('abc123xyz');
+});
+
+test('the name of a routine is not taken for the file to export to', async ({ owner }) => {
+  await owner.types('routines add "daily at 9:00" --bot Shell -- ./backup.sh');
+  for (const name of ['Morning brief', 'Backup.sh']) {
+    expect(await owner.sandbox.routines('export', name)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('routines export routines.json'),
+    });
+    expect(existsSync(owner.path(name))).toBe(false);
+  }
+  await owner.types('routines export ./plain; routines export all.txt; test -s plain -a -s all.txt');
+});
+
+test('the installed crontab is not imported until it is said whether CRON_TZ counts', async ({ owner }) => {
+  owner.sandbox.install('crontab', String.raw`printf 'CRON_TZ=Asia/Tokyo\n0 9 * * * job\n'`);
+  expect(await owner.sandbox.routines('import', '--crontab')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/--cron-tz follow.*Asia\/Tokyo.*--cron-tz ignore.*UTC/s),
   });
-  const filledIn =
-    'mkdir Documents to; routines bots edit Shell --env BACKUP_DIR=to; routines run "Nightly backup" --wait; ls to';
-  expect((await other.shell(filledIn)).stdout).toMatch(/\.tgz\n$/);
+  expect(await owner.routine('job')).toBeUndefined();
+  await owner.types('routines import --crontab --cron-tz ignore');
+  expect(await owner.routine('job')).toMatchObject({ timeZone: 'UTC' });
 });
 
 test('an imported line prints what it does under cron, whatever the bot’s shell and folder', async ({
