@@ -1,6 +1,7 @@
 import { useCallback, useEffect, useState } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
+import { hasSecret } from '../../src-shared/secrets/find.ts';
 import { useNavigation, type View } from '../app/navigation.ts';
 
 /** Raise it when a form's fields change, so that an older draft is not read as the new shape. */
@@ -9,8 +10,10 @@ const DRAFT_FORMAT = 2;
 interface Draft {
   view: View;
   title: string;
-  initial: unknown;
-  value: unknown;
+  initial: object;
+  value: object;
+  /** The fields whose changes were not saved with it, in words. */
+  lost?: string[];
 }
 
 interface Drafts {
@@ -20,10 +23,36 @@ interface Drafts {
   messages: Record<string, string>;
 }
 
+/** A bot's variables are never written with a draft, nor are arguments that hold a secret. */
+function withoutSecrets(draft: Draft): Draft {
+  if (draft.view.view !== 'edit-bot') return draft;
+  const initial: Record<string, unknown> = { ...draft.initial };
+  const value: Record<string, unknown> = { ...draft.value };
+  const lost = [...(draft.lost ?? [])];
+  const hasSecretArguments = [initial, value].some(({ args }) => typeof args === 'string' && hasSecret(args));
+  const fields = { env: 'variables', ...(hasSecretArguments && { args: 'arguments' }) };
+  for (const [field, words] of Object.entries(fields)) {
+    if (JSON.stringify(initial[field]) !== JSON.stringify(value[field])) lost.push(words);
+    delete initial[field];
+    delete value[field];
+  }
+  return { ...draft, initial, value, lost };
+}
+
 /** Kept in local storage, since closing the window destroys it without asking. */
 export const useDrafts = create<Drafts>()(
-  persist((): Drafts => ({ edits: {}, messages: {} }), { name: 'drafts', version: DRAFT_FORMAT }),
+  persist((): Drafts => ({ edits: {}, messages: {} }), {
+    name: 'drafts',
+    version: DRAFT_FORMAT,
+    partialize: ({ edits, messages }) => ({
+      edits: Object.fromEntries(Object.entries(edits).map(([key, draft]) => [key, withoutSecrets(draft)])),
+      messages,
+    }),
+  }),
 );
+
+// What was read is written again at once, in case it was saved with variables in it.
+if (Object.keys(useDrafts.getState().edits).length > 0) useDrafts.setState({});
 
 export function draftKey(view: View): string {
   return JSON.stringify(view);
@@ -52,9 +81,8 @@ export function useDraft<Value extends object>(view: View, title: string, begin:
   const [{ initial, value }, setEdit] = useState(() => {
     const kept = useDrafts.getState().edits[key];
     const fresh = begin();
-    return kept
-      ? { initial: kept.initial as Value, value: kept.value as Value }
-      : { initial: fresh, value: fresh };
+    // What a draft was saved without is taken from the form as it is now.
+    return { initial: { ...fresh, ...kept?.initial }, value: { ...fresh, ...kept?.value } };
   });
   useEffect(() => {
     const unsaved = JSON.stringify(value) !== JSON.stringify(initial);

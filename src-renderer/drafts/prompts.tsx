@@ -27,7 +27,7 @@ export function LeftoverDrafts(): ReactNode {
   const open = useNavigation((state) => draftKey(state.current));
   return Object.entries(edits)
     .filter(([key]) => key !== open)
-    .map(([key, { view, title }]) => (
+    .map(([key, { view, title, lost = [] }]) => (
       <Callout
         key={key}
         tone="info"
@@ -41,6 +41,7 @@ export function LeftoverDrafts(): ReactNode {
         }
       >
         <strong>You have an unsaved edit.</strong> {title}
+        {lost.length > 0 && `. Changes to its ${lost.join(' and ')} are not kept when the window closes.`}
       </Callout>
     ));
 }
