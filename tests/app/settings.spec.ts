@@ -31,12 +31,15 @@ test('a crontab is previewed and imported once, and the export is saved with no 
   );
   await expect(page.getByRole('region', { name: 'New' })).toContainText(/Nightly backup.*Every day at 2:30/);
   expect((await app.call('routines.list', {})).routines).toEqual([]);
+  await expect(button(page, 'Import 3 routines')).toBeDisabled();
+  await page.getByText('Asia/Tokyo time').click();
   await expectAccessible(page);
   await button(page, 'Import 3 routines').click();
   await expect(page.getByRole('alert').getByText('Imported 3 routines.')).toBeVisible();
 
   writeFileSync(join(computer.home, 'bin', 'crontab'), `#!/bin/sh\ncat '${CRONTAB}'`, { mode: 0o755 });
   await button(page, 'Read my crontab').click();
+  await page.getByText('Asia/Tokyo time').click();
   await expect(page.getByText('There is nothing new to import.')).toBeVisible();
   await page.keyboard.press('Escape');
 
@@ -46,11 +49,12 @@ test('a crontab is previewed and imported once, and the export is saved with no 
       item.setSavePath(`${folder}/saved.${item.getFilename().split('.').pop()}`),
     );
   }, computer.home);
+  await app.addRoutine({ prompt: 'PGPASSWORD=s3cret pg_dump' });
   const saved = (name: string) => readFileSync(join(computer.home, name), 'utf8');
   await button(page, 'Export JSON…').click();
-  await expect(() => expect(JSON.parse(saved('saved.json')).routines).toHaveLength(3)).toPass();
-  expect(saved('saved.json')).not.toContain('back ups');
-  await expect(page.getByRole('region', { name: /^Left out of/ })).toContainText('BACKUP_DIR');
+  await expect(() => expect(JSON.parse(saved('saved.json')).routines).toHaveLength(4)).toPass();
+  expect(saved('saved.json')).not.toContain('s3cret');
+  await expect(page.getByRole('region', { name: /^Left out of/ })).toContainText('PGPASSWORD');
   await expectAccessible(page);
   await button(page, 'Export calendar…').click();
   await expect(() => expect(saved('saved.ics')).toContain('END:VCALENDAR')).toPass();
