@@ -83,7 +83,7 @@ export const METHODS = {
     },
   ),
   'routines.parse': read(
-    'Turns a phrase or a cron expression into a schedule.',
+    'Turns a phrase or a cron expression into a schedule. One that could mean several is refused with `readings`.',
     { text: text('phrase', LIMITS.phraseChars), timeZone: timeZone.optional() },
     { schedule: scheduleSchema, timeZone, words: z.string() },
   ),
@@ -166,7 +166,11 @@ export const METHODS = {
   'zones.offsets': read(
     "Gives a zone's offsets for ten years either side of now, oldest first.",
     { timeZone: timeZone.optional() },
-    { timeZone, offsets: z.array(z.object({ from: instant, offsetMinutes: z.number() })) },
+    {
+      timeZone,
+      offsets: z.array(z.object({ from: instant, offsetMinutes: z.number() })),
+      problem: z.string().optional().describe("Why UTC stands in, when the computer's zone is not known"),
+    },
   ),
 
   ...OVERVIEW_METHODS,

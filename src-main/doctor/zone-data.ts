@@ -8,7 +8,16 @@ export function checkZoneData(zones: Pick<Zones, 'data' | 'computer'>, now: numb
   const title = 'Time zone data';
   const { source, version } = zones.data();
   const from = source === 'system' ? 'the operating system' : 'the runtime that Routines runs on';
-  const detail = `Version ${version} from ${from}. This computer is in ${zones.computer().name}.`;
+  const { name, problem } = zones.computer();
+  if (problem) {
+    return {
+      title,
+      status: 'warning',
+      detail: `Version ${version} from ${from}. ${problem} Times are shown in UTC, and each new routine must name its zone.`,
+      fix: 'Set TZ to a zone such as Europe/Berlin, or unset it, and start Routines again.',
+    };
+  }
+  const detail = `Version ${version} from ${from}. This computer is in ${name}.`;
   const year = Number.parseInt(version);
   if (now < Date.parse(`${year + 1}-${FIRST_RELEASE_BY}`)) return { title, status: 'ok', detail };
   return {

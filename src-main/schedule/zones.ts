@@ -1,4 +1,6 @@
 import { Refusal } from '../../src-shared/errors.ts';
+import { computerSetting, findComputerZone } from './zone-data/computer-zone.ts';
+import type { ComputerZone } from './zone-data/computer-zone.ts';
 import { runtimeZone } from './zone-data/runtime-rules.ts';
 import {
   findSystemFolder,
@@ -16,9 +18,13 @@ export interface ZoneData {
 }
 
 export interface Zones {
-  /** Takes any letter case, and spaces for underscores. An unknown name is refused with a suggestion. */
-  get(name: string, field?: string): Zone;
-  computer(): Zone;
+  /**
+   * Takes any letter case, and spaces for underscores. An unknown name is refused with a suggestion. No name means the
+   * computer's zone, which is refused if it is not known.
+   */
+  get(name: string | undefined, field?: string): Zone;
+  /** For showing times and counting days, never for a schedule: with a `problem`, it is UTC standing in. */
+  computer(): Zone & { problem?: string };
   /** Every zone for a picker, by its modern name. */
   names(): string[];
   data(): ZoneData;
@@ -43,16 +49,10 @@ function newerData(folder: string | null): ZoneData {
     : { source: 'runtime', version: runtime };
 }
 
-/** Intl first lists every locale, which would slow the app's launch. Electron has Temporal, and Node 24 has not. */
-function computerZoneName(): string | undefined {
-  return 'Temporal' in globalThis
-    ? Temporal.Now.timeZoneId()
-    : new Intl.DateTimeFormat().resolvedOptions().timeZone;
-}
-
 export function openZones({ systemFolder = findSystemFolder(), computerZone }: ZonesOptions = {}): Zones {
   let data = newerData(systemFolder);
   let names: string[] | undefined;
+  let computer: { setting: string; found: ComputerZone } | undefined;
   /** Holds only names that exist, by their key and proper spelling, so the database bounds it. */
   const zones = new Map<string, Zone>();
 
@@ -91,7 +91,21 @@ export function openZones({ systemFolder = findSystemFolder(), computerZone }: Z
     return names;
   }
 
-  function get(name: string, field = 'timeZone'): Zone {
+  function ofComputer(): ComputerZone {
+    if (computerZone !== undefined) return { zone: get(computerZone) };
+    const setting = computerSetting();
+    if (computer?.setting !== setting)
+      computer = { setting, found: findComputerZone(setting, { find, names: listNames, systemFolder }) };
+    return computer.found;
+  }
+
+  function get(name: string | undefined, field = 'timeZone'): Zone {
+    if (name === undefined) {
+      const found = ofComputer();
+      if (found.zone) return found.zone;
+      const fix = 'Name a zone, such as Europe/Berlin, or set TZ to one and start Routines again.';
+      throw new Refusal('invalid_params', `${found.problem} ${fix}`, field);
+    }
     const zone = find(name);
     if (zone) return zone;
     throw new Refusal(
@@ -104,9 +118,8 @@ export function openZones({ systemFolder = findSystemFolder(), computerZone }: Z
   return {
     get,
     computer() {
-      if (computerZone !== undefined) return get(computerZone);
-      // A TZ that the runtime does not understand has no name, and time is then kept in UTC.
-      return find(computerZoneName() ?? 'UTC') ?? get('UTC');
+      const { zone, problem } = ofComputer();
+      return zone ?? { ...get('UTC'), problem };
     },
     names: listNames,
     data: () => data,
@@ -115,6 +128,7 @@ export function openZones({ systemFolder = findSystemFolder(), computerZone }: Z
       if (newer.source === data.source && newer.version === data.version) return false;
       data = newer;
       names = undefined;
+      computer = undefined;
       zones.clear();
       return true;
     },

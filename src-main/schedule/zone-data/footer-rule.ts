@@ -28,6 +28,12 @@ function dayIn(year: number, date: string): number {
   return firstDayOf(year, 1) + count - (count >= 60 && isLeapYear(year) ? 0 : 1);
 }
 
+/** The offset outside summer time; undefined for a text that is no such string. */
+export function standardOffsetOf(footer: string): number | undefined {
+  const text = FOOTER.exec(footer)?.[1];
+  return text === undefined ? undefined : 0 - spanMs(text);
+}
+
 export function parseFooterRule(footer: string): FooterRule | undefined {
   if (footer === '') return () => [];
   const match = FOOTER.exec(footer);

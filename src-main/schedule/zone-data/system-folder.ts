@@ -15,7 +15,7 @@ const VERSION_BYTES = 64;
 /** Files in the folder that are in the format but are not places. */
 const NOT_ZONES = /^(posix|right|posixrules|localtime|factory)(\/|$)/i;
 
-function attempt<Value>(read: () => Value): Value | undefined {
+export function attempt<Value>(read: () => Value): Value | undefined {
   try {
     return read();
   } catch {

@@ -50,7 +50,7 @@ export function parseTzif(file: Buffer): ZoneRules | undefined {
   return rulesOf(offsetOfType(0), listed, rule);
 }
 
-function rulesOf(firstOffset: number, listed: OffsetChange[], rule: FooterRule): ZoneRules {
+export function rulesOf(firstOffset: number, listed: OffsetChange[], rule: FooterRule): ZoneRules {
   const listEnds = listed.at(-1)?.at ?? -Infinity;
   return (from, to) => {
     const ruled = range(yearOf(dayOf(from)) - 1, yearOf(dayOf(to)) + 1)

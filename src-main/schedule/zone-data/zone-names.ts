@@ -49,6 +49,9 @@ const NICKNAMES: [words: string, ...zones: string[]][] = [
   ['gmt zulu', 'UTC'],
 ];
 
+/** The zones that people know by a nickname. */
+export const WELL_KNOWN_ZONES = NICKNAMES.flatMap(([, ...zones]) => zones);
+
 /** Intl takes other short names too, with surprises: to it BST is Bangladesh, and EST has no summer time. */
 const SHORT_NAMES = new Set('utc uct gmt cet eet met wet hst prc roc rok'.split(' '));
 
