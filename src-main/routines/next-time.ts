@@ -5,15 +5,17 @@ import { compileSchedule, type Timetable } from '../schedule/timetable.ts';
 import type { Zone } from '../schedule/zone.ts';
 import type { StoredRoutine } from '../store/state.ts';
 import { nextAfter, passingOver } from './cursor.ts';
-import { instantsOf, withinDates } from './date-range.ts';
+import { anchorOf, originOf, withinDates } from './date-range.ts';
 
-const compiled = new WeakMap<Schedule, { zone: Zone; anchor: string; timetable: Timetable }>();
+const compiled = new WeakMap<Schedule, { zone: Zone; origin: number; timetable: Timetable }>();
 
-function compiledOnce({ schedule, anchor }: StoredRoutine, zone: Zone): Timetable {
+function compiledOnce(routine: StoredRoutine, zone: Zone): Timetable {
+  const { schedule } = routine;
+  const origin = originOf(routine, zone, Date.parse(routine.anchor));
   const known = compiled.get(schedule);
-  if (known?.zone === zone && known.anchor === anchor) return known.timetable;
-  const timetable = compileSchedule(schedule, zone, Date.parse(anchor));
-  compiled.set(schedule, { zone, anchor, timetable });
+  if (known?.zone === zone && known.origin === origin) return known.timetable;
+  const timetable = compileSchedule(schedule, zone, origin);
+  compiled.set(schedule, { zone, origin, timetable });
   return timetable;
 }
 
@@ -38,6 +40,6 @@ export function movedPast(context: Context, routine: StoredRoutine, after: numbe
 export function countedFromNow(context: Context, routine: StoredRoutine): StoredRoutine {
   const now = context.clock.now();
   const zone = context.zones.get(routine.timeZone);
-  const anchor = formatLocal(Math.max(now, instantsOf(routine, zone).start), zone);
+  const anchor = formatLocal(anchorOf(routine, zone, now), zone);
   return movedPast(context, { ...routine, anchor }, now);
 }

@@ -4,7 +4,7 @@ import { dayOf } from '../schedule/calendar.ts';
 import { previewSchedule } from '../schedule/preview.ts';
 import { compileSchedule } from '../schedule/timetable.ts';
 import { wallOf, type Zone } from '../schedule/zone.ts';
-import { instantsOf, withinDates } from './date-range.ts';
+import { anchorOf, instantsOf, originOf, withinDates } from './date-range.ts';
 
 const USUAL_COUNT = 5;
 
@@ -15,9 +15,13 @@ export function previewRoutine(
   now: number,
 ): Result<'routines.preview'> {
   const { start, end } = instantsOf(range, zone);
+  const after = Math.max(now, start - 1);
+  const routine = { ...range, schedule };
+  // A given `after` may be a saved routine's last time, so the count goes on from it.
+  const anchor = range.after === undefined ? anchorOf(routine, zone, now) : Math.max(now, start);
   const isElapsed = schedule.kind === 'interval' && !schedule.window;
-  const after = Math.max(now, isElapsed ? start : start - 1);
-  const preview = previewSchedule(schedule, zone, after, count);
+  const origin = isElapsed ? originOf(routine, zone, anchor) : after;
+  const preview = previewSchedule(schedule, zone, after, count, origin);
   const times = preview.times.filter((time) => Date.parse(time) < end);
   const localTimes = preview.localTimes.slice(0, times.length);
   const skipped = times.flatMap((time, index) => {
@@ -25,7 +29,7 @@ export function previewRoutine(
     return skipDates.includes(date) ? [{ time, text: `${date} is one of the dates to skip.` }] : [];
   });
 
-  const timetable = withinDates(compileSchedule(schedule, zone, after), range, zone);
+  const timetable = withinDates(compileSchedule(schedule, zone, origin), range, zone);
   const skippedDays = new Set(skipDates.map((date) => dayOf(Date.parse(date))));
   let timesIn30Days = 0;
   for (

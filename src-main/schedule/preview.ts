@@ -7,15 +7,16 @@ import { compileSchedule, settleSchedule } from './timetable.ts';
 import { describeSchedule } from './words.ts';
 import type { Zone } from './zone.ts';
 
-/** The next `count` times strictly after `after`, which is also where a plain interval counts from. */
+/** The next `count` times strictly after `after`. A plain interval counts from `origin`. */
 export function previewSchedule(
   given: Schedule,
   zone: Zone,
   after: number,
   count: number,
+  origin = after,
 ): Omit<Result<'routines.preview'>, 'timesIn30Days'> {
   const schedule = settleSchedule(given, zone, after);
-  const timetable = compileSchedule(schedule, zone, after);
+  const timetable = compileSchedule(schedule, zone, origin);
   const times = [];
   for (
     let time = timetable.next(after);
