@@ -12,12 +12,21 @@ export const ERROR_CODES = [
 
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
+/** One thing that a phrase could mean. */
+export interface Reading {
+  /** Parses to this meaning and no other. */
+  phrase: string;
+  words: string;
+}
+
 export interface ProtocolError {
   code: ErrorCode;
   /** Says what to change. */
   message: string;
   /** The parameter at fault, as a dotted path such as `schedule.times.0`. */
   field?: string;
+  /** What to choose from, when a phrase is refused because it could mean several things. */
+  readings?: Reading[];
 }
 
 /** Errors cross IPC and the socket as values, since a thrown one loses all but its message. */
@@ -31,22 +40,26 @@ export function isError<Result extends object>(reply: Reply<Result>): reply is {
 export class Refusal extends Error {
   readonly code: ErrorCode;
   readonly field: string | undefined;
+  readonly readings: Reading[] | undefined;
 
-  constructor(code: ErrorCode, message: string, field?: string) {
+  constructor(code: ErrorCode, message: string, field?: string, readings?: Reading[]) {
     super(message);
     this.code = code;
     this.field = field;
+    this.readings = readings;
   }
 
   toJSON(): ProtocolError {
-    return { code: this.code, message: this.message, ...(this.field ? { field: this.field } : {}) };
+    const { code, message, field, readings } = this;
+    return { code, message, ...(field ? { field } : {}), ...(readings ? { readings } : {}) };
   }
 }
 
 /** Turns an error value back into a throw. */
 export function unwrap<Result extends object>(reply: Reply<Result>): Result {
-  if (isError(reply)) throw new Refusal(reply.error.code, reply.error.message, reply.error.field);
-  return reply;
+  if (!isError(reply)) return reply;
+  const { code, message, field, readings } = reply.error;
+  throw new Refusal(code, message, field, readings);
 }
 
 export function messageOf(error: unknown): string {

@@ -31,6 +31,10 @@ export function ordinal(value: number): string {
   return `${value}${suffix ?? 'th'}`;
 }
 
+export function ordinalInWords(value: number): string {
+  return NTH_WORDS[value - 1] ?? ordinal(value);
+}
+
 export function weekdayName(weekday: number): string {
   return WEEKDAY_NAMES[weekday] ?? '';
 }
@@ -67,6 +71,11 @@ export function timeInWords(minutes: number): string {
 
 export function atTimes(times: readonly number[]): string {
   return `at ${listOf(times.map(timeInWords))}`;
+}
+
+/** On only some days, midnight is 0:00: the word could mean either end of them. */
+export function atTimesOfSomeDays(times: readonly number[]): string {
+  return `at ${listOf(times.map(digitsOfTime))}`;
 }
 
 export function dateInWords(day: number): string {

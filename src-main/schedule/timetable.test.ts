@@ -164,7 +164,7 @@ describe('for any schedule', () => {
   const anySchedule = fc.oneof(anyStructured, anyCron);
   const runs = { seed: 1, numRuns: 500 };
 
-  test('times increase, and any instant between two gives the later', () => {
+  test('times increase, and any instant between two gives the later', async () => {
     const property = fc.property(anySchedule, anyZone, anyInstant, fc.nat(), (schedule, zone, now, pick) => {
       const timetable = compileSchedule(schedule, zone, now);
       let previous = now;
@@ -175,10 +175,10 @@ describe('for any schedule', () => {
         previous = time;
       }
     });
-    fc.assert(property, runs);
+    await fc.assert(property, runs);
   });
 
-  test('a conversion to or from cron keeps the times', () => {
+  test('a conversion to or from cron keeps the times', async () => {
     const property = fc.property(anySchedule, anyZone, anyInstant, (schedule, zone, now) => {
       const expression = cronOf(schedule);
       const asCron = expression === null ? null : cron(expression);
@@ -186,10 +186,10 @@ describe('for any schedule', () => {
         if (other) expect(timesOf(other, zone, now)).toEqual(timesOf(schedule, zone, now));
       }
     });
-    fc.assert(property, runs);
+    await fc.assert(property, runs);
   });
 
-  test('due times agree with visiting each', () => {
+  test('due times agree with visiting each', async () => {
     const property = fc.property(
       anySchedule,
       anyZone,
@@ -205,6 +205,6 @@ describe('for any schedule', () => {
         });
       },
     );
-    fc.assert(property, runs);
+    await fc.assert(property, runs);
   });
 });

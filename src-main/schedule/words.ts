@@ -7,6 +7,7 @@ import { cronInWords } from './cron/cron-words.ts';
 import { parseCron } from './cron/parse-cron.ts';
 import {
   atTimes,
+  atTimesOfSomeDays,
   capitalised,
   dateInWords,
   eachWeekday,
@@ -16,8 +17,8 @@ import {
 import { ordinal, pluralWeekdays, timeInWords, wallInWords } from './english.ts';
 import { weeklyDays } from './wall-times.ts';
 
-function at(times: string[]): string {
-  return atTimes(sortedSet(times.map(minutesOf)));
+function at(times: string[], isEveryDay = false): string {
+  return (isEveryDay ? atTimes : atTimesOfSomeDays)(sortedSet(times.map(minutesOf)));
 }
 
 function weeklyDaysInWords({ days, everyWeeks = 1 }: ScheduleOf<'weekly'>): string {
@@ -30,7 +31,8 @@ function weeklyDaysInWords({ days, everyWeeks = 1 }: ScheduleOf<'weekly'>): stri
 }
 
 function weekly(schedule: ScheduleOf<'weekly'>): string {
-  const words = `${weeklyDaysInWords(schedule)} ${at(schedule.times)}`;
+  const days = weeklyDaysInWords(schedule);
+  const words = `${days} ${at(schedule.times, days === 'Every day')}`;
   if (schedule.startsOn === undefined) return words;
   return `${words}, starting ${dateInWords(weeklyDays(schedule)(dayOfDate(schedule.startsOn)))}`;
 }

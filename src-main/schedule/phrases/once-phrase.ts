@@ -1,13 +1,12 @@
 import { LAST_INSTANT, dateTimeText } from '../../../src-shared/calendar-text.ts';
 import type { Schedule } from '../../../src-shared/schedule.ts';
-import { DAY_MS, MINUTE_MS, dayOf, weekdayOf } from '../calendar.ts';
-import { dateInWords, weekdayName } from '../english.ts';
+import { DAY_MS, MINUTE_MS, dayOf } from '../calendar.ts';
 import { wallOf } from '../zone.ts';
 import type { Zone } from '../zone.ts';
-import { dayNamed } from './dates.ts';
+import { comingWeekday, dayNamed, nextMonday, requireWeekday, workingDaysAfter } from './dates.ts';
 import { refusePhrase } from './draft.ts';
 import type { Draft } from './draft.ts';
-import { DAWN, DEFAULT_TIME, takeTimes } from './hours.ts';
+import { DEFAULT_TIME, isAfterMidnight, takeTimes } from './hours.ts';
 
 const EXAMPLE = 'tomorrow at 9';
 
@@ -16,7 +15,7 @@ function refuseFarOff(instant: number): void {
 }
 
 /** The offset is kept only where the wall time alone would mean another instant. */
-function onceAt(instant: number, zone: Zone): Schedule {
+export function onceAt(instant: number, zone: Zone): Schedule {
   refuseFarOff(instant);
   const wall = wallOf(instant, zone);
   return {
@@ -26,36 +25,38 @@ function onceAt(instant: number, zone: Zone): Schedule {
 }
 
 /** Milliseconds since the start of the named day. Only a once can have seconds. */
-function takeTime(draft: Draft): number | undefined {
+function takeTime(draft: Draft, sinceMidnight: number): number | undefined {
   const seconds = /^\d\d?:\d\d:([0-5]\d)/.exec(draft.peek('times')?.[0] ?? '')?.[1];
-  const [time, ...others] = takeTimes(draft, (text) => text.replace(/(?<=:\d\d):[0-5]\d/, '')) ?? [];
+  const setting = {
+    namesDay: draft.has('date', 'weekdays', 'delay'),
+    mayBePlainWords: seconds !== undefined || (draft.has('once') && /\d{4}/.test(draft.peek('date') ?? '')),
+  };
+  const [time, ...others] = takeTimes(draft, setting, (text) => text.replace(/(?<=:\d\d):[0-5]\d/, '')) ?? [];
   if (others.length > 0) refusePhrase('A routine that runs once has one time. Give one, or add "every day".');
   if (time === undefined) return undefined;
-  const afterMidnight =
-    draft.peek('dayParts')?.includes('night') && time < DAWN && draft.has('date', 'weekdays');
-  return time * MINUTE_MS + Number(seconds ?? 0) * 1000 + (afterMidnight ? DAY_MS : 0);
+  const ms = time * MINUTE_MS + Number(seconds ?? 0) * 1000;
+  if (!setting.namesDay || !isAfterMidnight(draft, time)) return ms;
+  return draft.peek('date') === 'today' && ms > sinceMidnight
+    ? draft.choose('It is past midnight, so that could be this night or the next.', [ms, ms + DAY_MS])
+    : ms + DAY_MS;
 }
 
 /** The days that could be meant, the first of which that is still ahead is taken. */
 function takeDays(draft: Draft, today: number): number[] {
   const delay = draft.take('delay');
-  if (delay) return [today + delay.days];
+  if (delay) return [delay.working ? workingDaysAfter(today, delay.days) : today + delay.days];
   const date = draft.take('date');
   const [weekday, ...others] = draft.take('weekdays') ?? [];
   if (others.length > 0)
     refusePhrase('A routine that runs once has one day. Give one, or begin with "every".');
-  const daysTo = (from: number): number => ((weekday ?? 0) - weekdayOf(from) + 7) % 7;
   if (date === undefined) {
-    return weekday === undefined ? [today, today + 1] : [today + daysTo(today), today + daysTo(today) + 7];
+    if (weekday === undefined) return [today, today + 1];
+    return [comingWeekday(weekday, today), comingWeekday(weekday, today) + 7];
   }
-  if (weekday !== undefined && date === 'next week') return [today - weekdayOf(today) + 7 + weekday];
-  const day = dayNamed(date, today);
-  if (weekday !== undefined && daysTo(day) !== 0) {
-    refusePhrase(
-      `${dateInWords(day)} is a ${weekdayName(weekdayOf(day))}, not a ${weekdayName(weekday)}. Change one of them.`,
-    );
-  }
-  return [day];
+  if (weekday !== undefined && date === 'next week') return [nextMonday(today) + weekday];
+  if (weekday !== undefined && /^next (?:month|year)$/.test(date))
+    refusePhrase(`${draft.said('date')} has several such days. Give the date, as in "5 March".`);
+  return [requireWeekday(dayNamed(date, today, draft.choose), weekday)];
 }
 
 export function oncePhrase(draft: Draft, zone: Zone, now: number): Schedule {
@@ -72,7 +73,9 @@ export function oncePhrase(draft: Draft, zone: Zone, now: number): Schedule {
   const offset = draft.take('offset');
   const wallNow = wholeSecond + (offset ?? zone.offsetAt(now));
   const today = dayOf(wallNow);
-  const time = takeTime(draft) ?? (delay ? wallNow - today * DAY_MS : DEFAULT_TIME * MINUTE_MS);
+  const time =
+    takeTime(draft, wallNow - today * DAY_MS) ??
+    (delay ? wallNow - today * DAY_MS : DEFAULT_TIME * MINUTE_MS);
   const walls = takeDays(draft, today).map((day) => day * DAY_MS + time);
   draft.refuseUnused(EXAMPLE);
   walls.forEach(refuseFarOff);

@@ -76,16 +76,16 @@ test.each([
   );
 });
 
-test('the words of any structured schedule parse back to the same times', () => {
+test('the words of any structured schedule parse back to the same times', async () => {
   const property = fc.property(anyStructured, anyZone, anyInstant, (given, zone, now) => {
     const schedule = settleSchedule(given, zone, now);
     const parsed = parsePhrase(describeSchedule(schedule), { zones, zone, now });
     expect(timesOf(parsed.schedule, parsed.zone, now)).toEqual(timesOf(schedule, zone, now));
   });
-  fc.assert(property, { seed: 2, numRuns: 2000 });
+  await fc.assert(property, { seed: 2, numRuns: 2000 });
 });
 
-test('any jumble of words or cron gives a schedule with words, or a refusal', () => {
+test('any jumble of words or cron gives a schedule with words, or a refusal', async () => {
   const known = UNDERSTOOD.flatMap(([text]) => text.split(' '));
   const word = fc.oneof(
     { weight: 8, arbitrary: fc.constantFrom(...known, '0', '999999999', 'starting', 'utc+2') },
@@ -109,5 +109,5 @@ test('any jumble of words or cron gives a schedule with words, or a refusal', ()
     }
     expect(words).not.toMatch(/undefined|NaN| {2}/);
   });
-  fc.assert(property, { seed: 3, numRuns: 5000 });
+  await fc.assert(property, { seed: 3, numRuns: 5000 });
 });

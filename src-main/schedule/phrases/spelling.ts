@@ -1,4 +1,5 @@
 /** Brings the many ways of saying a thing to the one way that the clauses know. */
+import { ordinal } from '../english.ts';
 
 const ONES = 'one two three four five six seven eight nine'.split(' ');
 const TEENS = 'ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen'.split(' ');
@@ -8,37 +9,43 @@ const NUMBER_WORDS = new RegExp(
   String.raw`\b(?:(${TENS.join('|')})(?:[ -](${ONES.join('|')}))?|(${SMALL.join('|')}))\b`,
   'g',
 );
-const ORDINALS = 'first second third fourth fifth sixth seventh eighth ninth tenth'.split(' ');
+const ORDINALS = [
+  ...'first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth'.split(' '),
+  ...TEENS.slice(3).map((teen) => `${teen}th`),
+];
 const ORDINAL_WORDS = new RegExp(
-  String.raw`\b(${ORDINALS.filter((word) => word !== 'second').join('|')})\b`,
+  String.raw`\b(?:(?:twenty|thirty)[ -])?(${ORDINALS.join('|')}|twentieth|thirtieth)\b`,
   'g',
 );
-const ORDINAL_DIGITS = '1st 2nd 3rd 4th 5th 6th 7th 8th 9th 10th'.split(' ');
 
 const SAME_MEANING: [RegExp, string][] = [
   [/\b([ap])\.m\b\.?/g, '$1m'],
   [/(?<=[a-z])\.(?= |,|$)|[.!]$/g, ''],
-  [/ ?& ?| \+ /g, ' and '],
+  [/ ?& ?|(?<!utc|gmt) \+ /g, ' and '],
   [/ ?@ ?/g, ' at '],
+  [/^\d+ ?o'? ?clock/g, 'at $&'],
   [/ ?\bo'? ?clock\b/g, ''],
   [/\b12(?::00)? ?(noon|midnight)\b/g, '$1'],
-  [/\b(?:each|once (?:a|an|per|every|each))\b/g, 'every'],
+  [/\beach\b/g, 'every'],
   [/\bevery single\b/g, 'every'],
   [/\beveryday\b|\bdaily\b/g, 'every day'],
   [/\bnightly\b/g, 'every night'],
   [/\bhalf[ -]hourly\b/g, 'every 30 minutes'],
   [/\bhourly\b/g, 'every hour'],
-  [/\b(?:fortnightly|bi-?weekly|every fortnight)\b/g, 'every 2 weeks'],
-  [/\bweekly\b/g, 'every week'],
-  [/\bmonthly\b/g, 'every month'],
+  [/\b(?:fortnightly|(?:every|once a) fortnight)\b/g, 'every 2 weeks'],
+  [/(?<!bi-)\bweekly\b/g, 'every week'],
+  [/(?<!bi-)\bmonthly\b/g, 'every month'],
   [/\b(?:yearly|annually)\b/g, 'every year'],
+  [/\bonce (?:a|per|every) (day|week|month)\b/g, '1 time a $1'],
+  [/\bonce (?:a|an|per|every)\b/g, 'every'],
   [/\b(?:an?|1) hour and a half\b|(?<=every )hour and a half\b/g, '90 minutes'],
-  [/\b(\d+) and a half\b/g, '$1.5'],
-  [/(?:\ba )?\bhalf[ -](?:an )?hour\b/g, '30 minutes'],
+  [/\b(\d+)(?: and a half| 1\/2| ?1⁄2)\b/g, '$1.5'],
+  [/(?:\ba )?\b(?:half|(?<!\d )1[/⁄]2)[ -](?:an )?hour\b/g, '30 minutes'],
   [/(?:\ba )?\bquarter[ -](?:of an )?hour\b/g, '15 minutes'],
-  [/\bquarterly\b|\bevery quarter\b/g, 'every 3 months'],
-  [/\bhalf past (\d\d?)(?!\d)/g, '$1:30'],
-  [/(?:\ba )?\bquarter past (\d\d?)(?!\d)/g, '$1:15'],
+  [/\bquarterly\b/g, 'every quarter'],
+  // With a point, since "3:30" can pass for the 24-hour clock and "half past 3" cannot.
+  [/\bhalf past (\d\d?)(?!\d)/g, '$1.30'],
+  [/(?:\ba )?\bquarter past (\d\d?)(?!\d)/g, '$1.15'],
   [/\b(\d\d?)(?=(?:(?:,| and) \d\d?){1,11}(?: min(?:ute)?s?)? past\b)/g, '$1 past'],
   [/\bhalf past\b/g, ':30'],
   [/(?:\ba )?\bquarter past\b/g, ':15'],
@@ -51,12 +58,15 @@ const SAME_MEANING: [RegExp, string][] = [
   [/\balternate\b|\balternating\b/g, 'every other'],
   [/\btwice\b/g, '2 times'],
   [/\bfinal\b/g, 'last'],
+  [/\bpenultimate\b|\bnext[ -]to[ -]last\b/g, '2nd last'],
+  [/\blast(?: ([a-z]+))? but 1\b/g, '2nd last $1'],
   [/\b(?:start|beginning) of\b/g, '1st of'],
   [/\bend of\b/g, 'last day of'],
   [/\bof month\b/g, 'of the month'],
   [/\bmonth[ -]end\b/g, 'last day of the month'],
   // "Second" is also a unit.
-  [/(?<!\d )\bsecond\b(?!$| at\b| from\b)/g, '2nd'],
+  [/(?<!\d )\bsecond\b(?!$| at\b| from\b)|(?<=the )second\b/g, '2nd'],
+  [/ {2,}/g, ' '],
 ];
 
 /** The text without what pasting adds: invisible characters, odd spaces and dashes, and quotation marks around it. */
@@ -77,10 +87,13 @@ function numberOf(_: string, tens?: string, ones?: string, small?: string): stri
   return String(base + SMALL.indexOf(ones ?? small ?? '') + 1);
 }
 
+function ordinalOf(words: string, word: string): string {
+  if (words === 'second') return words;
+  const base = words.startsWith('twent') ? 20 : /^thirt[yi]/.test(words) ? 30 : 0;
+  return ordinal(base + ORDINALS.indexOf(word) + 1);
+}
+
 export function respell(tidied: string): string {
-  const digits = tidied
-    .toLowerCase()
-    .replaceAll(NUMBER_WORDS, numberOf)
-    .replaceAll(ORDINAL_WORDS, (word) => ORDINAL_DIGITS[ORDINALS.indexOf(word)] ?? word);
+  const digits = tidied.toLowerCase().replaceAll(ORDINAL_WORDS, ordinalOf).replaceAll(NUMBER_WORDS, numberOf);
   return SAME_MEANING.reduce((text, [pattern, meaning]) => text.replaceAll(pattern, meaning), digits).trim();
 }
