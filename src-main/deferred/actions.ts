@@ -57,7 +57,9 @@ export function createAction(
     const most = LIMITS.deferredActions.toLocaleString('en');
     throw new Refusal('too_large', `There can be at most ${most} pending actions. Delete one first.`);
   }
-  const zone = draft.timeZone === undefined ? zones.computer() : zones.get(draft.timeZone);
+  // One instant with its offset means the same in any zone, so it needs none that is known.
+  const isExact = draft.one_shot !== false && /(?:z|[+-]\d\d:\d\d)$/i.test(draft.at);
+  const zone = draft.timeZone === undefined && isExact ? zones.computer() : zones.get(draft.timeZone);
   const at = parseInstant(draft.at, zone, 'at');
   const next = formatLocal(at, zone);
   if (isLate(at, clock.now())) {

@@ -76,7 +76,7 @@ export function createRoutine(context: Context, draft: RoutineDraft, createdBy?:
   const fields = settled(context, {
     ...defaults,
     ...draft,
-    timeZone: draft.timeZone ?? zones.computer().name,
+    timeZone: zones.get(draft.timeZone).name,
   });
   return live.routines.put(
     started(context, {

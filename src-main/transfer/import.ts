@@ -37,7 +37,7 @@ function read(context: Context, source: Source): Incoming {
   const { zones } = context;
   const text = readSource(source);
   if (looksLikeJson(text)) return readExport(text);
-  const zone = source.timeZone === undefined ? zones.computer() : zones.get(source.timeZone);
+  const zone = zones.get(source.timeZone);
   const { path, crontabKind: kind, cronTz = 'follow' } = source;
   const botId = shellBotId(context, source.botId);
   return readCrontab(text, { botId, timeZone: zone.name, zones, path, kind, cronTz });

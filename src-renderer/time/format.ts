@@ -82,6 +82,9 @@ export function formatOffset(minutes: number): string {
 
 /** `America/New_York` as `New York`. */
 export function cityOf(timeZone: string): string {
+  // The database's signs are the reverse of everyone else's.
+  const [, sign, hours] = /^Etc\/GMT([+-])(\d+)$/.exec(timeZone) ?? [];
+  if (hours) return `UTC${sign === '-' ? '+' : '-'}${hours}`;
   return timeZone.slice(timeZone.lastIndexOf('/') + 1).replaceAll('_', ' ');
 }
 

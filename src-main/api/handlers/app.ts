@@ -102,6 +102,7 @@ export const appHandlers: Handlers<'app' | 'settings' | 'zones' | 'notices' | 'n
     ];
     return {
       timeZone: zone.name,
+      ...(timeZone === undefined && { problem: zones.computer().problem }),
       offsets: changes.map(({ at, offset }) => ({ from: formatInstant(at), offsetMinutes: offset / MINUTE })),
     };
   },

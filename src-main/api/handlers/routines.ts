@@ -81,7 +81,7 @@ export const routineHandlers: Handlers<'routines'> = {
   },
 
   'routines.preview': ({ zones, clock }, params) => {
-    const zone = params.timeZone === undefined ? zones.computer() : zones.get(params.timeZone);
+    const zone = zones.get(params.timeZone);
     return previewRoutine(
       params,
       zone,
@@ -90,7 +90,7 @@ export const routineHandlers: Handlers<'routines'> = {
   },
   'routines.parse': async ({ zones, clock }, { text, timeZone }) => {
     const { parsePhrase } = await import('../../schedule/phrases/parse-phrase.ts');
-    const given = timeZone === undefined ? zones.computer() : zones.get(timeZone);
+    const given = timeZone === undefined ? undefined : zones.get(timeZone);
     const { schedule, zone } = parsePhrase(text, { zones, zone: given, now: clock.now() });
     return { schedule, timeZone: zone.name, words: describeSchedule(schedule) };
   },
