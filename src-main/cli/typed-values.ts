@@ -17,9 +17,11 @@ export function parseSeconds(typed: string): number {
   return Math.round(seconds.reduce((sum, each) => sum + each));
 }
 
-/** As `parseSeconds`, but in minutes, which is also what a bare number counts. */
+/** As `parseSeconds`, but in minutes. These lengths run to hours and days, so a number alone says too little. */
 export function parseMinutes(typed: string): number {
-  const minutes = /^\s*\d+\s*$/.test(typed) ? Number(typed) : parseSeconds(typed) / 60;
+  const bare = /^\s*(\d+)\s*$/.exec(typed)?.[1];
+  if (bare) throw new InvalidArgumentError(`${bare} what? Write ${bare}m, ${bare}h or ${bare}d.`);
+  const minutes = parseSeconds(typed) / 60;
   if (!Number.isInteger(minutes))
     throw new InvalidArgumentError('Write whole minutes, such as 30m, 3h or 2d.');
   return minutes;

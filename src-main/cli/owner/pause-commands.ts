@@ -45,10 +45,16 @@ export function pauseInWords(pausedUntil: string | null, local?: string): string
 async function endOf(client: Client, typed: string): Promise<string> {
   const phrase = typed
     .trim()
+    .replace(/^(?:until|till) +(?=\d\d?$)/i, 'at ')
     .replace(/^(?:until|till) +/i, '')
-    .replace(/^for +/i, 'in ');
+    .replace(/^for +/i, 'in ')
+    // A pause until a week or a month ends when that begins.
+    .replace(/^next week(?= at |$)/i, 'monday next week')
+    .replace(/^next month(?= at |$)/i, '1st of next month')
+    .replace(/^next year(?= at |$)/i, '1st of next year')
+    .replace(/^(?=(?:the )?\d\d?(?:st|nd|rd|th)(?: at |$))/i, 'once on ');
   const { at, schedule } = await firstTimeOf(client, phrase).catch((error: unknown) => {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Refusal) || error.readings) throw error;
     const others = 'To pause only one routine or bot, use: routines off, or routines bots pause';
     throw new Refusal(error.code, `${error.message}\n${others}`);
   });

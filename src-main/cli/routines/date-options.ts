@@ -3,7 +3,6 @@ import { readDateTime } from '../../../src-shared/calendar-text.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import type { RoutineFields } from '../../../src-shared/routine.ts';
-import { firstTimeOf } from '../../api/phrase-time.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { DAY } from '../../clock/durations.ts';
 import { repeated } from '../typed-values.ts';
@@ -38,8 +37,11 @@ export async function datesFrom(
 ): Promise<Dates> {
   const { start, end, skipDate, unskipDate, skipDates } = options;
   const dateOf = (typed: string): Promise<string> => readDate(client, typed, zone);
-  const edge = async (typed: string | false | undefined): Promise<string | null | undefined> =>
-    typeof typed === 'string' ? dateOf(typed) : typed === false ? null : undefined;
+  const edge = async (
+    typed: string | false | undefined,
+    isStart = false,
+  ): Promise<string | null | undefined> =>
+    typeof typed === 'string' ? readDate(client, typed, zone, isStart) : typed === false ? null : undefined;
   const daysOf = async (ranges: string[] = []): Promise<string[]> =>
     (
       await Promise.all(
@@ -47,15 +49,20 @@ export async function datesFrom(
       )
     ).flat();
 
-  const dates = { startDate: await edge(start), endDate: await edge(end) };
+  const dates = { startDate: await edge(start, true), endDate: await edge(end) };
   if (!skipDate && !unskipDate && skipDates !== false) return dates;
   const freed = new Set(await daysOf(unskipDate));
   const all = new Set([...(skipDates === false ? [] : skipped), ...(await daysOf(skipDate))]);
   return { ...dates, skipDates: [...all.difference(freed)] };
 }
 
-/** ISO 8601, which may be in the past, or words for a day to come. */
-async function readDate(client: Client, typed: string, zone: string | undefined): Promise<string> {
+/** ISO 8601, which may be in the past, or words for a day to come. Only a start can be "next month". */
+async function readDate(
+  client: Client,
+  typed: string,
+  zone: string | undefined,
+  isStart = false,
+): Promise<string> {
   const notADay = new Refusal(
     'invalid_params',
     `"${typed}" is not one day. Write a date such as 2027-03-01 or "1 March".`,
@@ -66,12 +73,44 @@ async function readDate(client: Client, typed: string, zone: string | undefined)
     if ('problem' in read || read.hasTime) throw notADay;
     return isoDate(read.wall);
   }
+  const first = isStart
+    ? await dayMeant(client, typed, `every day at 23:59 starting ${typed}`, zone)
+    : undefined;
+  if (first) return first;
+  if (/^\s*(?:the +)?next +(?:week|month|year)\s*$/i.test(typed)) throw notADay;
   // The day's last second, so that "today" is still to come.
-  const { at, schedule } = await firstTimeOf(client, `${typed} at 23:59:59`, zone).catch((error: unknown) => {
-    throw error instanceof Refusal && error.field === 'text' ? notADay : error;
-  });
-  if (schedule.kind !== 'once') throw notADay;
-  return at.slice(0, 10);
+  const day = await dayMeant(client, typed, `${typed} at 23:59:59`, zone);
+  if (!day) throw notADay;
+  return day;
+}
+
+/** The one day that a phrase runs on or starts on; undefined if it says anything else. */
+async function dayMeant(
+  client: Client,
+  typed: string,
+  text: string,
+  timeZone: string | undefined,
+): Promise<string | undefined> {
+  try {
+    const { schedule } = await client.call('routines.parse', { text, timeZone });
+    if (schedule.kind === 'once') return schedule.at.slice(0, 10);
+    const isDaily = schedule.kind === 'weekly' && schedule.days.length === 7 && schedule.times.length === 1;
+    return isDaily ? schedule.startsOn : undefined;
+  } catch (error) {
+    if (!(error instanceof Refusal && error.field === 'text')) throw error;
+    const days = await Promise.all(
+      (error.readings ?? []).map(({ phrase }) => dayMeant(client, typed, phrase, timeZone)),
+    );
+    const readings = [...new Set(days)].flatMap((day) => (day ? { phrase: day, words: day } : []));
+    if (readings.length < 2) return undefined;
+    const offers = readings.map(({ phrase }) => phrase).join(' or ');
+    throw new Refusal(
+      'invalid_params',
+      `"${typed}" could be ${offers}. Write the one you mean.`,
+      undefined,
+      readings,
+    );
+  }
 }
 
 function daysThrough([first = '', last = first, ...more]: string[]): string[] {

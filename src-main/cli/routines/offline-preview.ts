@@ -17,9 +17,9 @@ export type Preview = Result<'routines.preview'> & { schedule: Schedule; timeZon
 /** What `routines.parse` and `routines.preview` would answer, worked out in this process. */
 export function previewOffline(when: string | object, options: PreviewOptions, now: number): Preview {
   const zones = openZones();
-  const usual = options.tz === undefined ? zones.computer() : zones.get(options.tz);
+  const usual = options.tz === undefined ? undefined : zones.get(options.tz);
   const phrase = typeof when === 'string' ? parsePhrase(when, { zones, zone: usual, now }) : undefined;
-  const zone = phrase?.zone ?? usual;
+  const zone = phrase?.zone ?? usual ?? zones.get(undefined);
 
   const params = METHODS['routines.preview'].params.safeParse({
     schedule: phrase?.schedule ?? when,
