@@ -8,12 +8,14 @@ import { Disclosure } from '../design/Disclosure.tsx';
 import { Select, Switch, TextField } from '../design/fields.tsx';
 import { Page } from '../design/Page.tsx';
 import { Soon } from '../design/Soon.tsx';
+import { Callout } from '../design/states.tsx';
 import { useDraft } from '../drafts/drafts.ts';
 import { EditForm } from '../drafts/EditForm.tsx';
 import { placeError } from '../drafts/errors.ts';
 import { useItem, useSorted } from '../protocol/live.ts';
 import { oldestFirst } from '../protocol/order.ts';
 import { bots, routines } from '../protocol/records.ts';
+import { useReply } from '../protocol/useReply.ts';
 import { offerStartAtLogin } from '../settings/start-at-login.ts';
 import { useViewer } from '../time/viewer.ts';
 import { calendarDay } from '../time/wall.ts';
@@ -51,6 +53,8 @@ export function RoutineEditor({
   const form = draft.value;
   const { preview, problem } = usePreview(form, id ? original : undefined);
   const [refusal, setRefusal] = useState<ProtocolError>();
+  const [inDoubt, setInDoubt] = useState(false);
+  const computer = useReply('zones.offsets', form.timeZone === 'UTC' ? {} : null);
   if (id && !original) return <NotFound what="routine" />;
 
   const chosenBot = allBots.find((bot) => bot.id === form.botId);
@@ -67,6 +71,9 @@ export function RoutineEditor({
   const refused = placeError(refusal, fields);
   // Every date is unfinished while it is typed, so only an attempt to save makes that a fault.
   const errors = { ...(!isDateField(problem?.field) && placeError(problem, fields)), ...refused };
+
+  const awaitsChoice = inDoubt && !!form.phrase?.trim();
+  const zoneProblem = form.timeZone === 'UTC' && computer && !isError(computer) && computer.problem;
 
   function change(patch: Partial<RoutineForm>): void {
     setRefusal(undefined);
@@ -126,6 +133,7 @@ export function RoutineEditor({
               error={errors.text}
               onChange={change}
               onFill={draft.change}
+              onDoubt={setInDoubt}
             />
             <ScheduleFields
               cronOnly={cronOnly}
@@ -175,8 +183,13 @@ export function RoutineEditor({
                 Turn it on
               </Switch>
             )}
-            {problem && <p className="soft">The coming times appear here once the schedule is complete.</p>}
-            {!problem && preview && (
+            {zoneProblem && (
+              <Callout tone="warn">{zoneProblem} UTC stands in for it, so check the time zone.</Callout>
+            )}
+            {(problem || awaitsChoice) && (
+              <p className="soft">The coming times appear here once the schedule is complete.</p>
+            )}
+            {!problem && !awaitsChoice && preview && (
               <PreviewPanel
                 preview={preview}
                 fields={fieldsOf(form)}

@@ -209,6 +209,47 @@ test('what was typed outlasts every refusal, a failed write and a closed window'
   ]);
 });
 
+test('a phrase with two readings saves neither, and each is a button', async ({ app, page }) => {
+  const { button, field, goTo, region } = controlsOf(page);
+  await goTo('New routine');
+  await field('Name').fill('Backup');
+  await field('Script').fill('echo saved');
+  await field('When').fill('weekdays at 3');
+  const readings = page.getByRole('group', { name: 'What it could mean' }).getByRole('button');
+  await expect(readings).toHaveText([/^Every weekday at 3:00\sAM$/, /^Every weekday at 3:00\sPM$/]);
+  await expect(region('Preview')).not.toContainText('Every');
+  await button('Create routine').click();
+  await expect(field('When')).toHaveAttribute('aria-invalid', 'true');
+  await expect(field('When')).toHaveAccessibleDescription('"3" could be am or pm. Choose one:');
+  await expectAccessible(page);
+  expect((await app.call('routines.list', {})).routines).toEqual([]);
+
+  await readings.last().click();
+  await expect(readings).toHaveCount(0);
+  await expect(field('When')).toBeFocused();
+  await expect(region('Preview')).toContainText('Every weekday at 3:00 PM');
+  await button('Create routine').click();
+  await expect(page.getByText('No runs yet')).toBeVisible();
+  expect((await app.call('routines.list', {})).routines).toMatchObject([{ words: 'Every weekday at 15:00' }]);
+});
+
+test("the editor follows a POSIX TZ, and says when the computer's zone is not known", async ({
+  computer,
+}) => {
+  for (const [TZ, zone, warnings] of [
+    ['CST-8', 'Etc/GMT-8', 0],
+    ['Europe/Berln', 'UTC', 1],
+  ] as const) {
+    const app = await computer.launch({ env: { TZ } });
+    const page = await app.window();
+    await controlsOf(page).goTo('New routine');
+    await expect(page.getByRole('combobox', { name: 'Time zone' })).toHaveValue(zone);
+    await expect(controlsOf(page).region('Preview')).toContainText(warnings ? 'UTC' : 'UTC+8 time');
+    await expect(page.getByText(/time zone is not known: "Europe\/Berln"/)).toHaveCount(warnings);
+    await app.quit();
+  }
+});
+
 test("the clock and the week are the region's, whatever the language", async ({ computer }) => {
   test.skip(!onLinux, 'Only here does a variable set the region.');
   const page = await (await computer.launch({ env: { LC_TIME: 'de_DE.UTF-8' } })).window();
