@@ -29,10 +29,15 @@ export type Hello = z.output<typeof helloSchema>;
 const choice = z.object({ value: name, name });
 const select = z.object({
   id: name,
+  name: extra(name),
   category: extra(name),
   currentValue: z.string(),
   options: z.array(z.union([choice, z.object({ options: z.array(choice) })])),
 });
+
+type Select = z.output<typeof select>;
+
+const OTHER_CATEGORIES = ['mode', 'model_config', 'thought_level'];
 
 const offerSchema = z.object({
   configOptions: extra(z.array(extra(select))),
@@ -47,9 +52,21 @@ export interface Offer {
   modelOption: string | undefined;
 }
 
+/** By its category, which the protocol does not require, or else by what it is called. */
+function modelOptionIn(options: Select[]): Select | undefined {
+  const unsorted = options.filter(({ category = '' }) => !OTHER_CATEGORIES.includes(category));
+  const called = (pattern: RegExp): Select | undefined =>
+    unsorted.find(({ id, name = '' }) => pattern.test(id) || pattern.test(name));
+  return (
+    options.find(({ category }) => category === 'model') ??
+    called(/^model$/i) ??
+    called(/model([ _-]?(id|name))?$/i)
+  );
+}
+
 export function offerIn(answer: unknown): Offer {
   const { configOptions = [], models } = offerSchema.catch({}).parse(answer);
-  const model = configOptions.find((option) => option?.category === 'model');
+  const model = modelOptionIn(configOptions.filter((option) => option !== undefined));
   const choices = model?.options.flatMap((each) => ('options' in each ? each.options : [each]));
   return {
     mode: configOptions.find((option) => option?.id === 'mode')?.currentValue,
