@@ -4,7 +4,7 @@ import type { Message } from '../../src-shared/message.ts';
 import type { Context } from '../context.ts';
 import type { StoredBot } from '../store/state.ts';
 import type { AgentLink } from './agent-link.ts';
-import { promptFor } from './envelope.ts';
+import { envelopeInWords, promptFor } from './envelope.ts';
 import { RECAP_SEARCH, recapOf } from './recap.ts';
 import type { TurnLog } from './turn-log.ts';
 
@@ -14,7 +14,7 @@ function whyAfresh({ session, startsAfresh, runtime }: StoredBot): string | unde
   if (startsAfresh) return 'You asked for a fresh start.';
   if (session && session.contextTokens > most)
     return `Its context had grown past ${most.toLocaleString('en')} tokens.`;
-  return undefined;
+  return session?.givenUp;
 }
 
 export function linkAgent(
@@ -26,28 +26,28 @@ export function linkAgent(
 ): AgentLink {
   const { live, ledgers, commits, permissions, botTokens } = context;
   const planned = whyAfresh(bot);
+  const recapNow = (): string =>
+    recapOf(ledgers.messages.page({ parent: bot.id, before: message.id, limit: RECAP_SEARCH }));
+  let meetsWish = bot.startsAfresh;
   return {
     prompt: promptFor(message),
+    envelope: envelopeInWords(message),
     session: planned ? undefined : bot.session,
     botToken: botTokens.of(bot.id),
-    startAfresh(why) {
-      const recap = recapOf(
-        ledgers.messages.page({ parent: bot.id, before: message.id, limit: RECAP_SEARCH }),
-      );
+    recap: recapNow,
+    startAfresh(why, recap = recapNow()) {
       if (recap || bot.session)
         log.set({ freshStart: { why: planned ?? why ?? 'Its earlier context is gone.', recap } });
       return recap;
     },
     keepSession(session) {
+      // A wish for a fresh start that came during this turn, or after it, is for the next.
+      const isMet = meetsWish;
+      meetsWish = false;
       void commits.record(() => {
         const current = live.bots.get(bot.id);
         if (!current || isDeepStrictEqual(current.session, session)) return;
-        // A wish for a fresh start that came during this turn is for the next.
-        live.bots.put({
-          ...current,
-          session,
-          startsAfresh: bot.startsAfresh ? undefined : current.startsAfresh,
-        });
+        live.bots.put({ ...current, session, startsAfresh: isMet ? undefined : current.startsAfresh });
       });
     },
     keepProcess(agentProcess) {
@@ -58,6 +58,7 @@ export function linkAgent(
     },
     showTool: (call) => log.showTool(call),
     note: (text) => log.add('notes', text),
+    reply: () => log.read(),
     setUsage: (usage) => log.set({ usage }),
     async mayUse(use) {
       const denial = await permissions.decide(message, use, over);

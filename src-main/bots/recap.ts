@@ -8,6 +8,11 @@ const REQUEST_CHARS = 300;
 const LATEST_REPLY_CHARS = 3000;
 const REPLY_CHARS = 600;
 
+/** All that such a turn says is the agent's error. A few of them would push out the exchanges that matter. */
+function failedAtOnce(message: Message): boolean {
+  return message.status === 'failed' && message.reason === 'error' && !message.toolCalls;
+}
+
 /**
  * The last exchanges, from our own transcript: it costs no model call, and works when the agent's own context is gone.
  * The latest reply gets most room, since that is what the owner is likely to ask about.
@@ -15,6 +20,7 @@ const REPLY_CHARS = 600;
 export function recapOf(newestFirst: Message[]): string {
   const exchanges = newestFirst
     .filter(({ status, output, quiet }) => status !== 'running' && output.trim() !== '' && !quiet)
+    .filter((message) => !failedAtOnce(message))
     .slice(0, RECAP_TURNS)
     .map(({ envelope, createdAt, text, output }, age) => {
       const from = envelope ? `The routine ${JSON.stringify(envelope.name)}` : 'The owner';

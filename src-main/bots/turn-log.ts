@@ -1,28 +1,15 @@
 import type { ToolCall } from '../../src-shared/agent.ts';
-import { LIMITS, QUIET_MARKER } from '../../src-shared/limits.ts';
+import { LIMITS } from '../../src-shared/limits.ts';
 import type { Message } from '../../src-shared/message.ts';
 import { shortened } from '../../src-shared/shortened.ts';
 import { BoundedOutput } from './output.ts';
 
 const MOST_LINES = 20;
 
-/** Models like to dress a marker in backticks, bold or a full stop. Any other word makes it a report. */
-const ONLY_THE_MARKER = new RegExp(`^[\\s\`*_"]*${QUIET_MARKER}[\\s\`*_".]*$`);
-
 export type TurnSoFar = Pick<
   Message,
   'output' | 'outputChars' | 'toolCalls' | 'notes' | 'denied' | 'usage' | 'freshStart'
 >;
-
-/** What an agent said after its last tool call, which is its answer; what came before is it thinking aloud. */
-export function lastWordsOf({ output, outputChars, toolCalls }: TurnSoFar): string {
-  const chars = outputChars - (toolCalls?.at(-1)?.at ?? 0);
-  return chars >= outputChars ? output : output.slice(Math.max(0, output.length - chars));
-}
-
-export function isQuiet(turn: TurnSoFar): boolean {
-  return ONLY_THE_MARKER.test(lastWordsOf(turn));
-}
 
 /** All that a turn has shown so far, in bounded memory. */
 export class TurnLog {

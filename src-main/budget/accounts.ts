@@ -1,3 +1,4 @@
+import type { Message } from '../../src-shared/message.ts';
 import type { Place } from '../../src-shared/notice.ts';
 import type { Usage } from '../../src-shared/usage.ts';
 import type { Context } from '../context.ts';
@@ -71,19 +72,38 @@ export function chargeRun(context: Context, payers: Payers): void {
   charge(context, payers, 1, 0);
 }
 
+/** How many turns in a row must give no cost, by whether the agent has given one before. */
+const TURNS_WITHOUT_COST = { never: 2, before: 5 };
+const COST_SEARCH = 20;
+
+/** A single turn proves nothing, nor does one that failed or did not use the model. */
+function provesNoCost(newestFirst: Pick<Message, 'status' | 'usage'>[], hasReported = false): boolean {
+  const needed = TURNS_WITHOUT_COST[hasReported ? 'before' : 'never'];
+  const telling = newestFirst
+    .filter(
+      ({ status, usage }) => usage?.cost !== undefined || (status === 'done' && usage?.outputTokens !== 0),
+    )
+    .slice(0, needed);
+  return telling.length === needed && telling.every(({ usage }) => usage?.cost === undefined);
+}
+
 /** After an agent's turn. */
 export function chargeCost(
   context: Context,
-  turn: Payers & { unattended: boolean; done: boolean },
+  turn: Payers & { id: string; unattended: boolean; done: boolean },
   usage: Usage | undefined,
 ): void {
-  const { live } = context;
+  const { live, ledgers } = context;
   const cost = usage?.cost;
   if (turn.unattended && cost) charge(context, turn, 0, cost);
 
   const bot = live.bots.get(turn.botId);
   const reportsCost = cost !== undefined;
   if (!bot || bot.reportsCost === reportsCost || !(turn.done || reportsCost)) return;
+  if (!reportsCost) {
+    const earlier = ledgers.messages.page({ parent: bot.id, before: turn.id, limit: COST_SEARCH });
+    if (!provesNoCost([{ status: 'done', usage }, ...earlier], bot.reportsCost)) return;
+  }
   live.bots.put({ ...bot, reportsCost });
   if (
     !reportsCost &&

@@ -3,7 +3,7 @@ import { hasEnded } from '../../src-shared/ended.ts';
 import type { EndedRun } from '../../src-shared/run.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
 import { latenessOf } from '../bots/envelope.ts';
-import { lastWordsOf } from '../bots/turn-log.ts';
+import { reportOf } from '../bots/reply.ts';
 import { durationInWords, MINUTE } from '../clock/durations.ts';
 import { counted } from '../text/counted.ts';
 import type { Context } from '../context.ts';
@@ -28,7 +28,7 @@ function justEnded<Row extends { id: string }>(changes: Change<Row>[]): Extract<
 
 function resultOf(message: StoredMessage | undefined): string {
   const late = message && latenessOf(message);
-  const said = message && !message.quiet ? excerpt(lastWordsOf(message), EXCERPT_CHARS) : '';
+  const said = message && !message.quiet ? excerpt(reportOf(message), EXCERPT_CHARS) : '';
   return [late && `${late} late.`, said || 'It finished.'].filter(Boolean).join(' ');
 }
 

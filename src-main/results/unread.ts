@@ -1,6 +1,6 @@
 import type { EndedRun } from '../../src-shared/run.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
-import { lastWordsOf } from '../bots/turn-log.ts';
+import { reportOf } from '../bots/reply.ts';
 import type { Context } from '../context.ts';
 import type { StoredRoutine } from '../store/state.ts';
 
@@ -14,7 +14,7 @@ function newsOf({ live }: Context, run: EndedRun): string | undefined {
   if (run.status === 'failed') return run.detail ?? '';
   const message = run.status === 'done' && !run.quiet ? live.messages.get(run.messageId ?? '') : undefined;
   if (!message) return undefined;
-  const said = lastWordsOf(message).trim().slice(0, READ_CHARS);
+  const said = reportOf(message).slice(0, READ_CHARS);
   const isMarkdown = live.bots.get(message.botId)?.runtime.kind === 'agent';
   return (isMarkdown ? said.replaceAll(MARKDOWN_MARKS, '') : said) || undefined;
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { OWN_TOOLS } from '../../src-main/bots/agent/own-tools.ts';
@@ -7,6 +7,7 @@ import { claude, REAL_AGENTS } from './real-agents.ts';
 import { test } from './setting.ts';
 
 const text = (pattern: RegExp | string) => expect.stringMatching(pattern);
+const NEVER = { kind: 'once', at: '2099-01-01T00:00:00' };
 
 describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
   test('answers a scheduled run, and remembers it after a crash that leaves no process', async ({
@@ -71,6 +72,49 @@ describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
     expect(await say('<<say Back.>>')).toMatchObject({ status: 'done', output: 'Back.' });
   });
 
+  test('fails when it says nothing, gives up or has a full context, and then starts afresh', async ({
+    botOf,
+  }) => {
+    const { say, botId, call, answerTo } = await botOf(agent);
+    await say('<<say The word is plum.>>');
+    const prompt = '<<say COULD_NOT_FINISH: no network>>';
+    const { routine } = await call('routines.create', { botId, name: 'Digest', prompt, schedule: NEVER });
+    await call('routines.runNow', { id: routine.id });
+    expect(await answerTo('routine')).toMatchObject({
+      status: 'failed',
+      detail: 'It could not finish: no network',
+    });
+    // opencode answers this error by compacting its context, and goes on.
+    if (agent.name !== 'opencode') {
+      expect((await say('<<fail 400 prompt is too long: 401,234 tokens>>')).detail).toContain(
+        'has a full context',
+      );
+      expect(await say('<<say Back.>>')).toMatchObject({
+        output: 'Back.',
+        freshStart: { why: 'Its context was full.', recap: text('plum') },
+      });
+    }
+    expect(await say('<<say >>')).toMatchObject({ status: 'failed', detail: text('said nothing') });
+  });
+
+  test('runs a command of its own from a routine', async ({ botOf }) => {
+    const { botId, runtime, call, answerTo, model } = await botOf(agent);
+    for (const folder of ['.claude/commands', '.opencode/command']) {
+      mkdirSync(join(runtime.cwd, folder), { recursive: true });
+      writeFileSync(join(runtime.cwd, folder, 'standup.md'), '<<say Standup for [$ARGUMENTS].>>');
+    }
+    const builtIn = { Codex: ['/status', '**Model:**'], 'Gemini CLI': ['/about', 'Gemini CLI Info'] };
+    const [prompt, answer] = builtIn[agent.name] ?? ['/standup team', 'Standup for [team].'];
+    const { routine } = await call('routines.create', { botId, name: 'Standup', prompt, schedule: NEVER });
+    await call('routines.runNow', { id: routine.id });
+    expect(await answerTo('routine')).toMatchObject({
+      status: 'done',
+      output: expect.stringContaining(answer),
+    });
+    const sent = model.requests.map(({ conversation }) => conversation).join('');
+    expect(sent.includes('Nobody is watching')).toBe(agent === claude);
+  });
+
   test('leaves no process when it, or the app, is killed in the middle of a command', async ({ botOf }) => {
     const { send, ended, processes, restart, found } = await botOf(agent, { permissions: 'allow_all' });
     const inTheMiddle = async () => {
@@ -123,18 +167,24 @@ describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
 });
 
 describe.concurrent('Claude Code', () => {
+  test('names a rate limit on its key as a limit', async ({ botOf }) => {
+    const { say } = await botOf(claude);
+    const { detail } = await say('<<fail 429 Rate limit exceeded for this API key>>');
+    expect(detail).toMatch(/has reached a usage limit.*Rate limit exceeded for this API key/);
+  });
+
   test('has our tools in place of its own timers, and a turn is one request at the same cost in a new process', async ({
     botOf,
   }) => {
     const { say, restart, model } = await botOf(claude);
     const costs = [];
-    for (const isNew of [false, true, true]) {
-      if (isNew) await restart('SIGTERM');
+    for (const signal of [undefined, 'SIGTERM', 'SIGTERM', 'SIGKILL']) {
+      if (signal) await restart(signal);
       costs.push((await say('<<say Hello.>>')).usage.cost);
     }
     // A turn is sent a little more than the last. The running total would be three times as much.
     expect(Math.max(...costs) / Math.min(...costs)).toBeLessThan(1.2);
-    expect(model.requests).toHaveLength(3);
+    expect(model.requests).toHaveLength(4);
 
     const { tools } = model.requests[0];
     const ours = tools.flatMap((name) => /^mcp__routines__(.*)/.exec(name)?.[1] ?? []);

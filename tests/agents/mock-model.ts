@@ -2,7 +2,7 @@ import { LLMock } from '@copilotkit/aimock';
 
 /**
  * A model on loopback that obeys the order in the newest request, and so answers alike however often it is asked:
- *   <<say text>>   <<run command>>   <<call tool {"json":1}>>   <<fail 500>>   <<recall word>>
+ *   <<say text>>   <<run command>>   <<call tool {"json":1}>>   <<fail 500 its words>>   <<recall word>>
  */
 const ORDER = /<<(say|run|call|fail|recall) (.*?)>>/gs;
 
@@ -46,8 +46,10 @@ function answer(request) {
       const [, tool, input] = /(\S+) (.*)/s.exec(rest);
       return calling(names.find((each) => each.endsWith(tool)) ?? tool, JSON.parse(input));
     }
-    case 'fail':
-      return { status: Number(rest), error: { message: `The mock answers ${rest}.` } };
+    case 'fail': {
+      const [, status, words] = /(\d+) ?(.*)/s.exec(rest);
+      return { status: Number(status), error: { message: words || `The mock answers ${status}.` } };
+    }
     case 'recall': {
       const said = messages
         .filter(({ role }) => role === 'assistant')

@@ -12,24 +12,22 @@ const request = (call: object) => `/request ${JSON.stringify(call)}`;
 describe('a turn', () => {
   test('shows the reply, merged tool calls, notices and tokens, each in its place', async () => {
     const { say } = await agentWorld();
-    expect(await say('/say Let me look.\n/notice Low on quota\n/tool Read notes\n/say  Done.')).toMatchObject(
-      {
-        status: 'done',
-        output: 'Let me look. Done.',
-        notes: ['Low on quota'],
-        usage: { inputTokens: 1200, outputTokens: 34 },
-        toolCalls: [
-          {
-            title: 'Read notes',
-            kind: 'read',
-            status: 'completed',
-            input: '{"path":"notes.md"}',
-            output: 'Three lines were read.',
-            at: 12,
-          },
-        ],
-      },
-    );
+    expect(await say('/say Let me look.\n/notice Low on quota\n/tool Read notes\n/say Done.')).toMatchObject({
+      status: 'done',
+      output: 'Let me look.\n\nDone.',
+      notes: ['Low on quota'],
+      usage: { inputTokens: 1200, outputTokens: 34 },
+      toolCalls: [
+        {
+          title: 'Read notes',
+          kind: 'read',
+          status: 'completed',
+          input: '{"path":"notes.md"}',
+          output: 'Three lines were read.',
+          at: 12,
+        },
+      ],
+    });
   });
 
   test('a request with shell characters reaches an agent in a path with spaces unchanged', async () => {
@@ -197,7 +195,7 @@ describe('permissions', () => {
     const { say } = await agentWorld({}, { permissions: 'read_only' });
     expect(await say('/ask-read notes\n/ask ls\n/stop cancelled')).toMatchObject({
       reason: 'denied',
-      output: 'Allowed.Denied.',
+      output: 'Allowed.\n\nDenied.',
       denied: ['ls (Ada may only read)'],
     });
   });
@@ -237,9 +235,9 @@ describe('permissions', () => {
       const { say, startRoutine, ended } = await agentWorld(env, { permissions: 'read_only' });
       const tool = 'create_deferred_action';
       const ours = [call('routines', 'list_routines'), call('routines', tool)].map(request).join('\n');
-      expect((await say(ours)).output).toBe('Allowed.Allowed.');
+      expect((await say(ours)).output).toBe('Allowed.\n\nAllowed.');
       await startRoutine(ours);
-      expect((await ended()).output).toBe('Allowed.Denied.');
+      expect((await ended()).output).toBe('Allowed.\n\nDenied.');
 
       const lookalikes = [
         call('other', tool),
@@ -253,7 +251,7 @@ describe('permissions', () => {
         },
       ];
       expect((await say(lookalikes.map(request).join('\n'))).output).toBe(
-        'Denied.'.repeat(lookalikes.length),
+        lookalikes.map(() => 'Denied.').join('\n\n'),
       );
     },
   );

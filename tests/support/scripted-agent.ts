@@ -1,8 +1,11 @@
 /**
  * An Agent Client Protocol agent with no model. Give a bot the runtime `scriptedAgent()`, and steer it by the message:
  * each line that starts with one of these is a step, done in order. A message with no step is echoed as "You said: …".
+ * Steps that say nothing are followed by "Finished.", unless they end with `/stop end_turn`.
  *
  *   /say <text>             streams the text word by word; `\n` is a line end
+ *   /late <ms> <text>       says the text that long after the turn has ended
+ *   /standup <who>          the one command that it offers, which works only at the very start of a prompt
  *   /markdown               streams a report with a heading, list, table, code, link, image and raw HTML
  *   /chunks <n>             streams n small chunks at once
  *   /tool <title>           a call that reads, with input and output
@@ -27,6 +30,10 @@
  *
  *   SCRIPTED_START   hang (it writes $HOME/hung), die, signed-out, or stuck-mode (its mode cannot be changed)
  *   SCRIPTED_REOPEN  resume (default), load (with a replay) or never
+ *   SCRIPTED_SPOILT  what a reopened session does: die-opening, or else a step that it takes at every prompt
+ *   SCRIPTED_COST    restarts (each process has its own total)
+ *   SCRIPTED_PREFIX  printed before each message
+ *   SCRIPTED_PLAIN   if set, its options have no category
  *   SCRIPTED_NAME    the name that it gives, to pass for a known agent
  *   SCRIPTED_STAYS   if set, it lives on when its input closes
  */
@@ -69,6 +76,8 @@ const {
   SCRIPTED_START: START,
   SCRIPTED_REOPEN: REOPEN = 'resume',
   SCRIPTED_NAME: NAME = 'scripted',
+  SCRIPTED_SPOILT: SPOILT,
+  SCRIPTED_PREFIX: PREFIX = '',
 } = process.env;
 const FOLDER = join(homedir(), '.scripted-agent');
 const answers = new Map<string, (result: any) => void>();
@@ -77,14 +86,17 @@ let session = { id: '', prompts: [] as string[], cost: 0 };
 /** As with Claude, the total is saved only when the session is closed. */
 let cost = 0;
 let opened: any;
+let hasSpoken = false;
 let cancel = (): void => {};
 
 const never = () => new Promise<never>(() => setInterval(() => {}, 60_000));
-const line = (message: object) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`;
+const line = (message: object) => `${PREFIX}${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`;
 const updateLine = (update: object) =>
   line({ method: 'session/update', params: { sessionId: session.id, update } });
-const chunkLine = (text: string) =>
-  updateLine({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
+function chunkLine(text: string) {
+  hasSpoken = true;
+  return updateLine({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
+}
 const print = (text: string): void => void process.stdout.write(text);
 const update = (fields: object) => print(updateLine(fields));
 const say = (text: string) => print(chunkLine(text));
@@ -132,6 +144,10 @@ async function flood(what: string) {
 /** A step that gives an object ends the turn with it. */
 const STEPS: Record<string, (rest: string) => unknown> = {
   say: (text) => stream(text.replaceAll('\\n', '\n')),
+  late(rest) {
+    hasSpoken = true;
+    setTimeout(() => say(rest.replace(/^\d+ /, '')), Number.parseInt(rest));
+  },
   markdown: () => stream(REPORT),
   chunks: (count) => Array.from({ length: Number(count) }, () => chunkLine('word ')).forEach(print),
   tool(title) {
@@ -177,13 +193,18 @@ const STEPS: Record<string, (rest: string) => unknown> = {
 async function prompt({ prompt: [{ text }] }: any) {
   session.prompts.push(text);
   save();
-  const message = text.split(/End of the recap\.\n\n|\nThe request:\n/).at(-1);
+  hasSpoken = false;
+  const [, who] = /^\/standup ?(.*)/.exec(text) ?? [];
+  let message = text.split(/End of the recap\.\n\n|\nThe request:\n/).at(-1);
+  if (who !== undefined) message = who ? `/say Standup for ${who}.` : '/stop end_turn';
+  if (SPOILT && opened.how !== 'new') message = SPOILT;
   const steps = [...message.matchAll(/^\/([\w-]+) ?(.*)$/gm)].filter(([, name]) => name in STEPS);
   if (steps.length === 0) say(`You said: ${message}`);
   for (const [, name, rest] of steps) {
     const ending = await STEPS[name]?.(rest);
     if (ending) return ending;
   }
+  if (!hasSpoken) say('Finished.');
   return { stopReason: 'end_turn', usage: { inputTokens: 1200, outputTokens: 34, totalTokens: 1234 } };
 }
 
@@ -196,7 +217,7 @@ function offer() {
   const configOptions = Object.entries(CHOICES).map(([id, values]) => ({
     id,
     name: id,
-    category: id,
+    category: process.env.SCRIPTED_PLAIN ? undefined : id,
     type: 'select',
     currentValue: settings[id],
     options: values.map((value) => ({ value, name: value.charAt(0).toUpperCase() + value.slice(1) })),
@@ -210,7 +231,11 @@ function open(params: any, how: string) {
   opened = { ...params, how };
   session.id = randomUUID();
   if (how !== 'new') session = JSON.parse(readFileSync(join(FOLDER, params.sessionId), 'utf8'));
-  cost = session.cost;
+  if (how !== 'new' && SPOILT === 'die-opening') die();
+  cost = process.env.SCRIPTED_COST === 'restarts' ? 0 : session.cost;
+  // As real agents do, it lists them only after it has answered.
+  const availableCommands = [{ name: 'standup', description: 'Hold a standup' }];
+  setTimeout(() => update({ sessionUpdate: 'available_commands_update', availableCommands }), 20);
   if (how === 'load') say('This is a replay.');
   return offer();
 }

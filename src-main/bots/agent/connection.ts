@@ -22,6 +22,10 @@ export class Connection {
   /** As last reported, during a turn or not. */
   mode: string | undefined;
   readonly #acp: acp.ClientConnection;
+  readonly #listed = Promise.withResolvers<void>();
+  /** Resolves once it has said which commands it offers, which it may never do. */
+  readonly commandsListed = this.#listed.promise;
+  #commands = new Set<string>();
   #canClose = false;
 
   constructor(process: AgentProcess, guess: Preset | undefined) {
@@ -38,6 +42,10 @@ export class Connection {
 
   get isOpen(): boolean {
     return !this.#acp.signal.aborted && !this.process.isEnding;
+  }
+
+  offers(command: string | undefined): boolean {
+    return command !== undefined && this.#commands.has(command);
   }
 
   async initialize(): Promise<Hello> {
@@ -82,16 +90,30 @@ export class Connection {
     this.#acp.agent.notify('session/cancel', { sessionId }).catch(() => {});
   }
 
-  /** Lets it save what it has before its tree is ended, since on Windows that comes with no warning. Never rejects. */
-  async close(sessionId: string): Promise<void> {
-    if (this.#canClose && this.isOpen)
-      await within(CLOSE_MS, this.#acp.agent.request('session/close', { sessionId })).catch(() => {});
+  /**
+   * Lets it save what it has before its tree is ended, since on Windows that comes with no warning. Never rejects.
+   * Gives whether it had every chance to save.
+   */
+  async close(sessionId: string): Promise<boolean> {
+    let saved = this.isOpen && this.preset?.savesCost !== 'on_close';
+    if (this.#canClose && this.isOpen) {
+      const closed = this.#acp.agent.request('session/close', { sessionId }).then(
+        () => true,
+        () => false,
+      );
+      saved = (await within(CLOSE_MS, closed)) ?? false;
+    }
     await this.process.end();
+    return saved;
   }
 
   #hear(update: acp.SessionUpdate): void {
     if (update.sessionUpdate === 'current_mode_update') this.mode = update.currentModeId;
     if (update.sessionUpdate === 'config_option_update') this.mode = offerIn(update).mode ?? this.mode;
+    if (update.sessionUpdate === 'available_commands_update') {
+      this.#commands = new Set(update.availableCommands.map(({ name }) => name.replace(/^\//, '')));
+      this.#listed.resolve();
+    }
     this.audience?.update(update);
   }
 }

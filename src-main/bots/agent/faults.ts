@@ -1,19 +1,15 @@
 import type { RequestError } from '@agentclientprotocol/sdk';
 import { excerpt } from '../../../src-shared/shortened.ts';
 import type { TurnResult } from '../runtimes/runtime.ts';
+import { type Cause, causeOf } from './causes.ts';
 import type { Preset } from './presets.ts';
 
 const CAUSE_CHARS = 400;
-const AUTH_REQUIRED = -32_000;
-const SIGNED_OUT =
-  /\b401\b|unauthori[sz]ed|authenticat|api[ _-]?key|not (logged|signed) in|\/login|no provider/i;
-const OVER_QUOTA = /\b429\b|rate.?limit|usage limit|quota|credit balance/i;
-const CONTEXT_FULL = /prompt is too long|context (window|length)/i;
 
 /** A failure whose message gives the cause and the fix. */
 export class AgentFault extends Error {
-  /** `gone`: its program could not be started, or ended. */
-  readonly kind: 'gone' | 'signed_out' | 'other';
+  /** `gone`: its program could not be started, or ended. `job`: the agent is well, and the work is not done. */
+  readonly kind: Cause | 'gone' | 'job' | 'other';
 
   constructor(message: string, kind: AgentFault['kind'] = 'other') {
     super(message);
@@ -34,20 +30,25 @@ export function nameOf(preset: Preset | undefined): string {
   return preset?.name ?? 'The agent';
 }
 
-/** For an error of the agent or its model, of which there is only a text and perhaps a code. */
+/** Whatever cause is named, the agent's own words follow it. */
+export function faultFor(preset: Preset | undefined, cause: Cause | undefined, words: string): AgentFault {
+  const what = {
+    signed_out: `is not signed in. ${preset?.signIn ?? 'Run it in a terminal and sign in, or check its API key.'}`,
+    usage_limit: 'has reached a usage limit. Try later, or run it less often.',
+    context_full:
+      'has a full context, so its next turn starts afresh. If that fails too, ask for less at a time.',
+    outage: 'reported an error from its model or the network. Try later.',
+    other: 'reported an error. Try again, or press Test in the bot’s settings.',
+  }[cause ?? 'other'];
+  return new AgentFault(
+    `${nameOf(preset)} ${what} It said: ${excerpt(words, CAUSE_CHARS) || 'nothing more.'}`,
+    cause,
+  );
+}
+
+/** For an error of the agent or its model. */
 export function modelFault(preset: Preset | undefined, text: string, code?: number): AgentFault {
-  const name = nameOf(preset);
-  const said = `It said: ${excerpt(text, CAUSE_CHARS) || 'nothing more.'}`;
-  const cause = `${code} ${text}`;
-  if (code === AUTH_REQUIRED || SIGNED_OUT.test(cause)) {
-    const fix = preset?.signIn ?? 'Run it in a terminal and sign in, or check its API key.';
-    return new AgentFault(`${name} is not signed in. ${fix} ${said}`, 'signed_out');
-  }
-  if (OVER_QUOTA.test(cause))
-    return new AgentFault(`${name} has reached a usage limit. Try later, or run it less often. ${said}`);
-  if (CONTEXT_FULL.test(cause))
-    return new AgentFault(`${name} has a full context. Start it afresh, and lower its context size. ${said}`);
-  return new AgentFault(`${name} reported an error. Try again, or press Test in the bot’s settings. ${said}`);
+  return faultFor(preset, causeOf(text, code), text);
 }
 
 export function requestFault(preset: Preset | undefined, { message, data, code }: RequestError): AgentFault {

@@ -23,6 +23,10 @@ export interface Preset extends Omit<AgentPreset, 'path'> {
   sessionMeta?: Record<string, unknown>;
   /** It reports no input for a command, whose title is then the command itself. */
   titleIsCommand?: boolean;
+  /** When it saves its running total of cost, with which its next process then goes on. */
+  savesCost?: 'always' | 'on_close';
+  /** Whether it runs this command from a prompt's last block, and sends its model the blocks before that too. */
+  takesTextBefore?(command: string): boolean;
   /** Whether this `_meta` of a session update means that the turn failed, however it then ends. */
   marksFailure?(meta: unknown): boolean;
   /** The MCP server and tool that a call goes to. */
@@ -52,6 +56,10 @@ export const PRESETS: Preset[] = [
     signIn: 'Run “claude-agent-acp --cli auth login” in a terminal, or set ANTHROPIC_API_KEY.',
     knownAs: /^claude-(agent|code)-acp$/,
     askingMode: { id: 'default', by: 'option' },
+    savesCost: 'on_close',
+    // These its adapter handles itself, and looks for only in the first block.
+    takesTextBefore: (command) =>
+      !/^(mcp(:.*)?|goal|remote-control|context|heapdump|(extra-)?usage)$/.test(command),
     sessionMeta: {
       claudeCode: {
         options: {
@@ -103,6 +111,7 @@ export const PRESETS: Preset[] = [
     install: 'npm install -g opencode-ai',
     signIn: 'Run “opencode auth login” in a terminal.',
     knownAs: /^opencode(-ai)?$/,
+    savesCost: 'always',
     askingEnv: {
       // Like the others, it looks around its own folder unasked. The last rule that matches wins.
       OPENCODE_PERMISSION: JSON.stringify({

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AgentConfig } from '../../../src-shared/bot.ts';
 import { MINUTE, SECOND } from '../../clock/durations.ts';
-import type { AgentLink } from '../agent-link.ts';
+import type { AgentLink, AgentSession } from '../agent-link.ts';
 import { unlessAborted } from '../processes/within.ts';
 import type { AgentRuntimeOptions } from './options.ts';
 import type { Turn, TurnResult } from '../runtimes/runtime.ts';
 import { Exchange } from './exchange.ts';
 import { AgentFault } from './faults.ts';
+import { preparePrompt } from './prompt.ts';
 import { openSession, type Session } from './session.ts';
 
 /** The owner is likely to reply. After a routine, only a message that already waits is. */
@@ -22,6 +23,8 @@ export class Seat {
   readonly #options: AgentRuntimeOptions;
   #warm: { session: Session; config: AgentConfig; link: AgentLink } | undefined;
   #login: NodeJS.ProcessEnv | undefined;
+  /** As the last process left it. A turn that began while that was ending has an older copy. */
+  #closed: AgentSession | undefined;
   #cancelIdle: (() => void) | undefined;
   #vacated: Promise<void> = Promise.resolve();
 
@@ -40,14 +43,15 @@ export class Seat {
       if (!isDeepStrictEqual(login, this.#login)) await this.vacate();
       this.#login = login;
       session = this.#warmFor(turn) ?? (await this.#open(turn));
-      const recap = session.fresh && link.startAfresh(session.fresh.why);
+      const prompt = await preparePrompt(session, turn);
       const exchange = new Exchange(session, {
         ...link,
         write: (text) => turn.write(text),
         signal,
         attended,
+        silenceMs: this.#options.silenceMs,
       });
-      await exchange.send(recap ? `${recap}\n\n${link.prompt}` : link.prompt);
+      await exchange.send(prompt);
       if (signal.aborted) await this.vacate();
       else this.#restFor(IDLE_MS[attended ? 'attended' : 'unattended']);
       return { status: 'done' };
@@ -66,11 +70,18 @@ export class Seat {
     const warm = this.#warm;
     this.#warm = undefined;
     this.#cancelIdle?.();
-    if (warm)
-      this.#vacated = warm.session.connection
-        .close(warm.session.state.id)
-        .then(() => warm.link.keepProcess(undefined));
+    if (warm) this.#vacated = this.#close(warm.session, warm.link);
     return this.#vacated;
+  }
+
+  async #close(session: Session, link: AgentLink): Promise<void> {
+    const saved = await session.connection.close(session.state.id);
+    if (saved && session.hasCost && !session.fresh) {
+      session.state = { ...session.state, costAtOpen: session.state.costSoFar };
+      link.keepSession(session.state);
+    }
+    this.#closed = session.state;
+    link.keepProcess(undefined);
   }
 
   #restFor(ms: number): void {
@@ -99,7 +110,7 @@ export class Seat {
       signal,
       // Until the process is stored with the bot, the running message leads to it after a crash.
       mark: message.id,
-      stored: link.session,
+      stored: this.#closed?.id === link.session?.id ? this.#closed : link.session,
       mcpServer: mcpServer(link.botToken),
       onProcess: (tree) => link.keepProcess(tree),
     }).catch((error: unknown) => {

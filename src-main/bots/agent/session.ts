@@ -38,6 +38,8 @@ export interface Session {
   /** Until its first prompt has got through. It has `why` when a stored one could not be reopened. */
   fresh: { why?: string } | undefined;
   ownServer: string | undefined;
+  /** Whether this process has been sent a prompt yet. */
+  prompted?: boolean;
   /** Whether this process has reported a cost yet. */
   hasCost?: boolean;
 }
@@ -65,7 +67,13 @@ async function reopen(
   return undefined;
 }
 
-async function openIn(connection: Connection, hello: Hello, opening: Opening): Promise<Session> {
+/** `mayReopen` is asked just before a stored context is touched. */
+async function openIn(
+  connection: Connection,
+  hello: Hello,
+  opening: Opening,
+  mayReopen: () => boolean,
+): Promise<Session> {
   const { config, stored, mcpServer } = opening;
   const { preset } = connection;
   const cwd = workingFolder(config.cwd);
@@ -79,7 +87,7 @@ async function openIn(connection: Connection, hello: Hello, opening: Opening): P
     return { connection, state, fresh, ownServer: mcpServer?.name };
   };
 
-  if (stored?.origin === origin) {
+  if (stored?.origin === origin && mayReopen()) {
     const offer = await reopen(connection, hello, { ...place, sessionId: stored.id });
     if (offer) return ready(offer, stored);
   }
@@ -99,6 +107,7 @@ export async function openSession(opening: Opening): Promise<Session> {
   const prepared = opening.environment().then((login) => AgentProcess.prepare(config, login, mark));
   const start = await unlessAborted(signal, prepared);
   if (!start) throw stopped;
+  let triedReopening = false;
 
   async function launch(guess: Preset | undefined, start: Awaited<typeof prepared>): Promise<Session> {
     const process = await start(guess);
@@ -109,19 +118,30 @@ export async function openSession(opening: Opening): Promise<Session> {
         `was not ready after ${durationInWords(START_MS)}. Check that the bot’s command and arguments start an Agent Client Protocol agent.`,
       ),
     );
+    let isReopening = false;
+    const mayReopen = (): boolean => {
+      isReopening = !triedReopening;
+      triedReopening = true;
+      return isReopening;
+    };
     const open = async (): Promise<Session | 'again'> => {
       const hello = await connection.initialize();
       // Behind a wrapper it is known only now, and so lacks the variables that make it ask.
       if (connection.preset !== guess && connection.preset?.askingEnv) return 'again';
-      return openIn(connection, hello, opening);
+      return openIn(connection, hello, opening, mayReopen);
     };
     try {
       const session = await unlessAborted(signal, open());
       if (!session) throw stopped;
       if (session !== 'again') return session;
     } catch (error) {
-      await process.end();
-      throw error;
+      // A context that makes it die or hang would do so at every turn, so a new process gets a new one.
+      const mayBeContext =
+        isReopening && !signal.aborted && error instanceof AgentFault && error.kind !== 'signed_out';
+      if (!mayBeContext) {
+        await process.end();
+        throw error;
+      }
     } finally {
       cancelDeadline();
     }

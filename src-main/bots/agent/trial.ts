@@ -3,7 +3,8 @@ import type { AgentTest } from '../../../src-shared/agent.ts';
 import { messageOf } from '../../../src-shared/errors.ts';
 import { excerpt } from '../../../src-shared/shortened.ts';
 import { durationInWords, MINUTE } from '../../clock/durations.ts';
-import { Exchange } from './exchange.ts';
+import { TurnLog } from '../turn-log.ts';
+import { Exchange, type Stage } from './exchange.ts';
 import { AgentFault, nameOf } from './faults.ts';
 import { type Opening, openSession, type Session } from './session.ts';
 
@@ -13,28 +14,30 @@ const PROMPT = 'This is a test of the connection. Use no tools, and reply with t
 const UNKNOWN_AGENT =
   ' Routines does not know how to make this agent ask for permission, so the bot’s level covers only what it asks about by itself.';
 
-async function answerOf(
-  session: Session,
-  { clock, signal }: Pick<Opening, 'clock' | 'signal'>,
-): Promise<string> {
+type Trial = Pick<Opening, 'config' | 'environment' | 'clock' | 'signal'> & Pick<Stage, 'silenceMs'>;
+
+async function answerOf(session: Session, { clock, signal, silenceMs }: Trial): Promise<string> {
   const { process, preset } = session.connection;
-  let answer = '';
+  const log = new TurnLog(() => {});
   const ignore = (): void => {};
   const exchange = new Exchange(session, {
-    write: (text) => (answer = (answer + text).slice(0, 2 * ANSWER_CHARS)),
-    showTool: ignore,
+    write: (text) => log.write(text),
+    showTool: (call) => log.showTool(call),
+    reply: () => log.read(),
     note: ignore,
     setUsage: ignore,
     mayUse: async () => false,
     attended: false,
     signal,
+    silenceMs,
   });
   const cancelDeadline = clock.setTimer(ANSWER_MS, () =>
     process.abandon(
       `started, but had no answer after ${durationInWords(ANSWER_MS)}. Check its sign-in and the network.`,
     ),
   );
-  await exchange.send(PROMPT).finally(cancelDeadline);
+  await exchange.send({ blocks: [PROMPT] }).finally(cancelDeadline);
+  const answer = log.read().output;
   if (answer.trim()) return excerpt(answer, ANSWER_CHARS);
   throw new AgentFault(
     `${nameOf(preset)} started, but its answer was empty. Check its sign-in and its model.`,
@@ -42,10 +45,7 @@ async function answerOf(
 }
 
 /** Goes through all that a turn does, apart from any bot. Never rejects, and leaves no process. */
-export async function tryAgent(
-  opening: Pick<Opening, 'config' | 'environment' | 'clock' | 'signal'>,
-  prompt: boolean,
-): Promise<AgentTest> {
+export async function tryAgent(opening: Trial, prompt: boolean): Promise<AgentTest> {
   let models: AgentTest['models'] = [];
   let session: Session | undefined;
   try {

@@ -9,6 +9,10 @@ const MESSAGE_MIB = 16;
 const STRAY_LINES = 100;
 const STRAY_LINE_BYTES = 1000;
 
+/** A wrapper or a shell's hook may set the window's title or a colour. No JSON holds a bare escape character. */
+// oxlint-disable-next-line no-control-regex -- finding control characters is its job
+const TERMINAL_ESCAPE = /\u001B(?:[\]k][^\u0007\u001B]*(?:\u0007|\u001B\\)|\[[0-?]*[ -/]*[@-~]|[ -/]*[0-~])/g;
+
 const NOT_THE_PROTOCOL =
   'printed something other than the Agent Client Protocol. Check the bot’s command and arguments.';
 
@@ -38,7 +42,7 @@ async function* messagesIn(stdout: Readable, listener: Listener): AsyncGenerator
     for (const line of lines.push(bytes)) {
       if (line === OVERLONG)
         return listener.broke(`printed a line of more than ${MESSAGE_MIB} MiB. Ask it for less at a time.`);
-      const message = parse(line.toString().trim());
+      const message = parse(line.toString().replaceAll(TERMINAL_ESCAPE, '').trim());
       if (typeof message === 'object') {
         strays = 0;
         yield message;
