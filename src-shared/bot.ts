@@ -55,7 +55,7 @@ export const botSchema = z.object({
   reportsCost: z
     .boolean()
     .optional()
-    .describe('Known after its first turn; where false, a cost cap cannot work'),
+    .describe('Known after its first turns; where false, a cost cap cannot work'),
 });
 
 export type RuntimeConfig = z.output<typeof runtimeSchema>;

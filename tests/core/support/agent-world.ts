@@ -19,13 +19,14 @@ export function expectGone(text: string): void {
 }
 
 /** The real core and agent runtime on a manual clock, and a bot that is the scripted agent. */
-export async function agentWorld(env: Record<string, string> = {}, config: object = {}) {
+export async function agentWorld(env: Record<string, string> = {}, config: object = {}, silenceMs = 0) {
   const world = await startWorld(undefined, (world) => {
     world.agent = Object.assign(
       createAgentRuntime({
         // The PATH has no agent of this machine on it.
         environment: async () => ({ HOME: world.home, PATH: `${world.home}/bin:/bin` }),
         clock: world.clock,
+        silenceMs,
         log: { debug() {}, info() {}, error() {} },
         mcpServer: (token) => mcpServerFor('cli.js', world.home, token),
       }),
