@@ -37,6 +37,8 @@ export interface ToolUse {
   tool: string;
   /** In full. Empty when the agent does not say. */
   input: string;
+  /** The files that the agent says it is about. */
+  locations?: string[] | undefined;
 }
 
 /** The side of a turn that only an agent has. */

@@ -61,7 +61,7 @@ export function linkAgent(
     reply: () => log.read(),
     setUsage: (usage) => log.set({ usage }),
     async mayUse(use) {
-      const denial = await permissions.decide(message, use, over);
+      const denial = await permissions.decide(bot, message, use, over);
       if (denial !== undefined) log.add('denied', `${use.title} (${denial})`);
       return denial === undefined;
     },

@@ -150,8 +150,7 @@ describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
     expect([ok, detail]).toEqual([true, `${agent.name} started and answered “OK”.`]);
   });
 
-  // The mock model cannot address a tool in a namespace, which is where Codex puts those of MCP servers.
-  test.skipIf(agent.name === 'Codex')('schedules its own follow-up from chat, unasked', async ({ botOf }) => {
+  test('schedules its own follow-up from chat, unasked', async ({ botOf }) => {
     const { botId, say, answerTo, call } = await botOf(agent, { permissions: 'read_only' });
     const later = (when: string) =>
       say(

@@ -192,7 +192,7 @@ describe('permissions', () => {
   });
 
   test('a denial that makes the agent give up fails the turn as denied', async () => {
-    const { say } = await agentWorld({}, { permissions: 'read_only' });
+    const { say } = await agentWorld({}, { permissions: 'read_only', cwd: undefined });
     expect(await say('/ask-read notes\n/ask ls\n/stop cancelled')).toMatchObject({
       reason: 'denied',
       output: 'Allowed.\n\nDenied.',

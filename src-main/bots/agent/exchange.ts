@@ -120,7 +120,7 @@ export class Exchange implements Audience {
   async permit({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome> {
     const { attended, signal } = this.#stage;
     if (this.#ended) return { outcome: 'cancelled' };
-    const call = this.#calls.merge(toolCall);
+    const call = await this.#calls.mergeRequest(toolCall);
     this.#begin(call.id);
     this.#show(call);
     const once = options.find(({ kind }) => kind === 'allow_once');

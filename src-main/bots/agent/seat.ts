@@ -96,7 +96,9 @@ export class Seat {
     const same =
       session.state.id === link.session?.id &&
       isDeepStrictEqual(launchOf(config), launchOf(this.#warm.config));
-    return isOpen && stillAsks && same ? session : undefined;
+    // A known agent is kept to its folder by how it is started.
+    const [was, is] = [this.#warm.config, config].map(({ permissions }) => permissions === 'read_only');
+    return isOpen && stillAsks && same && (!preset || was === is) ? session : undefined;
   }
 
   async #open({ config, agent: link, message, signal, bot }: Turn<'agent'>): Promise<Session> {

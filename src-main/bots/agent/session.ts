@@ -77,7 +77,8 @@ async function openIn(
   const { config, stored, mcpServer } = opening;
   const { preset } = connection;
   const cwd = workingFolder(config.cwd);
-  const place = { cwd, mcpServers: mcpServer ? [asAcp(mcpServer)] : [], _meta: preset?.sessionMeta };
+  const _meta = connection.process.how.sessionMeta ?? preset?.sessionMeta;
+  const place = { cwd, mcpServers: mcpServer ? [asAcp(mcpServer)] : [], _meta };
   const origin = `${hello.agentInfo?.name ?? config.command} in ${cwd}`;
   const ready = async (offer: Offer, state: AgentSession, fresh?: Session['fresh']): Promise<Session> => {
     opening.onModels?.(offer.models);
@@ -126,8 +127,8 @@ export async function openSession(opening: Opening): Promise<Session> {
     };
     const open = async (): Promise<Session | 'again'> => {
       const hello = await connection.initialize();
-      // Behind a wrapper it is known only now, and so lacks the variables that make it ask.
-      if (connection.preset !== guess && connection.preset?.askingEnv) return 'again';
+      // Behind a wrapper it is known only now, and so may lack its sign-in, or what makes it ask.
+      if (!process.how.suits(connection.preset)) return 'again';
       return openIn(connection, hello, opening, mayReopen);
     };
     try {
