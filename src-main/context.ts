@@ -1,4 +1,5 @@
 import type { Announcer } from './announcer.ts';
+import type { OwnFolders } from './bots/own-folder.ts';
 import type { Alarm } from './clock/alarm.ts';
 import type { Clock } from './clock/clock.ts';
 import type { Webhook } from './notices/webhook.ts';
@@ -25,6 +26,7 @@ export interface Context {
   announcer: Announcer;
   permissions: Permissions;
   botTokens: BotTokens;
+  ownFolders: OwnFolders;
   webhook: Webhook;
   notifier: Notifier;
   log: Log;

@@ -33,7 +33,10 @@ export async function seedLongTalk(home: string): Promise<void> {
   const start = Date.now() - 3 * MINUTE;
   const { call, passTo, stop } = await startManualCore(home, 'UTC', start, act);
   const bots = [
-    await call('bots.create', { name: 'Writer', runtime: { kind: 'agent', command: 'my-agent' } }),
+    await call('bots.create', {
+      name: 'Writer',
+      runtime: { kind: 'agent', command: 'my-agent', cwd: '~/writing' },
+    }),
     await call('bots.create', { name: 'Builder', runtime: { kind: 'shell' } }),
   ];
   for (let turn = 1; turn <= TURNS; turn++) {

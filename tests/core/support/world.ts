@@ -24,6 +24,7 @@ const zones = openZones({ computerZone: 'UTC' });
 /** The real core and the real files, on a manual clock and a fake runtime. */
 export class World {
   home = mkdtempSync(join(tmpdir(), 'routines-core-'));
+  botsFolder = `${this.home}-bots`;
   clock: ManualClock;
   zones = zones;
   runtime = new FakeRuntime();
@@ -86,6 +87,7 @@ export class World {
       },
       zones: this.zones,
       storage,
+      botsFolder: this.botsFolder,
       runtimes: { shell: this.runtime, agent: this.agent, reminder: createReminderRuntime(notifier) },
       isOnline: () => this.online,
       keepAwake: (awake) => void (dead || this.awake.push(awake)),
@@ -209,7 +211,7 @@ export async function startWorld(start = '2026-06-01T08:00:00Z', prepare: (world
   const world = new World(start);
   onTestFinished(() => {
     world.crash();
-    rmSync(world.home, { recursive: true, force: true });
+    for (const folder of [world.home, world.botsFolder]) rmSync(folder, { recursive: true, force: true });
     expect(world.errors).toEqual([]);
   });
   prepare(world);
