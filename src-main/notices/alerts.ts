@@ -66,7 +66,7 @@ function assessRun(context: Context, run: EndedRun): Alert[] {
   const { health, news, turnOff } = assess(routine.health, run, routine);
   if (health !== routine.health) live.routines.put({ ...routine, health });
   if (turnOff && routine.enabled) {
-    live.routines.put({ ...routine, health, enabled: false, next: null });
+    live.routines.put({ ...routine, health, enabled: false, turnedOffBy: 'itself', next: null });
     withdrawUnbegun(context, routine.id, {
       status: 'cancelled',
       detail: 'The routine turned itself off before this began.',

@@ -75,7 +75,7 @@ export function applyZoneRules(context: Context): void {
     unlessRefused(
       () => rezoneRoutine(context, routine),
       (why) => {
-        live.routines.put({ ...routine, enabled: false, next: null });
+        live.routines.put({ ...routine, enabled: false, turnedOffBy: 'itself', next: null });
         const place = { view: 'routine', routineId: routine.id } as const;
         tellOwner(context, {
           summary: `“${routine.name}” was turned off`,

@@ -67,7 +67,8 @@ function reconcileCopy(context: Context): void {
 function mendOrphans(context: Context): void {
   const { live } = context;
   const botless = live.routines.all().filter(({ botId, next }) => next !== null && !live.bots.get(botId));
-  for (const routine of botless) live.routines.put({ ...routine, enabled: false, next: null });
+  for (const routine of botless)
+    live.routines.put({ ...routine, enabled: false, turnedOffBy: 'itself', next: null });
   if (botless.length > 0) {
     tellOwner(context, {
       summary: `${counted(botless.length, 'routine')} turned off`,

@@ -34,7 +34,7 @@ export function movedPast(context: Context, routine: StoredRoutine, after: numbe
   const timetable = timetableOf(context, routine);
   if (!routine.enabled || routine.archived) return { ...routine, next: null };
   const next = nextAfter(timetable, context.zones.get(routine.timeZone), after);
-  return { ...routine, next, enabled: next !== null };
+  return { ...routine, next, enabled: next !== null, ...(next === null && { turnedOffBy: 'itself' }) };
 }
 
 export function countedFromNow(context: Context, routine: StoredRoutine): StoredRoutine {
