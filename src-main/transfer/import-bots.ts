@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { type BotDraft, botFields, type RuntimeConfig } from '../../src-shared/bot.ts';
+import { BOT_DEFAULTS, type BotDraft, botFields, type RuntimeConfig } from '../../src-shared/bot.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import type { ImportItem } from '../../src-shared/transfer.ts';
 import { createBot } from '../bots/bots.ts';
@@ -100,7 +100,7 @@ function differences(draft: BotDraft, here: StoredBot): (string | false)[] {
   const limits = botFields.omit({ name: true, runtime: true }).keyof().options;
   const [theirLevel, ourLevel] = [levelOf(draft.runtime), levelOf(here.runtime)];
   return [
-    limits.some((field) => (draft[field] ?? null) !== (here[field] ?? null)) &&
+    limits.some((field) => ({ ...BOT_DEFAULTS, ...draft })[field] !== here[field]) &&
       'The one in the file has another budget. Its routines will use yours.',
     ourLevel !== undefined &&
       theirLevel !== undefined &&

@@ -76,12 +76,17 @@ interface Arrival {
 }
 
 /** Finds or makes the bot for some routines of the file. */
-function receiveBot(context: Context, bot: IncomingBot | string, routines: IncomingRoutine[]): Arrival {
+function receiveBot(context: Context, given: IncomingBot | string, routines: IncomingRoutine[]): Arrival {
   const { live } = context;
   const drafts = routines.map(({ draft }) => draft);
-  if (typeof bot === 'string')
-    return { botId: bot, matches: matchesOf([...live.routines.of(bot)], drafts, 'shell') };
-  const inUse = live.bots.all().filter(({ archived }) => !archived);
+  if (typeof given === 'string')
+    return { botId: given, matches: matchesOf([...live.routines.of(given)], drafts, 'shell') };
+  const asChosen = <Bot extends IncomingBot['draft']>(bot: Bot): Bot => ({
+    ...bot,
+    runtime: context.ownFolders.leftOutOf(bot.runtime),
+  });
+  const bot = { ...given, draft: asChosen(given.draft) };
+  const inUse = live.bots.all().flatMap((each) => (each.archived ? [] : asChosen(each)));
   const placing = placeBot(inUse, bot.draft);
   const known = [...new Set([placing.here ?? [], placing.earlier].flat())];
   const matches = matchesOf(

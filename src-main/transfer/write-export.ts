@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { botFields } from '../../src-shared/bot.ts';
+import { BOT_DEFAULTS, botFields } from '../../src-shared/bot.ts';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import { IMPORT_LIMITS, tooLargeToImport } from '../../src-shared/transfer.ts';
 import { counted } from '../text/counted.ts';
@@ -19,7 +19,8 @@ import {
 
 function exportBot(bot: StoredBot, leftOut: string[]): ExportedBot {
   const { name, runtime } = bot;
-  const chosen = botFields.keyof().options.filter((field) => bot[field] !== null);
+  const defaults: Partial<StoredBot> = BOT_DEFAULTS;
+  const chosen = botFields.keyof().options.filter((field) => bot[field] !== defaults[field]);
   const fields = { ...Object.fromEntries(chosen.map((field) => [field, bot[field]])), name };
   if (runtime.kind === 'reminder') return { ...fields, runtime };
   const { env = {}, ...open } = runtime;
