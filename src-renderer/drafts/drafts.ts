@@ -5,7 +5,7 @@ import { hasSecret } from '../../src-shared/secrets/find.ts';
 import { useNavigation, type View } from '../app/navigation.ts';
 
 /** Raise it when a form's fields change, so that an older draft is not read as the new shape. */
-const DRAFT_FORMAT = 2;
+const DRAFT_FORMAT = 3;
 
 interface Draft {
   view: View;
