@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { id, instant, name, text, wholeNumber } from './fields.ts';
-import { LIMITS } from './limits.ts';
+import { DEFAULT_SELF_SCHEDULED_PER_DAY, LIMITS } from './limits.ts';
 import { budgetFields } from './usage.ts';
 
 const cwd = text('folder', LIMITS.pathChars).describe(
-  'The working folder; `~` is home, which is also the default',
+  'The working folder; `~` is home. By default a shell has that, and an agent a new, empty folder of its own',
 );
 
 const env = z
@@ -39,14 +39,30 @@ export const runtimeSchema = z.discriminatedUnion('kind', [
   agentRuntime,
 ]);
 
-/** The budget covers all of the bot's unattended turns. */
-export const botFields = z.strictObject({ name, runtime: runtimeSchema, ...budgetFields });
+const maxSelfScheduledPerDay = wholeNumber('The most self-scheduled turns a day', 0, 100_000)
+  .nullable()
+  .describe(
+    'Shared by the routines and messages that the bot scheduled itself; default 50; null is no limit',
+  );
 
-export const botDraft = botFields.partial({ maxRunsPerDay: true, maxCostPerDay: true });
+/** The budget covers all of the bot's unattended turns. */
+export const botFields = z.strictObject({
+  name,
+  runtime: runtimeSchema,
+  ...budgetFields,
+  maxSelfScheduledPerDay,
+});
+
+export const botDraft = botFields.partial({
+  maxRunsPerDay: true,
+  maxCostPerDay: true,
+  maxSelfScheduledPerDay: true,
+});
 
 export const botSchema = z.object({
   id,
   ...botFields.shape,
+  maxSelfScheduledPerDay: maxSelfScheduledPerDay.default(DEFAULT_SELF_SCHEDULED_PER_DAY),
   paused: z.boolean(),
   archived: z.boolean(),
   createdAt: instant,

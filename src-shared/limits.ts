@@ -52,6 +52,7 @@ export const ON_TIME_MS = 2 * 60_000;
 
 export const DEFAULT_PERMISSION_SECONDS = 600;
 export const DEFAULT_CONTEXT_TOKENS = 100_000;
+export const DEFAULT_SELF_SCHEDULED_PER_DAY = 50;
 
 /** An agent's whole answer when an unattended turn has nothing to report. */
 export const QUIET_MARKER = 'NOTHING_TO_REPORT';

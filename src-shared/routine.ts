@@ -72,6 +72,10 @@ export const routineSchema = z.object({
   archived: z.boolean(),
   createdAt: instant,
   createdBy: id.optional().describe('The bot that made it; absent when the owner did'),
+  turnedOffBy: z
+    .enum(['owner', 'bot', 'itself'])
+    .optional()
+    .describe('While it is off, where that is known. A bot cannot turn on what the owner turned off'),
   words: z.string().describe('The schedule in plain words'),
   nextRunAt: instant.nullable(),
   nextRunAtLocal: localInstant.nullable().describe("`nextRunAt` with the offset of the routine's zone"),

@@ -10,6 +10,8 @@ import { type Budgeted, overCost, overRuns, type Tally, tallyOn } from './budget
 export interface Payers {
   botId: string;
   routineId?: string | undefined;
+  /** The bot booked this turn itself. */
+  selfScheduled?: boolean;
 }
 
 interface Account {
@@ -19,7 +21,8 @@ interface Account {
   save(tally: Tally): void;
 }
 
-function accountsOf({ live, zones, clock }: Context, { botId, routineId }: Payers): Account[] {
+function accountsOf({ live, zones, clock }: Context, payers: Payers): Account[] {
+  const { botId, routineId, selfScheduled } = payers;
   const accounts: Account[] = [];
   const routine = live.routines.get(routineId ?? '');
   const bot = live.bots.get(botId);
@@ -32,12 +35,19 @@ function accountsOf({ live, zones, clock }: Context, { botId, routineId }: Payer
     });
   }
   if (bot) {
-    accounts.push({
-      holder: bot,
-      day: formatLocal(clock.now(), zones.computer()).slice(0, 10),
-      place: { view: 'bot', botId },
-      save: (tally) => live.bots.put({ ...bot, tally }),
-    });
+    const day = formatLocal(clock.now(), zones.computer()).slice(0, 10);
+    const place = { view: 'bot', botId } as const;
+    accounts.push({ holder: bot, day, place, save: (tally) => live.bots.put({ ...bot, tally }) });
+    if (selfScheduled) {
+      const { name, maxSelfScheduledPerDay: maxRunsPerDay, selfScheduledTally: tally } = bot;
+      accounts.push({
+        holder: { name, maxRunsPerDay, maxCostPerDay: null, tally, selfScheduled },
+        day,
+        place,
+        // Read anew, since the account before this one is in the same record.
+        save: (selfScheduledTally) => live.bots.put({ ...(live.bots.get(botId) ?? bot), selfScheduledTally }),
+      });
+    }
   }
   return accounts;
 }
@@ -59,7 +69,9 @@ export function overBudget(context: Context, payers: Payers, only?: 'cost'): str
       save({ ...tally, told: true });
       tellOwner(context, {
         summary: `“${holder.name}” is over its budget`,
-        body: `${why} Its runs are skipped for the rest of ${day}.`,
+        body: holder.selfScheduled
+          ? `${why} That work is skipped for the rest of ${day}. You can change the limit in the bot’s settings.`
+          : `${why} Its runs are skipped for the rest of ${day}.`,
         place,
       });
     }

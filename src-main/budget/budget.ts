@@ -11,6 +11,8 @@ export interface Budgeted {
   maxRunsPerDay: number | null;
   maxCostPerDay: number | null;
   tally?: Tally | undefined;
+  /** It covers only the turns that the bot scheduled itself. */
+  selfScheduled?: boolean;
 }
 
 export function tallyOn({ tally }: Budgeted, day: string): Tally {
@@ -25,5 +27,7 @@ export function overCost(holder: Budgeted, day: string): string | undefined {
 
 export function overRuns(holder: Budgeted, day: string): string | undefined {
   if (holder.maxRunsPerDay === null || tallyOn(holder, day).runs < holder.maxRunsPerDay) return undefined;
+  if (holder.selfScheduled)
+    return `“${holder.name}” has reached its limit of ${counted(holder.maxRunsPerDay, 'turn')} a day for what it scheduled itself.`;
   return `“${holder.name}” has reached its limit of ${counted(holder.maxRunsPerDay, 'run')} a day.`;
 }

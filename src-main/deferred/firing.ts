@@ -40,11 +40,11 @@ export function endFiring({ live, clock }: Context, firing: OpenFiring, ending: 
   live.firings.put({ ...firing, ...ending, endedAt: formatInstant(clock.now()) });
 }
 
-function obstacleTo(context: Context, bot: Bot, { eventId, at }: OpenFiring): string | undefined {
+function obstacleTo(context: Context, bot: Bot, { eventId, at, createdBy }: OpenFiring): string | undefined {
   if (bot.paused) return `${bot.name} was paused.`;
   if (isPausedAt(context.live.settings.get().pausedUntil, Date.parse(at))) return ALL_PAUSED.detail;
   if (context.live.firings.of(eventId).some(isOpen)) return 'Its previous message was still open.';
-  return overBudget(context, { botId: bot.id });
+  return overBudget(context, { botId: bot.id, selfScheduled: createdBy === bot.id });
 }
 
 /** Unattended like a routine's message, and so it does not pile up either. */
@@ -53,7 +53,7 @@ function sendMessage(context: Context, action: StoredAction, firing: OpenFiring)
   const bot = requireActiveBot(context, botId);
   const obstacle = obstacleTo(context, bot, firing);
   if (obstacle) return endFiring(context, firing, { status: 'skipped', detail: obstacle });
-  chargeRun(context, { botId });
+  chargeRun(context, { botId, selfScheduled: action.createdBy === botId });
   const envelope = envelopeFor(context, { ...action, name: 'Scheduled message' }, Date.parse(firing.at));
   const message = postMessage(context, { botId, kind: 'deferred', text, eventId: action.id, envelope });
   context.live.firings.put({ ...firing, messageId: message.id });

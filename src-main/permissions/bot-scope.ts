@@ -8,6 +8,7 @@ import { repeatsOf } from '../deferred/timing.ts';
 import { nextOf } from '../routines/cursor.ts';
 import { timetableOf } from '../routines/next-time.ts';
 import type { Timetable } from '../schedule/timetable.ts';
+import type { StoredRoutine } from '../store/state.ts';
 
 const ROUTINE_FIELDS = [
   'botId',
@@ -62,6 +63,36 @@ function requireOwnAction(botId: string, { action, params }: Record<string, unkn
   }
 }
 
+/** Where it was not stored who did it, that is taken to be the owner, unless its one time has passed. */
+function isOffByOwner({ enabled, turnedOffBy, schedule, latestDue }: StoredRoutine): boolean {
+  if (enabled) return false;
+  return turnedOffBy ? turnedOffBy === 'owner' : schedule.kind !== 'once' || latestDue === undefined;
+}
+
+/** To stop after so many failures is the owner's rule too. */
+function staysOff(routine: StoredRoutine): boolean {
+  const { enabled, health, turnOffAfterFailures } = routine;
+  return isOffByOwner(routine) || (!enabled && health.failures >= (turnOffAfterFailures ?? Infinity));
+}
+
+function refuseToTurnOn(routine: StoredRoutine, field?: string): never {
+  const how = isOffByOwner(routine) ? 'The owner turned' : 'The owner’s limit on failures turned';
+  forbid(
+    `${how} “${routine.name}” off, so only the owner can turn it on, archive it or have it made again.`,
+    field,
+  );
+}
+
+/** The same work under a new id would undo the owner's Off just as well. */
+function requireNoCopy({ live }: Context, botId: string, text: unknown, name?: string): void {
+  const isSame = (a: string, b: unknown): boolean =>
+    typeof b === 'string' && a.trim().toLowerCase() === b.trim().toLowerCase();
+  for (const routine of live.routines.of(botId)) {
+    if (!isOwn(botId, routine) || routine.archived || !staysOff(routine)) continue;
+    if (isSame(routine.prompt, text) || isSame(routine.name, name)) refuseToTurnOn(routine);
+  }
+}
+
 /** Before a bot's request, whose parameters are already parsed. */
 export function requireInScope(
   context: Context,
@@ -85,6 +116,10 @@ export function requireInScope(
       `This bot made nothing with the id “${id}”. List what it made to find the id.`,
       'id',
     );
+  const routine = live.routines.get(id);
+  if (!routine || routine.archived || !staysOff(routine)) return;
+  if (params.enabled === true) refuseToTurnOn(routine, 'enabled');
+  if (method === 'routines.archive') refuseToTurnOn(routine);
 }
 
 /** A bot's request that adds to what will run. Turning something off is never held back. */
@@ -113,6 +148,8 @@ function requireWithinCaps(context: Context, botId: string, id: string): void {
   const { live, botTokens, clock } = context;
   const routine = live.routines.get(id);
   const action = live.actions.get(id);
+  if (routine?.enabled) requireNoCopy(context, botId, routine.prompt, routine.name);
+  if (action?.action === 'messages.send') requireNoCopy(context, botId, action.params.text);
   botTokens.requireAllowance(botId, clock.now());
   if (
     live.routines.of(botId).filter((each) => isOwn(botId, each) && !each.archived).length >

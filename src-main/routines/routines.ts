@@ -85,6 +85,7 @@ export function createRoutine(context: Context, draft: RoutineDraft, createdBy?:
       archived: false,
       createdAt,
       createdBy,
+      turnedOffBy: fields.enabled ? undefined : createdBy ? 'bot' : 'owner',
       health: HEALTHY,
       anchor: createdAt,
       next: null,
@@ -92,9 +93,28 @@ export function createRoutine(context: Context, draft: RoutineDraft, createdBy?:
   );
 }
 
-export function updateRoutine(context: Context, id: string, changes: Partial<RoutineFields>): StoredRoutine {
+/** The owner's Off counts on a routine that is off already. A bot's does not, or it could make the owner's its own. */
+function turnedOffByAfter(
+  old: StoredRoutine,
+  enabled: boolean | undefined,
+  by: 'owner' | 'bot',
+): StoredRoutine['turnedOffBy'] {
+  if (enabled) return undefined;
+  return enabled === false && (old.enabled || by === 'owner') ? by : old.turnedOffBy;
+}
+
+export function updateRoutine(
+  context: Context,
+  id: string,
+  changes: Partial<RoutineFields>,
+  by: 'owner' | 'bot',
+): StoredRoutine {
   const old = requireActiveRoutine(context, id);
-  const routine = settled(context, { ...old, ...changes });
+  const routine = settled(context, {
+    ...old,
+    ...changes,
+    turnedOffBy: turnedOffByAfter(old, changes.enabled, by),
+  });
   requireActiveBot(context, routine.botId, 'botId');
   if (TIMING.every((field) => isDeepStrictEqual(routine[field], old[field])))
     return context.live.routines.put(routine);

@@ -23,10 +23,19 @@ function admission(context: Context, routine: StoredRoutine, run: OpenRun): Admi
   });
 }
 
+/** Run now is the owner's wish, whoever made the routine. */
+function isSelfScheduled({ createdBy, botId }: StoredRoutine, { trigger }: OpenRun): boolean {
+  return createdBy === botId && trigger !== 'manual';
+}
+
 export function post(context: Context, routine: StoredRoutine, run: OpenRun, gateOutput?: string): Run {
   const { id: routineId, botId, prompt: text, timeoutSeconds, leaveRunning } = routine;
   // A retry is another turn for the bot, and still the same run for the routine.
-  const payers = run.attempts ? { botId } : { botId, routineId };
+  const payers = {
+    botId,
+    routineId: run.attempts ? undefined : routineId,
+    selfScheduled: isSelfScheduled(routine, run),
+  };
   const unaffordable = overBudget(context, payers);
   if (unaffordable) return withdrawRun(context, run, skip('budget', unaffordable));
   chargeRun(context, payers);
@@ -49,7 +58,11 @@ function passGate(context: Context, routine: StoredRoutine, run: OpenRun): Run {
   const missing = secretsStillMissing(routine, requireBot(context, routine.botId).runtime);
   if (missing) return endRun(context, run, { status: 'failed', reason: 'error', detail: missing });
   if (routine.gate === null) return post(context, routine, run);
-  const unaffordable = overBudget(context, { botId: routine.botId, routineId: routine.id });
+  const unaffordable = overBudget(context, {
+    botId: routine.botId,
+    routineId: routine.id,
+    selfScheduled: isSelfScheduled(routine, run),
+  });
   if (unaffordable) return endRun(context, run, skip('budget', unaffordable));
   return context.live.runs.put({
     ...run,

@@ -44,6 +44,7 @@ const storedBot = botSchema.omit({ contextTokens: true }).extend({
   /** Which bot of an export it was made from. */
   importedAs: z.string().optional(),
   tally: tallySchema.optional(),
+  selfScheduledTally: tallySchema.optional(),
 });
 
 const storedMessage = messageSchema.and(

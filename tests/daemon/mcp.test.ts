@@ -43,6 +43,14 @@ describe("the owner's MCP server", () => {
       'list_routines',
       'preview_schedule',
     ]);
+    const reaching = (await mcp.tools()).filter(
+      ({ annotations }) => annotations?.destructiveHint && annotations.openWorldHint,
+    );
+    expect(reaching.map((tool) => tool.name).sort()).toEqual([
+      'create_deferred_action',
+      'create_routine',
+      'update_routine',
+    ]);
   });
 
   test('defers actions by phrase, and never reports a deletion that did not happen', async ({
@@ -119,7 +127,15 @@ describe("a bot's MCP server", () => {
       startDate: null,
       endDate: '2099-01-01',
     };
-    await mcp.reply('create_routine', { ...draft, ...everyField });
+    expect(await mcp.reply('create_routine', { ...draft, ...everyField })).toContain(
+      'limit of 50 turns a day',
+    );
+    await sandbox.routines('off', 'rounds');
+    expect(await mcp.reply('list_routines')).toContain('The user turned it off.');
+    expect(await mcp.refusal('update_routine', { routine: 'rounds', enabled: true })).toContain(
+      'only the owner',
+    );
+    await sandbox.routines('on', 'rounds');
     await mcp.reply('update_routine', { routine: 'rounds', ...draft, ...everyField, schedule: 'daily at 9' });
     expect(await mcp.reply('preview_schedule', { schedule: 'daily at 9' })).toContain('at 9:00, UTC time');
     expect(await mcp.reply('turn_off_routine', { routine: 'rounds', archive: true })).toContain('archived');

@@ -47,12 +47,16 @@ export const routineHandlers: Handlers<'routines'> = {
   },
   'routines.update': (desk, { id, ...changes }, { botId }) => {
     if ((changes.prompt?.length ?? 0) > requireRoutine(desk, id).prompt.length) desk.keeper.requireRoom();
-    return replyWithRoutine(desk, capped(desk, botId, updateRoutine(desk, id, changes)).id);
+    return replyWithRoutine(
+      desk,
+      capped(desk, botId, updateRoutine(desk, id, changes, botId ? 'bot' : 'owner')).id,
+    );
   },
   'routines.setEnabled': (desk, { id, enabled }, { botId }) =>
     replyWithRoutine(
       desk,
-      capped(desk, enabled ? botId : undefined, updateRoutine(desk, id, { enabled })).id,
+      capped(desk, enabled ? botId : undefined, updateRoutine(desk, id, { enabled }, botId ? 'bot' : 'owner'))
+        .id,
     ),
   'routines.archive': (desk, { id }) => replyWithRoutine(desk, archiveRoutine(desk, id).id),
   'routines.restore': (desk, { id }) => {

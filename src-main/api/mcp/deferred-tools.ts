@@ -3,7 +3,16 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import { shortened } from '../../../src-shared/shortened.ts';
 import { firstTimeOf } from '../phrase-time.ts';
-import { type Audience, botName, chosenBotId, ownerOnly, type Tool, tool, zoneName } from './tool.ts';
+import {
+  type Audience,
+  botName,
+  chosenBotId,
+  dailyLimitInWords,
+  ownerOnly,
+  type Tool,
+  tool,
+  zoneName,
+} from './tool.ts';
 import { actionInWords, listInWords } from './wording.ts';
 
 /** A text too long for a notification's summary goes in its body. */
@@ -20,7 +29,7 @@ export function deferredTools(audience: Audience): Tool[] {
       description: isBot
         ? 'Sends you a message later, which starts a new turn, or shows the user a notification. Use it for "check again in 40 minutes" and "remind me tomorrow at 9", and then end your turn: do not wait.'
         : 'Sends a bot a message later, or shows the user a notification, as for "remind me tomorrow at 9".',
-      effect: 'adds',
+      effect: 'schedules',
       input: z.strictObject({
         when: z
           .string()
@@ -49,8 +58,9 @@ export function deferredTools(audience: Audience): Tool[] {
         const repeating = schedule.kind !== 'once' && { one_shot: false, schedule };
         const { id } = await client.call('schedule.create', { ...what, ...first, ...repeating });
         const made = (await client.call('schedule.list', {})).events.find((event) => event.id === id);
+        const limit = kind === 'message' ? await dailyLimitInWords(client, audience) : '';
         return made
-          ? `Scheduled: ${actionInWords(made)}`
+          ? `Scheduled: ${actionInWords(made)}${limit}`
           : `Its time had come, so it has fired already (id ${id}).`;
       },
     }),
@@ -69,7 +79,7 @@ export function deferredTools(audience: Audience): Tool[] {
       name: 'delete_deferred_action',
       title: 'Delete a deferred action',
       description: 'Deletes a pending action, so that it does not happen.',
-      effect: 'changes',
+      effect: 'stops',
       input: z.strictObject({ id: z.string().trim().describe('From list_deferred_actions') }),
       async run(client, { id }) {
         // The protocol takes an unknown id in silence, and a model would then report a deletion that never was.

@@ -3,7 +3,16 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import { type Routine, routineFields } from '../../../src-shared/routine.ts';
 import { excerpt } from '../../../src-shared/shortened.ts';
 import { botsById, findBot, findRoutine } from '../names.ts';
-import { type Audience, botName, chosenBotId, ownerOnly, type Tool, tool, zoneName } from './tool.ts';
+import {
+  type Audience,
+  botName,
+  chosenBotId,
+  dailyLimitInWords,
+  ownerOnly,
+  type Tool,
+  tool,
+  zoneName,
+} from './tool.ts';
 import { listInWords, routineInWords, timeInWords } from './wording.ts';
 
 const LISTED_PROMPT_CHARS = 200;
@@ -83,20 +92,20 @@ export function routineTools(audience: Audience): Tool[] {
       name: 'create_routine',
       title: 'Create a routine',
       description: `Makes a routine, which sends ${isBot ? 'you' : 'a bot'} a prompt on a schedule and keeps a record of each run. For one later check or reminder, use create_deferred_action.`,
-      effect: 'adds',
+      effect: 'schedules',
       input: fields.required({ name: true, prompt: true, schedule: true }),
       async run(client, { bot, schedule: text, timeZone: zone, ...draft }) {
         const botId = await chosenBotId(client, audience, bot);
         const { words: _words, ...when } = await client.call('routines.parse', { text, timeZone: zone });
         const made = await client.call('routines.create', { ...draft, ...when, botId });
-        return `Created ${routineInWords(made.routine)}`;
+        return `Created ${routineInWords(made.routine)}${await dailyLimitInWords(client, audience)}`;
       },
     }),
     tool({
       name: 'update_routine',
       title: 'Change a routine',
-      description: 'Changes what is given and keeps the rest. `enabled: true` turns a routine back on.',
-      effect: 'changes',
+      description: `Changes what is given and keeps the rest. \`enabled: true\` turns a routine back on${isBot ? ', unless the user turned it off' : ''}.`,
+      effect: 'schedules',
       input: fields.extend({ routine }),
       async run(client, { routine: typed, ...changes }) {
         if (Object.keys(changes).length === 0) {
@@ -112,14 +121,14 @@ export function routineTools(audience: Audience): Tool[] {
           id: current.id,
           botId: bot === undefined ? undefined : (await findBot(client, bot)).id,
         });
-        return `Changed ${routineInWords(changed.routine)}`;
+        return `Changed ${routineInWords(changed.routine)}${await dailyLimitInWords(client, audience)}`;
       },
     }),
     tool({
       name: 'turn_off_routine',
       title: 'Turn off a routine',
       description: 'Stops a routine from running, and keeps it and its history.',
-      effect: 'changes',
+      effect: 'stops',
       input: z.strictObject({
         routine,
         archive: z.boolean().optional().describe('Also put it away, when it will not be needed again'),

@@ -55,7 +55,7 @@ export function serveMcp(options: McpOptions, onerror: (error: Error) => void): 
     );
     for (const each of tools) {
       const { name, title, description, effect, input: inputSchema } = each;
-      const annotations = { ...EFFECTS[effect], openWorldHint: false };
+      const annotations = EFFECTS[effect];
       server.registerTool(name, { title, description, inputSchema, annotations }, (input) =>
         answer(options, each, input),
       );

@@ -1,6 +1,7 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { Refusal } from '../../../src-shared/errors.ts';
+import { counted } from '../../text/counted.ts';
 import { findBot } from '../names.ts';
 import type { Requests } from '../socket/client.ts';
 
@@ -8,9 +9,10 @@ import type { Requests } from '../socket/client.ts';
 export type Audience = 'bot' | 'owner';
 
 export const EFFECTS = {
-  reads: { readOnlyHint: true },
-  adds: { readOnlyHint: false, destructiveHint: false },
-  changes: { readOnlyHint: false, destructiveHint: true },
+  reads: { readOnlyHint: true, openWorldHint: false },
+  stops: { readOnlyHint: false, destructiveHint: true, openWorldHint: false },
+  // What is scheduled is a script or an agent's turn, which can do anything. Codex asks only about a tool marked so.
+  schedules: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
 } satisfies Record<string, ToolAnnotations>;
 
 export interface Tool<Input = unknown> {
@@ -42,6 +44,14 @@ export const zoneName = z
   .string()
   .optional()
   .describe("An IANA zone such as Europe/Berlin; leave it out for the user's own");
+
+/** Said with each booking, or a bot would promise times that are going to be skipped. */
+export async function dailyLimitInWords(client: Requests, audience: Audience): Promise<string> {
+  const most =
+    audience === 'bot' ? (await client.call('bots.list', {})).bots[0]?.maxSelfScheduledPerDay : null;
+  if (typeof most !== 'number') return '';
+  return ` All that you schedule shares a limit of ${counted(most, 'turn')} a day. Times past it are skipped, unless the user raises it.`;
+}
 
 /** No bot is assumed for the owner, since words meant for a person must never be run as a script. */
 export async function chosenBotId(

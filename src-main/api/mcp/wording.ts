@@ -18,7 +18,8 @@ export function timeInWords(local: string, zone: string): string {
 export function routineInWords(routine: Routine): string {
   const { name, id, words, timeZone, startDate, endDate, nextRunAtLocal } = routine;
   const dates = `${startDate ? `, from ${startDate}` : ''}${endDate ? `, until ${endDate}` : ''}`;
-  const idle = routine.archived ? 'It is archived.' : 'It is off.';
+  const off = routine.turnedOffBy === 'owner' ? 'It is off. The user turned it off.' : 'It is off.';
+  const idle = routine.archived ? 'It is archived.' : off;
   const next = nextRunAtLocal ? `Next run: ${timeInWords(nextRunAtLocal, timeZone)}.` : idle;
   return `${JSON.stringify(name)} (id ${id}): ${words}${dates}. ${next}`;
 }
