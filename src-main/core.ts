@@ -6,6 +6,7 @@ import type { Api } from './api/api.ts';
 import { apply, dispatch } from './api/dispatch.ts';
 import type { Desk } from './api/handlers/handler.ts';
 import { notificationsOf } from './api/notifications.ts';
+import { OwnFolders } from './bots/own-folder.ts';
 import type { ProcessTree } from './bots/processes/process-root.ts';
 import type { AgentRuntime } from './bots/runtimes/agent.ts';
 import type { Runtimes } from './bots/runtimes/runtime.ts';
@@ -39,6 +40,8 @@ export interface CoreOptions extends EngineOptions {
   clock: Clock;
   zones: Zones;
   storage: Storage;
+  /** Where agent bots get folders of their own, if not in the usual place. */
+  botsFolder?: string;
   runtimes: Runtimes & { agent: AgentRuntime };
   endProcessTree(tree: ProcessTree): Promise<void>;
   environment(this: void): Promise<NodeJS.ProcessEnv>;
@@ -93,6 +96,7 @@ export class Core {
       newId: idMaker(clock, ledgers.latestIds()),
       announcer: new Announcer(log),
       botTokens: new BotTokens(),
+      ownFolders: new OwnFolders(storage.home, options.botsFolder),
       get permissions() {
         return permissions;
       },
@@ -100,7 +104,7 @@ export class Core {
         return webhook;
       },
     };
-    const permissions: Permissions = new Permissions(context);
+    const permissions: Permissions = new Permissions(context, storage.home);
     const webhook: Webhook = new Webhook(context, (why) => {
       const notice = {
         summary: 'Notices are not reaching the webhook',

@@ -39,13 +39,15 @@ export const permissionRequestSchema = z.object({
   deadline: instant.describe('Unanswered by then, it is denied; sleep puts it off'),
 });
 
-/** "Always for this routine": one tool with exactly one input. */
+/** "Always for this routine": one tool with exactly one input, for one program in one folder. */
 export const grantSchema = z.object({
   id,
   botId: id,
   routineId: id,
   ...toolUse,
   tool: z.string(),
+  program: z.array(z.string()).optional().describe("The agent's command and arguments; absent, the bot's"),
+  folder: z.string().optional().describe("A full path; absent, the bot's"),
   createdAt: instant,
 });
 

@@ -1,6 +1,6 @@
-import type { Bot, BotDraft, BotFields } from '../../src-shared/bot.ts';
+import type { Bot, BotDraft, BotFields, RuntimeConfig } from '../../src-shared/bot.ts';
 import { Refusal } from '../../src-shared/errors.ts';
-import { LIMITS } from '../../src-shared/limits.ts';
+import { DEFAULT_SELF_SCHEDULED_PER_DAY, LIMITS } from '../../src-shared/limits.ts';
 import type { Context } from '../context.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { StoredBot } from '../store/state.ts';
@@ -29,6 +29,32 @@ export function requireFreeName({ live }: Context, name: string, ownId?: string)
     throw new Refusal('conflict', `There is already a bot named ${taken.name}. Rename one of them.`, 'name');
 }
 
+/** An agent with no folder named gets one of its own, or keeps the one that it has. */
+function withFolder(
+  context: Context,
+  name: string,
+  runtime: RuntimeConfig,
+  before?: RuntimeConfig,
+): RuntimeConfig {
+  const { live, journal, ownFolders, log } = context;
+  if (runtime.kind !== 'agent') return runtime;
+  const had = before?.kind === 'agent' ? before.cwd : undefined;
+  // One that is stored with no folder works in the home folder, until it is given one, or an empty text.
+  if (before && !had?.trim() && runtime.cwd === had) return runtime;
+  const taken = live.bots.all().map((bot) => ('cwd' in bot.runtime ? bot.runtime.cwd : undefined));
+  const named = runtime.cwd?.trim() ? runtime.cwd : ownFolders.includes(had) ? had : undefined;
+  const cwd = named ?? ownFolders.unusedFor(name, taken);
+  // Only once it holds, since an import's preview and a deferred action's rehearsal are undone.
+  journal.afterCommit(() => {
+    try {
+      if (ownFolders.includes(cwd)) ownFolders.make(cwd);
+    } catch (error) {
+      log.error(`The folder of ${name} could not be made`, error);
+    }
+  });
+  return { ...runtime, cwd };
+}
+
 export function createBot(context: Context, fields: BotDraft): StoredBot {
   const { live, clock, newId } = context;
   if (live.bots.all().filter((bot) => !bot.archived).length >= LIMITS.bots) {
@@ -40,7 +66,9 @@ export function createBot(context: Context, fields: BotDraft): StoredBot {
     id: newId('bot'),
     maxRunsPerDay: null,
     maxCostPerDay: null,
+    maxSelfScheduledPerDay: DEFAULT_SELF_SCHEDULED_PER_DAY,
     ...fields,
+    runtime: withFolder(context, fields.name, fields.runtime),
     paused: false,
     archived: false,
     createdAt,
@@ -58,7 +86,12 @@ export function updateBot(context: Context, id: string, changes: Partial<BotFiel
     );
   }
   if (changes.name !== undefined) requireFreeName(context, changes.name, id);
-  return context.live.bots.put({ ...bot, ...changes });
+  const runtime = changes.runtime
+    ? withFolder(context, changes.name ?? bot.name, changes.runtime, bot.runtime)
+    : bot.runtime;
+  const changed = context.live.bots.put({ ...bot, ...changes, runtime });
+  context.permissions.followBot(bot, changed);
+  return changed;
 }
 
 /** With these the app is useful before any account is set up. */
@@ -67,12 +100,7 @@ export function createFirstBots(context: Context): void {
   createBot(context, { name: 'Reminders', runtime: { kind: 'reminder' } });
 }
 
-export function presentBot({
-  session,
-  agentProcess: _process,
-  tally: _tally,
-  importedAs: _origin,
-  ...bot
-}: StoredBot): Bot {
+export function presentBot(stored: StoredBot): Bot {
+  const { session, agentProcess: _p, tally: _t, selfScheduledTally: _s, importedAs: _i, ...bot } = stored;
   return { ...bot, contextTokens: session?.contextTokens };
 }

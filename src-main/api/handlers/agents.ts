@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { requireBot } from '../../bots/bots.ts';
 import { tellOwner } from '../../notices/notices.ts';
 import { byId } from '../../store/table.ts';
@@ -5,7 +8,16 @@ import { type Handlers, NOTHING_TO_SAY } from './handler.ts';
 
 export const agentHandlers: Handlers<'agents' | 'permissions'> = {
   'agents.presets': async ({ agents }) => ({ presets: await agents.presets() }),
-  'agents.test': ({ agents }, { runtime, prompt = true }) => agents.test(runtime, { prompt }),
+  'agents.test': async ({ agents }, { runtime, prompt = true }) => {
+    if (runtime.cwd?.trim()) return agents.test(runtime, { prompt });
+    // As empty as the folder that a bot with these settings would get.
+    const cwd = await mkdtemp(join(tmpdir(), 'routines-test-'));
+    try {
+      return await agents.test({ ...runtime, cwd }, { prompt });
+    } finally {
+      await rm(cwd, { recursive: true, force: true, maxRetries: 3 });
+    }
+  },
 
   'permissions.list': ({ permissions, live }) => ({
     requests: permissions.list(),
@@ -22,8 +34,8 @@ export const agentHandlers: Handlers<'agents' | 'permissions'> = {
     }
     return NOTHING_TO_SAY;
   },
-  'permissions.revoke': ({ live }, { id }) => {
-    live.grants.delete(id);
+  'permissions.revoke': ({ permissions }, { id }) => {
+    permissions.revoke(id);
     return NOTHING_TO_SAY;
   },
 };

@@ -1,8 +1,14 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Stream } from '@agentclientprotocol/sdk';
 import stripAnsi from 'strip-ansi';
 import type { AgentConfig } from '../../../src-shared/bot.ts';
 import { messageOf } from '../../../src-shared/errors.ts';
+import { surroundingsOf } from '../../permissions/key-stores.ts';
+import { dataFolder } from '../../store/data-folder.ts';
 import type { ProcessTree } from '../processes/process-root.ts';
 import { startTree, type StartedTree } from '../processes/start-tree.ts';
 import { within } from '../processes/within.ts';
@@ -10,6 +16,8 @@ import { folderFault, workingFolder } from '../processes/working-folder.ts';
 import { AgentFault } from './faults.ts';
 import { findProgram } from './find-program.ts';
 import { type Preset, presetNamed } from './presets.ts';
+import { type ReadLimits, readLimitsFor } from './read-limits.ts';
+import { variablesFor } from './variables.ts';
 import { wireTo } from './wire.ts';
 
 const TAIL_CHARS = 1500;
@@ -27,10 +35,28 @@ function missing(command: string): AgentFault {
   return new AgentFault(`The program “${command}” was not found, or cannot be run. ${fix}`, 'gone');
 }
 
+/** Gives the arguments that name the file, and a function that deletes it and never rejects. */
+async function writeRules(rules: ReadLimits['rules']): Promise<{ args: string[]; remove(): Promise<void> }> {
+  if (!rules) return { args: [], remove: async () => {} };
+  const folder = await mkdtemp(join(tmpdir(), 'routines-rules-'));
+  const file = join(folder, rules.fileName);
+  await writeFile(file, rules.text);
+  return { args: [rules.option, file], remove: () => rm(folder, { recursive: true }).catch(() => {}) };
+}
+
+interface HowStarted {
+  /** What its sessions are to be opened with, where that is not the preset's. */
+  sessionMeta: ReadLimits['sessionMeta'];
+  /** Whether it has all that it would have been given, had it been known to be this agent. */
+  suits(preset: Preset | undefined): boolean;
+  cleanUp(): Promise<void>;
+}
+
 /** An agent's process tree, the messages to and from it, and the end of whatever else it printed. */
 export class AgentProcess {
   readonly stream: Stream;
   readonly tree: ProcessTree;
+  readonly how: HowStarted;
   readonly #started: StartedTree;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #closed: Promise<unknown>;
@@ -46,22 +72,40 @@ export class AgentProcess {
     mark: string,
   ): Promise<(preset: Preset | undefined) => Promise<AgentProcess>> {
     const cwd = workingFolder(config.cwd);
-    const own = { ...login, ...config.env, PWD: cwd };
+    const envOf = (preset?: Preset): NodeJS.ProcessEnv => ({
+      ...variablesFor(preset?.id, login, config.env),
+      PWD: cwd,
+      ...preset?.askingEnv,
+    });
+    const onlyReads = config.permissions === 'read_only';
     const fault = await folderFault(cwd);
     if (fault) throw new AgentFault(fault, 'gone');
-    const command = await findProgram(config.command, own, cwd);
+    const command = await findProgram(config.command, envOf(), cwd);
     if (!command) throw missing(config.command);
     return async (preset) => {
-      const launch = { command, args: config.args ?? [], cwd, env: { ...own, ...preset?.askingEnv }, mark };
-      const started = await startTree(launch, 'pipe').catch((error: unknown) => {
+      const env = envOf(preset);
+      const limits =
+        preset && onlyReads
+          ? await readLimitsFor({ ...surroundingsOf(config, dataFolder()), preset, command, env })
+          : {};
+      const rules = await writeRules(limits.rules);
+      const args = [...(config.args ?? []), ...rules.args];
+      const launch = { command, args, cwd, env: { ...env, ...limits.env }, mark };
+      const started = await startTree(launch, 'pipe').catch(async (error: unknown) => {
+        await rules.remove();
         const fix = 'Check that it runs in a terminal.';
         throw new AgentFault(`${command} could not be started (${messageOf(error)}). ${fix}`, 'gone');
       });
-      return new AgentProcess(started, mark);
+      return new AgentProcess(started, mark, {
+        sessionMeta: limits.sessionMeta,
+        suits: (known) => known === preset || (!onlyReads && isDeepStrictEqual(envOf(known), env)),
+        cleanUp: rules.remove,
+      });
     };
   }
 
-  private constructor(started: StartedTree, mark: string) {
+  private constructor(started: StartedTree, mark: string, how: HowStarted) {
+    this.how = how;
     this.#started = started;
     this.tree = { mark, root: started.root };
     const child = (this.#child = started.child as ChildProcessWithoutNullStreams);
@@ -118,6 +162,7 @@ export class AgentProcess {
     await this.#started.end();
     await within(LINGER_MS, this.#closed);
     for (const pipe of this.#child.stdio) pipe?.destroy();
+    await this.how.cleanUp();
   }
 
   #remember(text: string): void {

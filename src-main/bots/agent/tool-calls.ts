@@ -2,9 +2,13 @@ import type { ToolCallContent, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { type ToolCall, toolKind } from '../../../src-shared/agent.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import type { ToolUse } from '../agent-link.ts';
+import { within } from '../processes/within.ts';
 import { ownToolOf } from './own-tools.ts';
 import type { CallFacts } from './presets.ts';
 import type { Session } from './session.ts';
+
+/** opencode asks before it has said which file it is about. */
+const DESCRIPTION_MS = 2000;
 
 /** All that is known of a call so far. */
 export type MergedCall = Omit<ToolCall, 'at'> & CallFacts & ToolUse & { ownTool?: string | undefined };
@@ -41,10 +45,15 @@ function outputOf({ content, rawOutput }: ToolCallUpdate): string | undefined {
   return typeof rawOutput === 'string' ? rawOutput : JSON.stringify(rawOutput);
 }
 
+function isDescribed({ kind, input, locations }: MergedCall): boolean {
+  return kind !== 'read' || input !== '' || locations !== undefined;
+}
+
 /** A turn's tool calls. An update, or a request for permission, carries only what has changed. */
 export class ToolCalls {
   readonly #calls = new Map<string, MergedCall>();
   readonly #session: Session;
+  readonly #awaited = new Map<string, (call: MergedCall) => void>();
 
   constructor(session: Session) {
     this.#session = session;
@@ -64,6 +73,7 @@ export class ToolCalls {
       status: update.status ?? before?.status ?? 'pending',
       tool: name ?? before?.tool ?? title,
       input: inputOf(update, kind) ?? fromTitle ?? before?.input ?? '',
+      locations: update.locations?.length ? update.locations.map(({ path }) => path) : before?.locations,
       output: outputOf(update) ?? before?.output,
       rawInput: update.rawInput ?? before?.rawInput,
       meta: { ...before?.meta, ..._meta },
@@ -72,9 +82,18 @@ export class ToolCalls {
     // With no input, the agent's own title is all that tells what it is about.
     if (call.ownTool && call.input) call.title = `Routines: ${call.ownTool.replaceAll('_', ' ')}`;
     this.#calls.set(id, call);
+    if (isDescribed(call)) this.#awaited.get(id)?.(call);
     const [oldest = ''] = this.#calls.keys();
     if (this.#calls.size > LIMITS.toolCallsPerTurn) this.#calls.delete(oldest);
     return call;
+  }
+
+  /** Merges a request for permission. One to read that names nothing waits a moment for the update that does. */
+  async mergeRequest(request: ToolCallUpdate): Promise<MergedCall> {
+    const call = this.merge(request);
+    if (isDescribed(call)) return call;
+    const described = new Promise<MergedCall>((resolve) => this.#awaited.set(call.id, resolve));
+    return (await within(DESCRIPTION_MS, described).finally(() => this.#awaited.delete(call.id))) ?? call;
   }
 
   unfinished(): MergedCall[] {

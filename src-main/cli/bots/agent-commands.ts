@@ -32,7 +32,10 @@ export function addAgentCommands(bots: Command): void {
         if (runtime.kind !== 'agent') {
           throw new Refusal('invalid_params', `"${name}" is no agent. Try it with: routines bots send`);
         }
-        const result = await client.call('agents.test', { runtime, prompt });
+        const result = await client.call('agents.test', {
+          runtime: { ...runtime, cwd: runtime.cwd || '~' },
+          prompt,
+        });
         if (!result.ok) process.exitCode = EXIT.failed;
         const verdict = asText(`${result.ok ? 'Passed' : 'Failed'}: ${result.detail}`);
         const models = result.models.map((model) => [model.id, model.name]);

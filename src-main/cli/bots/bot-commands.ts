@@ -1,18 +1,28 @@
 import type { Command } from 'commander';
-import type { Bot } from '../../../src-shared/bot.ts';
+import type { Bot, BotFields } from '../../../src-shared/bot.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { BUDGET_OPTIONS } from '../budget.ts';
-import { addFieldOptions, requireChanges, typedFields } from '../field-options.ts';
+import { addFieldOptions, type FieldOptions, requireChanges, typedFields } from '../field-options.ts';
 import { CLEARING, examples } from '../help.ts';
 import { findBot } from '../../api/names.ts';
 import { type Answer, ask } from '../session.ts';
 import { asLine } from '../terminal/safe-text.ts';
 import { table } from '../terminal/table.ts';
-import { repeated } from '../typed-values.ts';
+import { parseWhole, repeated } from '../typed-values.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { botDetails, botState } from './bot-details.ts';
 import { addConversationCommands } from './conversation-commands.ts';
 import { runtimeFrom, type RuntimeOptions, withRuntimeOptions } from './runtime-options.ts';
+
+const LIMIT_OPTIONS: FieldOptions<Omit<BotFields, 'name' | 'runtime'>> = {
+  ...BUDGET_OPTIONS,
+  maxSelfScheduledPerDay: {
+    flags: '--max-self-scheduled <count>',
+    help: 'the most turns a day that an agent schedules itself (default 50)',
+    parse: parseWhole,
+    cleared: null,
+  },
+};
 
 export function addBotCommands(program: Command): void {
   const bots = program
@@ -48,7 +58,7 @@ export function addBotCommands(program: Command): void {
       }),
     );
 
-  addFieldOptions(withRuntimeOptions(bots.command('add')), BUDGET_OPTIONS)
+  addFieldOptions(withRuntimeOptions(bots.command('add')), LIMIT_OPTIONS)
     .description('create a bot, by default a shell')
     .argument('<name>', 'what to call it')
     .addHelpText(
@@ -62,14 +72,16 @@ export function addBotCommands(program: Command): void {
     .action((name: string, options: RuntimeOptions, command: Command) =>
       ask(command, async (client) => {
         const runtime = await runtimeFrom(client, options, { kind: 'shell' });
-        return confirm(
-          'Added',
-          await client.call('bots.create', { name, runtime, ...typedFields(BUDGET_OPTIONS, options) }),
-        );
+        const result = await client.call('bots.create', {
+          name,
+          runtime,
+          ...typedFields(LIMIT_OPTIONS, options),
+        });
+        return confirm('Added', result, runtime);
       }),
     );
 
-  addFieldOptions(withRuntimeOptions(bots.command('edit')), BUDGET_OPTIONS)
+  addFieldOptions(withRuntimeOptions(bots.command('edit')), LIMIT_OPTIONS)
     .description('change a bot')
     .argument('<bot>', 'its name or id')
     .option('-n, --name <name>', 'a new name')
@@ -87,8 +99,8 @@ export function addBotCommands(program: Command): void {
         requireChanges(options, 'bots edit');
         const { id, runtime: current } = await findBot(client, typed);
         const runtime = await runtimeFrom(client, options, current);
-        const changes = { name: options.name, runtime, ...typedFields(BUDGET_OPTIONS, options) };
-        return confirm('Changed', await client.call('bots.update', { id, ...changes }));
+        const changes = { name: options.name, runtime, ...typedFields(LIMIT_OPTIONS, options) };
+        return confirm('Changed', await client.call('bots.update', { id, ...changes }), runtime);
       }),
     );
 
@@ -142,8 +154,13 @@ const SWITCHES: Record<string, Switch> = {
   },
 };
 
-function confirm(verb: string, result: { bot: Bot }): Answer {
-  return { result, words: () => asLine(`${verb} the bot "${result.bot.name}" (${result.bot.id}).`) };
+function confirm(verb: string, result: { bot: Bot }, asked?: Bot['runtime']): Answer {
+  const { name, id, runtime } = result.bot;
+  const given = asked?.kind === 'agent' && !asked.cwd && runtime.kind === 'agent' && runtime.cwd;
+  return {
+    result,
+    words: () => asLine(`${verb} the bot "${name}" (${id}).${given ? ` Its folder is ${given}.` : ''}`),
+  };
 }
 
 async function list(client: Client, archived: boolean | undefined): Promise<Answer> {
@@ -152,7 +169,7 @@ async function list(client: Client, archived: boolean | undefined): Promise<Answ
     bot.name,
     bot.runtime.kind,
     botState(bot),
-    'cwd' in bot.runtime ? (bot.runtime.cwd ?? '') : '',
+    bot.runtime.kind === 'reminder' ? '' : (bot.runtime.cwd ?? '~'),
     bot.id,
   ]);
   const headings = ['NAME', 'KIND', 'STATE', 'FOLDER', 'ID'];

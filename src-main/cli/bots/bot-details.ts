@@ -24,6 +24,12 @@ function agentFacts(bot: Bot, agent: AgentConfig): [string, string][] {
       'Permissions',
       permissions === 'ask' ? `ask, and deny after ${span(permissionSeconds * 1000)}` : permissions,
     ],
+    [
+      'Self-scheduled',
+      bot.maxSelfScheduledPerDay === null
+        ? 'no limit'
+        : `at most ${counted(bot.maxSelfScheduledPerDay, 'turn')} a day`,
+    ],
     ['Context', bot.startsAfresh ? `${used}; the next turn starts afresh` : used],
   ];
 }

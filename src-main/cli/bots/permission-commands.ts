@@ -70,7 +70,8 @@ async function list(client: Client): Promise<Answer> {
   const entry = (state: string, use: PermissionRequest | Grant, advice: string): string => {
     const routine = use.routineId ? `, in "${routines.get(use.routineId)?.name}"` : '';
     const heading = asLine(`${state}: ${bots.get(use.botId)?.name}${routine}: ${use.title} (${use.kind})`);
-    return [heading, asBlock(use.input, '  > '), `  ${advice}`].filter(Boolean).join('\n');
+    const folder = 'folder' in use && use.folder && `  ${asLine(`In ${use.folder}`)}`;
+    return [heading, folder, asBlock(use.input, '  > '), `  ${advice}`].filter(Boolean).join('\n');
   };
   const entries = [
     ...requests.map((request) => {

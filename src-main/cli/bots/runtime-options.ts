@@ -20,7 +20,7 @@ export interface RuntimeOptions {
 const AGENT_OPTIONS: FieldOptions<AgentConfig> = {
   permissions: {
     flags: '--permissions <level>',
-    help: 'ask (default), read_only or allow_all',
+    help: 'ask (default), read_only (its own folder) or allow_all',
     parse: oneOf('ask', 'read_only', 'allow_all'),
   },
   permissionSeconds: {
@@ -44,7 +44,7 @@ const AGENT_OPTIONS: FieldOptions<AgentConfig> = {
 export function withRuntimeOptions(command: Command): Command {
   command
     .option('-k, --kind <kind>', 'shell, reminder or agent', oneOf<RuntimeKind>('shell', 'reminder', 'agent'))
-    .option('--cwd <folder>', 'the working folder', asFolder)
+    .option('--cwd <folder>', "the working folder (default: home, or an agent's own empty one)", asFolder)
     .addOption(new Option('--no-cwd').hideHelp())
     .option('-e, --env <NAME=value>', 'set a variable; may be repeated', withVariable)
     .optionsGroup('Agents:')
@@ -88,7 +88,8 @@ export async function runtimeFrom(
     );
   // One agent's models mean nothing to another.
   const model = command === kept?.command ? kept.model : undefined;
-  return { ...kept, model, ...agentFields, ...place, kind, command };
+  const cwd = options.cwd === false ? '' : place.cwd;
+  return { ...kept, model, ...agentFields, ...place, cwd, kind, command };
 }
 
 async function programFrom(
