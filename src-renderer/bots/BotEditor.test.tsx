@@ -21,6 +21,7 @@ const BOT: Bot = {
   runtime: { ...RUNTIME, args: [...RUNTIME.args] },
   maxRunsPerDay: 5,
   maxCostPerDay: null,
+  maxSelfScheduledPerDay: 50,
   paused: false,
   archived: false,
   createdAt: '2027-01-05T09:00:00Z',
@@ -108,4 +109,14 @@ test('arguments are read as typed, and any list survives being shown', () => {
   expect(splitArguments('--name "open')).toBeUndefined();
   const awkward = ['', ' ', `it's`, `"it's"`, '\\', '$(x)', '日本 語'];
   expect(splitArguments(joinArguments(awkward))).toEqual(awkward);
+});
+
+test('a bot with no folder shows the home folder, and keeps it until the field is emptied', () => {
+  const initial = botForm(BOT);
+  expect(initial.cwd).toBe('~');
+  expect(editsOf(BOT, initial, { ...initial, maxSelfScheduledPerDay: '' })).toEqual({
+    runtime: BOT.runtime,
+    maxSelfScheduledPerDay: null,
+  });
+  expect(editsOf(BOT, initial, { ...initial, cwd: '' })).toEqual({ runtime: { ...BOT.runtime, cwd: '' } });
 });

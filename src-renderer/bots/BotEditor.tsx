@@ -29,7 +29,13 @@ const AGENT_SETTINGS = ['command', 'args', 'model', 'permissionSeconds', 'maxCon
 const SHOWN_FIELDS: Record<RuntimeKind, string[]> = {
   reminder: REMINDER_FIELDS,
   shell: SHELL_FIELDS,
-  agent: [...SHELL_FIELDS, 'agent', 'maxCostPerDay', ...AGENT_SETTINGS.map((name) => `runtime.${name}`)],
+  agent: [
+    ...SHELL_FIELDS,
+    'agent',
+    'maxCostPerDay',
+    'maxSelfScheduledPerDay',
+    ...AGENT_SETTINGS.map((name) => `runtime.${name}`),
+  ],
 };
 
 async function saveBot(bot: Bot | undefined, initial: BotForm, form: BotForm): Promise<Reply<{ bot: Bot }>> {
@@ -101,8 +107,12 @@ export function BotEditor({ view }: { view: Extract<View, { view: 'edit-bot' }> 
             <TextField
               label="Working folder"
               mono
-              placeholder="~"
-              hint={`${agent ? 'The project that it works in' : 'Where its scripts start'}. Leave it empty for your home folder.`}
+              placeholder={agent ? 'A folder of its own' : '~'}
+              hint={
+                agent
+                  ? 'The project that it works in. Leave it empty, and it gets an empty folder in ~/routines-bots.'
+                  : 'Where its scripts start. Leave it empty for your home folder.'
+              }
               value={form.cwd}
               error={errors['runtime.cwd']}
               onChange={(cwd) => onChange({ cwd })}
@@ -117,10 +127,17 @@ export function BotEditor({ view }: { view: Extract<View, { view: 'edit-bot' }> 
                 form.env
                   .map(({ name }) => name)
                   .filter(Boolean)
-                  .join(', ') || 'None beyond your shell’s own'
+                  .join(', ') ||
+                (agent ? 'Only the basics and its own sign-in' : 'None beyond your shell’s own')
               }
               needsAttention={!!errors['runtime.env']}
             >
+              {agent && (
+                <p className="hint">
+                  From your shell it gets only the basics, such as PATH, and a known agent’s sign-in and
+                  model. Add anything else here.
+                </p>
+              )}
               <Variables
                 rows={form.env}
                 error={errors['runtime.env']}

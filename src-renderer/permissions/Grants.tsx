@@ -16,7 +16,8 @@ import { ToolText } from './ToolText.tsx';
 const ORDER = newestFirst('createdAt');
 const PER_PAGE = 30;
 
-function GrantRow({ grant: { id, routineId, kind, tool, input, createdAt } }: { grant: Grant }): ReactNode {
+function GrantRow({ grant }: { grant: Grant }): ReactNode {
+  const { id, routineId, kind, tool, input, folder, createdAt } = grant;
   const routine = useItem(routines, routineId);
   const viewer = useViewer();
   return (
@@ -28,6 +29,12 @@ function GrantRow({ grant: { id, routineId, kind, tool, input, createdAt } }: { 
           </p>
           <p className="hint">
             <bdi>{tool}</bdi> · {viewer.dayAndTime(createdAt)}
+            {folder && (
+              <>
+                {' '}
+                · in <bdi>{folder}</bdi>
+              </>
+            )}
           </p>
         </div>
         <Button look="danger" onPress={() => attempt('permissions.revoke', { id })}>
@@ -54,7 +61,7 @@ export function Grants({ botId }: { botId: string }): ReactNode {
         <Modal wide title="Always allowed" onClose={() => setShown(0)}>
           <p className="soft">
             {own.length > 0
-              ? 'Each holds for one routine, one tool and exactly this input. Once it is revoked, you are asked again.'
+              ? 'Each holds for one routine, one tool and exactly this input. Once it is revoked, or the bot has another program or folder, you are asked again.'
               : 'Nothing is always allowed any more.'}
           </p>
           <ul>

@@ -14,9 +14,9 @@ export const LEVELS: Record<Level, { label: string; state: string; note: string;
   read_only: {
     label: 'Only read',
     state: 'Only reads',
-    note: 'It may read and search. Anything else is denied at once.',
+    note: 'It may read and search its own folder, but no keys. Anything else is denied at once.',
     limit:
-      'This is no sandbox. It relies on the agent to ask, and to say truly what a tool does. It may read any file that you can, and what it reads goes to its model.',
+      'This is no sandbox. It relies on the agent to ask, and to say truly what a tool does. Keys are known by their place and name, and what it reads goes to its model.',
   },
   allow_all: {
     label: 'Allow everything',

@@ -5,7 +5,13 @@ import { Callout } from '../../design/states.tsx';
 import { AmountField } from '../../editor/schedule-parts.tsx';
 import type { SectionProps } from './section.ts';
 
-const FIELDS = ['maxRunsPerDay', 'maxCostPerDay', 'runtime.permissionSeconds', 'runtime.maxContextTokens'];
+const FIELDS = [
+  'maxRunsPerDay',
+  'maxCostPerDay',
+  'maxSelfScheduledPerDay',
+  'runtime.permissionSeconds',
+  'runtime.maxContextTokens',
+];
 
 /** `reportsCost` is unknown until the agent's first turn. */
 export function Limits({
@@ -26,7 +32,7 @@ export function Limits({
       title="Limits"
       summary={
         summary.filter(Boolean).join(' · ') ||
-        (agent ? 'Daily budget, time to answer, context size' : 'Runs a day')
+        (agent ? 'Daily budget, self-scheduled turns, time to answer, context size' : 'Runs a day')
       }
       needsAttention={FIELDS.some((field) => errors[field])}
     >
@@ -56,6 +62,19 @@ export function Limits({
         <Callout tone={form.maxCostPerDay ? 'warn' : 'plain'}>
           This agent reports no cost, so a cost limit has no effect. Limit its runs instead.
         </Callout>
+      )}
+      {agent && (
+        <div className="field-pair">
+          <TextField
+            label="Most self-scheduled turns a day"
+            inputMode="numeric"
+            placeholder="No limit"
+            hint="For the routines and messages that it schedules itself. Yours do not count."
+            value={form.maxSelfScheduledPerDay}
+            error={errors.maxSelfScheduledPerDay}
+            onChange={(maxSelfScheduledPerDay) => onChange({ maxSelfScheduledPerDay })}
+          />
+        </div>
       )}
       {agent && (
         <div className="field-pair">

@@ -1,6 +1,10 @@
 import type { AgentConfig, Bot, BotFields, RuntimeConfig, RuntimeKind } from '../../../src-shared/bot.ts';
 import { isError, type Reply } from '../../../src-shared/errors.ts';
-import { DEFAULT_CONTEXT_TOKENS, DEFAULT_PERMISSION_SECONDS } from '../../../src-shared/limits.ts';
+import {
+  DEFAULT_CONTEXT_TOKENS,
+  DEFAULT_PERMISSION_SECONDS,
+  DEFAULT_SELF_SCHEDULED_PER_DAY,
+} from '../../../src-shared/limits.ts';
 import { type Amount, amountOf, optionalNumber, secondsOf } from '../../editor/typed-numbers.ts';
 import type { Level } from '../../permissions/levels.ts';
 import { joinArguments, splitArguments } from './arguments.ts';
@@ -22,6 +26,7 @@ export interface BotForm {
   maxContextTokens: string;
   maxRunsPerDay: string;
   maxCostPerDay: string;
+  maxSelfScheduledPerDay: string;
 }
 
 export function botForm(bot: Bot | undefined): BotForm {
@@ -30,7 +35,8 @@ export function botForm(bot: Bot | undefined): BotForm {
   return {
     name: bot?.name ?? '',
     kind,
-    cwd: runtime.cwd ?? '',
+    // For an agent, an empty field asks for a folder of its own.
+    cwd: runtime.cwd || (bot?.runtime.kind === 'agent' ? '~' : ''),
     env: Object.entries(runtime.env ?? {}).map(([name, value]) => ({ name, value })),
     custom: false,
     command: runtime.command ?? '',
@@ -41,6 +47,7 @@ export function botForm(bot: Bot | undefined): BotForm {
     maxContextTokens: (runtime.maxContextTokens ?? DEFAULT_CONTEXT_TOKENS).toLocaleString('en'),
     maxRunsPerDay: String(bot?.maxRunsPerDay ?? ''),
     maxCostPerDay: String(bot?.maxCostPerDay ?? ''),
+    maxSelfScheduledPerDay: String(bot ? (bot.maxSelfScheduledPerDay ?? '') : DEFAULT_SELF_SCHEDULED_PER_DAY),
   };
 }
 
@@ -96,7 +103,15 @@ export function readBotForm(form: BotForm): Reply<BotFields> {
   const runtime = readRuntime(form);
   if (isError(runtime)) return runtime;
   const maxCostPerDay = form.kind === 'agent' ? optionalNumber(form.maxCostPerDay) : null;
-  return { name: form.name, runtime, maxRunsPerDay: readCount(form.maxRunsPerDay), maxCostPerDay };
+  const maxSelfScheduledPerDay =
+    form.kind === 'agent' ? readCount(form.maxSelfScheduledPerDay) : DEFAULT_SELF_SCHEDULED_PER_DAY;
+  return {
+    name: form.name,
+    runtime,
+    maxRunsPerDay: readCount(form.maxRunsPerDay),
+    maxCostPerDay,
+    maxSelfScheduledPerDay,
+  };
 }
 
 function changed<Fields extends object>(before: Fields, after: Fields): Partial<Fields> {
@@ -111,5 +126,6 @@ export function editsOf(bot: Bot, initial: BotForm, form: BotForm): Reply<Partia
   if (isError(after)) return after;
   if (isError(before)) return before;
   const runtime = { ...bot.runtime, ...changed(before.runtime, after.runtime) } as RuntimeConfig;
+  if (runtime.kind === 'agent' && initial.cwd && !form.cwd.trim()) runtime.cwd = '';
   return { ...changed(before, after), runtime };
 }
