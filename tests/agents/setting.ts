@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { vi } from 'vitest';
 import { test as base } from '../daemon/harness.ts';
 import { startMockModel } from './mock-model.ts';
+import { withNamespaces } from './namespaces.ts';
 import { type RealAgent, runtimeOf } from './real-agents.ts';
 
 const until = (check) => vi.waitFor(check, { timeout: 150_000, interval: 50 });
@@ -23,6 +24,7 @@ async function setUp(sandbox, model, agent: RealAgent, config: object) {
   return {
     model,
     runtime,
+    home,
     botId,
     call,
     found,
@@ -56,7 +58,10 @@ async function setUp(sandbox, model, agent: RealAgent, config: object) {
 export const test = base.extend<{ botOf: (agent: RealAgent, config?: object) => ReturnType<typeof setUp> }>({
   botOf: async ({ sandbox }, use) => {
     const model = await startMockModel();
-    await use((agent, config = {}) => setUp(sandbox, model, agent, config));
+    const front = await withNamespaces(model.url);
+    const modelFor = ({ name }: RealAgent) => (name === 'Codex' ? { ...model, url: front.url } : model);
+    await use((agent, config = {}) => setUp(sandbox, modelFor(agent), agent, config));
+    front.stop();
     await model.stop();
   },
 });
