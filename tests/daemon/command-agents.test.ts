@@ -47,7 +47,7 @@ test('an agent is made from any program, tested, changed and started afresh', as
   const changed = (
     await sandbox.json('bots', 'edit', 'helper', '--no-model', '--no-max-cost', '-e', 'SCRIPTED_START=die')
   ).bot;
-  expect(changed.runtime).toEqual({ ...kept, env: { SCRIPTED_START: 'die' } });
+  expect(changed.runtime).toEqual({ ...kept, cwd: '~/routines-bots/helper', env: { SCRIPTED_START: 'die' } });
   expect(changed).toMatchObject({ maxRunsPerDay: 3, maxCostPerDay: null });
   expect(await sandbox.routines('bots', 'test', 'helper')).toMatchObject({
     code: 1,
@@ -70,7 +70,12 @@ test('a preset fills in the program, and says how to install it', async ({ sandb
   await sandbox.startDaemon({ PATH });
   expect(await sandbox.routines('bots', 'presets')).toMatchObject(said(`Found at ${PATH}/codex-acp`));
   const { stdout, stderr } = await sandbox.routines('bots', 'add', 'G', '--agent', 'Gemini', '--json');
-  expect(JSON.parse(stdout).bot.runtime).toEqual({ kind: 'agent', command: 'gemini', args: ['--acp'] });
+  expect(JSON.parse(stdout).bot.runtime).toEqual({
+    kind: 'agent',
+    cwd: '~/routines-bots/g',
+    command: 'gemini',
+    args: ['--acp'],
+  });
   expect(stderr).toContain('npm install -g @google/gemini-cli');
   expect(await sandbox.routines('bots', 'add', 'X', '--agent', 'hal')).toMatchObject(
     refused(2, 'claude, codex'),

@@ -79,7 +79,7 @@ test('a file gives no bot a free hand, and changes no bot that is here', async (
   const to = await startWorld();
   const { items } = await to.call('transfer.import', { text });
   expect(items.at(-1)).toMatchObject({
-    words: 'An agent: agent --acp',
+    words: `An agent: agent --acp, in ${to.botsFolder}/ada`,
     note: expect.stringContaining('asks first'),
   });
   const again = await to.call('transfer.import', { text });
