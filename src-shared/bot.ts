@@ -59,6 +59,12 @@ export const botDraft = botFields.partial({
   maxSelfScheduledPerDay: true,
 });
 
+export const BOT_DEFAULTS = {
+  maxRunsPerDay: null,
+  maxCostPerDay: null,
+  maxSelfScheduledPerDay: DEFAULT_SELF_SCHEDULED_PER_DAY,
+};
+
 export const botSchema = z.object({
   id,
   ...botFields.shape,

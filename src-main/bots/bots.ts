@@ -1,6 +1,12 @@
-import type { Bot, BotDraft, BotFields, RuntimeConfig } from '../../src-shared/bot.ts';
+import {
+  type Bot,
+  BOT_DEFAULTS,
+  type BotDraft,
+  type BotFields,
+  type RuntimeConfig,
+} from '../../src-shared/bot.ts';
 import { Refusal } from '../../src-shared/errors.ts';
-import { DEFAULT_SELF_SCHEDULED_PER_DAY, LIMITS } from '../../src-shared/limits.ts';
+import { LIMITS } from '../../src-shared/limits.ts';
 import type { Context } from '../context.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { StoredBot } from '../store/state.ts';
@@ -64,9 +70,7 @@ export function createBot(context: Context, fields: BotDraft): StoredBot {
   const createdAt = formatInstant(clock.now());
   return live.bots.put({
     id: newId('bot'),
-    maxRunsPerDay: null,
-    maxCostPerDay: null,
-    maxSelfScheduledPerDay: DEFAULT_SELF_SCHEDULED_PER_DAY,
+    ...BOT_DEFAULTS,
     ...fields,
     runtime: withFolder(context, fields.name, fields.runtime),
     paused: false,
