@@ -1,5 +1,5 @@
-import { systemClock } from '../src-main/clock/clock.ts';
-import { MINUTE } from '../src-main/clock/durations.ts';
+import { systemClock } from '../src-main/host/clock.ts';
+import { MINUTE } from '../src-main/host/durations.ts';
 import { formatInstant } from '../src-main/schedule/instants.ts';
 import { idMaker } from '../src-main/store/ids.ts';
 import { Keeper } from '../src-main/store/keeper.ts';

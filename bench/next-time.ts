@@ -1,6 +1,6 @@
 import { CronExpressionParser } from 'cron-parser';
 import { Cron } from 'croner';
-import { DAY } from '../src-main/clock/durations.ts';
+import { DAY } from '../src-main/host/durations.ts';
 import { compileSchedule } from '../src-main/schedule/timetable.ts';
 import { openZones } from '../src-main/schedule/zones.ts';
 import { quantile, report, rounded, type Row } from './measure.ts';

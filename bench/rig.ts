@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Turn, TurnResult } from '../src-main/bots/runtimes/runtime.ts';
-import { systemClock } from '../src-main/clock/clock.ts';
-import { Core } from '../src-main/core.ts';
-import { openLog } from '../src-main/log/log-file.ts';
+import type { Turn, TurnResult } from '../src-main/runtimes/runtime.ts';
+import { systemClock } from '../src-main/host/clock.ts';
+import { Core } from '../src-main/api/core.ts';
+import { openLog } from '../src-main/host/log.ts';
 import { openZones } from '../src-main/schedule/zones.ts';
 import { openStorage } from '../src-main/store/storage.ts';
 import { type Reply, unwrap } from '../src-shared/errors.ts';

@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connectClient } from '../src-main/api/socket/client.ts';
-import { startService } from '../src-main/service.ts';
+import { startService } from '../src-main/api/service.ts';
 import { hasEnded } from '../src-shared/ended.ts';
 import type { Run } from '../src-shared/run.ts';
 import { COMMAND } from '../tests/daemon/sandbox.ts';

@@ -1,5 +1,5 @@
 import type { Notification } from '../src-shared/protocol.ts';
-import type { Log } from './ports.ts';
+import type { Log } from './host/ports.ts';
 
 export class Announcer {
   readonly #listeners = new Set<(notification: Notification) => void>();

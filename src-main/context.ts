@@ -1,11 +1,11 @@
 import type { Announcer } from './announcer.ts';
 import type { OwnFolders } from './bots/own-folder.ts';
-import type { Alarm } from './clock/alarm.ts';
-import type { Clock } from './clock/clock.ts';
-import type { Webhook } from './notices/webhook.ts';
-import type { BotTokens } from './permissions/bot-tokens.ts';
-import type { Permissions } from './permissions/permissions.ts';
-import type { Log, Notifier } from './ports.ts';
+import type { Alarm } from './host/alarm.ts';
+import type { Clock } from './host/clock.ts';
+import type { Webhook } from './delivery/webhook.ts';
+import type { BotTokens } from './bots/permissions/bot-tokens.ts';
+import type { Permissions } from './bots/permissions/permissions.ts';
+import type { Log, Notifier } from './host/ports.ts';
 import type { Zones } from './schedule/zones.ts';
 import type { Commits } from './store/commits.ts';
 import type { NewId } from './store/ids.ts';

@@ -1,19 +1,19 @@
 import { isOpen } from '../src-shared/ended.ts';
 import { Courier } from './bots/courier.ts';
-import type { Runtimes } from './bots/runtimes/runtime.ts';
-import { HOUR } from './clock/durations.ts';
+import type { Runtimes } from './runtimes/runtime.ts';
+import { HOUR } from './host/durations.ts';
 import type { Context } from './context.ts';
-import type { Perform } from './deferred/actions.ts';
-import { fireAction, fireDueActions, followSentMessages } from './deferred/firing.ts';
+import type { Perform } from './triggers/deferred/actions.ts';
+import { fireAction, fireDueActions, followSentMessages } from './triggers/deferred/firing.ts';
 import { raiseAlerts, warnOfOverdue } from './notices/alerts.ts';
-import type { KeepAwake } from './ports.ts';
-import { applyZoneRules, noticeClockSetBack } from './recovery/clock-changes.ts';
+import type { KeepAwake } from './host/ports.ts';
+import { applyZoneRules, noticeClockSetBack } from './triggers/clock-changes.ts';
 import { soonestOf } from './routines/cursor.ts';
 import { Holds } from './routines/holds.ts';
 import { endExpiredPause } from './routines/pause-all.ts';
 import { followMessages } from './routines/run-progress.ts';
 import { skipUnaffordable, startQueued } from './routines/run-start.ts';
-import { fireDueRoutines } from './routines/scheduler.ts';
+import { fireDueRoutines } from './triggers/due-routines.ts';
 
 export interface EngineOptions {
   runtimes: Runtimes;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { HOUR, MINUTE } from '../../src-main/clock/durations.ts';
+import { HOUR, MINUTE } from '../../src-main/host/durations.ts';
 import { formatInstant } from '../../src-main/schedule/instants.ts';
-import { indexBatch } from '../../src-main/search/output-index.ts';
+import { indexBatch } from '../../src-main/queries/search/output-index.ts';
 import { insertInto } from '../../src-main/store/history-database.ts';
 import { History } from '../../src-main/store/history.ts';
 import { idMaker } from '../../src-main/store/ids.ts';

@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Turn, TurnResult } from '../../src-main/bots/runtimes/runtime.ts';
-import { Core } from '../../src-main/core.ts';
+import type { Turn, TurnResult } from '../../src-main/runtimes/runtime.ts';
+import { Core } from '../../src-main/api/core.ts';
 import { openZones } from '../../src-main/schedule/zones.ts';
-import { PRIVATE_FOLDER } from '../../src-main/store/data-folder.ts';
+import { PRIVATE_FOLDER } from '../../src-main/host/data-folder.ts';
 import { openStorage } from '../../src-main/store/storage.ts';
 import { unwrap } from '../../src-shared/errors.ts';
 import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';

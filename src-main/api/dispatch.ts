@@ -1,6 +1,6 @@
 import { messageOf, Refusal, type Reply } from '../../src-shared/errors.ts';
 import { type MethodName, METHODS } from '../../src-shared/protocol.ts';
-import { requireInScope } from '../permissions/bot-scope.ts';
+import { requireInScope } from './bot-scope.ts';
 import type { Caller } from './api.ts';
 import { agentHandlers } from './handlers/agents.ts';
 import { appHandlers } from './handlers/app.ts';
@@ -11,7 +11,7 @@ import type { Applied, Desk, Handler } from './handlers/handler.ts';
 import { overviewHandlers } from './handlers/overview.ts';
 import { routineHandlers } from './handlers/routines.ts';
 import { transferHandlers } from './handlers/transfer.ts';
-import { parseParams, requireMethod } from './parse-params.ts';
+import { parseParams, requireMethod } from '../../src-shared/parse-params.ts';
 
 const HANDLERS: { [Name in MethodName]: Handler<Name> } = {
   ...routineHandlers,

@@ -2,7 +2,7 @@ import type { Notification } from '../../src-shared/protocol.ts';
 import { presentBot } from '../bots/bots.ts';
 import type { Courier } from '../bots/courier.ts';
 import type { Context } from '../context.ts';
-import { presentAction } from '../deferred/present.ts';
+import { presentAction } from '../triggers/deferred/present.ts';
 import { presentRoutine } from '../routines/present.ts';
 import type { Changes } from '../store/live.ts';
 import type { Change } from '../store/table.ts';

@@ -5,9 +5,9 @@ import type { Context } from '../context.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { StoredBot, StoredMessage } from '../store/state.ts';
 import { endMessage, type MessageEnding, openMessagesOf, publicMessage } from './conversation.ts';
-import { isQuiet } from './reply.ts';
+import { isQuiet } from '../runtimes/reply.ts';
 import { RunningTurn } from './running-turn.ts';
-import type { Runtimes } from './runtimes/runtime.ts';
+import type { Runtimes } from '../runtimes/runtime.ts';
 import { afterTurn, type StopCause } from './turn-ending.ts';
 
 function busyWith(bot: Bot, taken: StoredMessage[]): string {

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { RuntimeConfig } from '../../src-shared/bot.ts';
-import { isInside } from '../permissions/key-stores.ts';
-import { PRIVATE_FOLDER } from '../store/data-folder.ts';
-import { workingFolder } from './processes/working-folder.ts';
+import { isInside } from './permissions/key-stores.ts';
+import { PRIVATE_FOLDER } from '../host/data-folder.ts';
+import { workingFolder } from '../host/processes/working-folder.ts';
 
 const NAME_CHARS = 40;
 /** Windows keeps these names for devices. */

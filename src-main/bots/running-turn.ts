@@ -1,11 +1,11 @@
 import type { RuntimeKind } from '../../src-shared/bot.ts';
 import { messageOf } from '../../src-shared/errors.ts';
-import { SECOND } from '../clock/durations.ts';
+import { SECOND } from '../host/durations.ts';
 import type { Context } from '../context.ts';
 import type { StoredBot, StoredMessage } from '../store/state.ts';
 import { publicMessage } from './conversation.ts';
-import { linkAgent } from './link-agent.ts';
-import type { Runtimes, Turn, TurnResult } from './runtimes/runtime.ts';
+import { linkAgent } from './agent-context.ts';
+import type { Runtimes, Turn, TurnResult } from '../runtimes/runtime.ts';
 import type { StopCause } from './turn-ending.ts';
 import { TurnLog, type TurnSoFar } from './turn-log.ts';
 

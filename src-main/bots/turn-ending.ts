@@ -1,7 +1,7 @@
-import { durationInWords, SECOND } from '../clock/durations.ts';
+import { durationInWords, SECOND } from '../host/durations.ts';
 import type { StoredMessage } from '../store/state.ts';
 import type { MessageEnding } from './conversation.ts';
-import type { TurnResult } from './runtimes/runtime.ts';
+import type { TurnResult } from '../runtimes/runtime.ts';
 import type { TurnSoFar } from './turn-log.ts';
 
 /** The waits before the second and third try to deliver a message. */

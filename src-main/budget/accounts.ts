@@ -2,7 +2,7 @@ import type { Message } from '../../src-shared/message.ts';
 import type { Place } from '../../src-shared/notice.ts';
 import type { Usage } from '../../src-shared/usage.ts';
 import type { Context } from '../context.ts';
-import { tellOwner } from '../notices/notices.ts';
+import { tellOwner } from '../delivery/notices.ts';
 import { formatLocal } from '../schedule/instants.ts';
 import { type Budgeted, overCost, overRuns, type Tally, tallyOn } from './budget.ts';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { Refusal } from '../../src-shared/errors.ts';
-import { BOT_TOKEN_VARIABLE } from '../bots/mcp-launch.ts';
-import { dataFolder } from '../store/data-folder.ts';
+import { BOT_TOKEN_VARIABLE } from '../runtimes/agent/mcp-launch.ts';
+import { dataFolder } from '../host/data-folder.ts';
 import { examples } from './help.ts';
 import { remark } from './terminal/print.ts';
 

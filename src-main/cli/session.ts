@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { type Client, connected } from '../api/socket/client.ts';
-import { dataFolder } from '../store/data-folder.ts';
+import { dataFolder } from '../host/data-folder.ts';
 import { print, printJson } from './terminal/print.ts';
 
 /** What a command has to say: `result` under `--json`, else `words`, which are already safe for a terminal. */

@@ -1,5 +1,5 @@
 import { powerSaveBlocker } from 'electron';
-import type { KeepAwake } from '../ports.ts';
+import type { KeepAwake } from '../host/ports.ts';
 
 /** Keeps an idle computer from falling asleep. The screen may still turn off. */
 export function createKeepAwake(): KeepAwake {

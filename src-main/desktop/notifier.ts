@@ -1,7 +1,7 @@
 import { Notification } from 'electron';
 import type { Place } from '../../src-shared/notice.ts';
-import { within } from '../bots/processes/within.ts';
-import type { Notifier } from '../ports.ts';
+import { within } from '../host/processes/within.ts';
+import type { Notifier } from '../host/ports.ts';
 import { SMALL_ICON } from './icons.ts';
 import { escapeMarkup } from '../text/markup.ts';
 import { notificationText } from '../text/notification-text.ts';

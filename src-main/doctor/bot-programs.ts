@@ -1,8 +1,8 @@
 import type { Bot, RuntimeConfig } from '../../src-shared/bot.ts';
 import type { Check } from '../../src-shared/doctor.ts';
-import { findProgram } from '../bots/agent/find-program.ts';
-import { scriptShell } from '../bots/processes/user-shell.ts';
-import { folderFault, workingFolder } from '../bots/processes/working-folder.ts';
+import { findProgram } from '../runtimes/agent/find-program.ts';
+import { scriptShell } from '../host/processes/user-shell.ts';
+import { folderFault, workingFolder } from '../host/processes/working-folder.ts';
 
 type ProcessRuntime = Exclude<RuntimeConfig, { kind: 'reminder' }>;
 

@@ -2,7 +2,7 @@ import type { Bot } from '../../src-shared/bot.ts';
 import type { Check } from '../../src-shared/doctor.ts';
 import type { Settings } from '../../src-shared/settings.ts';
 import type { Status } from '../../src-shared/status.ts';
-import type { LoginItem } from '../ports.ts';
+import type { LoginItem } from '../host/ports.ts';
 import type { Zones } from '../schedule/zones.ts';
 import { checkBots } from './bot-programs.ts';
 import { checkDataFolder } from './data-folder.ts';

@@ -1,7 +1,7 @@
 import type { Check } from '../../src-shared/doctor.ts';
 import { messageOf } from '../../src-shared/errors.ts';
-import { loginEnvironment } from '../bots/processes/login-environment.ts';
-import { userShell } from '../bots/processes/user-shell.ts';
+import { loginEnvironment } from '../host/processes/login-environment.ts';
+import { userShell } from '../host/processes/user-shell.ts';
 import { counted } from '../text/counted.ts';
 
 /** Logs in afresh, so that a mended profile shows as mended. */

@@ -1,5 +1,5 @@
 import type { Check } from '../../src-shared/doctor.ts';
-import type { LoginItem } from '../ports.ts';
+import type { LoginItem } from '../host/ports.ts';
 
 const title = 'Start at login';
 

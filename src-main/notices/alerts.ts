@@ -2,9 +2,9 @@ import type { Firing } from '../../src-shared/deferred.ts';
 import { hasEnded } from '../../src-shared/ended.ts';
 import type { EndedRun } from '../../src-shared/run.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
-import { latenessOf } from '../bots/envelope.ts';
-import { reportOf } from '../bots/reply.ts';
-import { durationInWords, MINUTE } from '../clock/durations.ts';
+import { latenessOf } from '../runtimes/envelope.ts';
+import { reportOf } from '../runtimes/reply.ts';
+import { durationInWords, MINUTE } from '../host/durations.ts';
 import { counted } from '../text/counted.ts';
 import type { Context } from '../context.ts';
 import { noteResult } from '../results/unread.ts';
@@ -12,7 +12,7 @@ import { openRunsOf, withdrawUnbegun } from '../routines/runs.ts';
 import type { StoredMessage, StoredRoutine } from '../store/state.ts';
 import { byId, type Change } from '../store/table.ts';
 import { type Assessment, assess, overdueAt } from './health.ts';
-import { type Alert, notify, tellOwner } from './notices.ts';
+import { type Alert, notify, tellOwner } from '../delivery/notices.ts';
 
 const EXCERPT_CHARS = 300;
 /** More than this in one commit, as after a crash, would bury the screen. */

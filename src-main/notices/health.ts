@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { instant } from '../../src-shared/fields.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import type { EndedRun } from '../../src-shared/run.ts';
-import { MINUTE } from '../clock/durations.ts';
+import { MINUTE } from '../host/durations.ts';
 
 export const healthSchema = z.object({
   failures: z.int(),

@@ -1,5 +1,5 @@
 import type { Result } from '../../src-shared/protocol.ts';
-import { unfiledRuns } from '../agenda/past.ts';
+import { unfiledRuns } from '../queries/agenda/past.ts';
 import type { Context } from '../context.ts';
 import { RUN_FIGURES } from '../store/history-database.ts';
 import type { History } from '../store/history.ts';

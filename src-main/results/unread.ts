@@ -1,6 +1,6 @@
 import type { EndedRun } from '../../src-shared/run.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
-import { reportOf } from '../bots/reply.ts';
+import { reportOf } from '../runtimes/reply.ts';
 import type { Context } from '../context.ts';
 import type { StoredRoutine } from '../store/state.ts';
 

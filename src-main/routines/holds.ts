@@ -1,11 +1,11 @@
 import { isOpen } from '../../src-shared/ended.ts';
 import { messageOf } from '../../src-shared/errors.ts';
 import type { OpenRun } from '../../src-shared/run.ts';
-import type { Runtime } from '../bots/runtimes/runtime.ts';
-import { MINUTE, SECOND } from '../clock/durations.ts';
+import type { Runtime } from '../runtimes/runtime.ts';
+import { MINUTE, SECOND } from '../host/durations.ts';
 import type { Context } from '../context.ts';
 import type { StoredRoutine } from '../store/state.ts';
-import { type GateVerdict, runGate } from './gate.ts';
+import { type GateVerdict, runGate } from '../runs/gate.ts';
 import { admitRun, post } from './run-start.ts';
 import { endRun, withdrawRun } from './runs.ts';
 

@@ -2,7 +2,7 @@ import { isOpen } from '../../src-shared/ended.ts';
 import { Refusal } from '../../src-shared/errors.ts';
 import type { Context } from '../context.ts';
 import { formatInstant, instantInWords, parseInstant } from '../schedule/instants.ts';
-import { ALL_PAUSED, isPausedAt } from './admission.ts';
+import { ALL_PAUSED, isPausedAt } from '../runs/admission.ts';
 import { withdrawRun } from './runs.ts';
 
 export function pauseAll(context: Context, until: string | undefined): void {

@@ -1,5 +1,5 @@
 import type { ParsedParams, Result } from '../../src-shared/protocol.ts';
-import { DAY } from '../clock/durations.ts';
+import { DAY } from '../host/durations.ts';
 import { dayOf } from '../schedule/calendar.ts';
 import { previewSchedule } from '../schedule/preview.ts';
 import { compileSchedule } from '../schedule/timetable.ts';

@@ -1,6 +1,6 @@
 import type { Routine } from '../../src-shared/routine.ts';
 import type { FailReason } from '../../src-shared/run.ts';
-import { DAY, SECOND } from '../clock/durations.ts';
+import { DAY, SECOND } from '../host/durations.ts';
 
 /** After a stop nobody knows how much was done, and what was denied would only be asked for again. */
 const FINAL: FailReason[] = ['app_stopped', 'denied'];

@@ -2,7 +2,7 @@ import { hasEnded, isOpen } from '../../src-shared/ended.ts';
 import type { EndedMessage } from '../../src-shared/message.ts';
 import type { OpenRun } from '../../src-shared/run.ts';
 import { addUsage } from '../budget/accounts.ts';
-import { durationInWords } from '../clock/durations.ts';
+import { durationInWords } from '../host/durations.ts';
 import type { Context } from '../context.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import { retryDelay } from './retry.ts';

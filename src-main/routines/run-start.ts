@@ -2,12 +2,12 @@ import { isOpen } from '../../src-shared/ended.ts';
 import type { OpenRun, Run } from '../../src-shared/run.ts';
 import { requireBot } from '../bots/bots.ts';
 import { endMessage, postMessage } from '../bots/conversation.ts';
-import { envelopeFor } from '../bots/envelope.ts';
+import { envelopeFor } from '../runtimes/envelope.ts';
 import { chargeRun, overBudget } from '../budget/accounts.ts';
 import type { Context } from '../context.ts';
 import type { StoredRoutine } from '../store/state.ts';
 import { secretsStillMissing } from '../transfer/secrets.ts';
-import { type Admission, admit, skip } from './admission.ts';
+import { type Admission, admit, skip } from '../runs/admission.ts';
 import { endRun, openRunsOf, withdrawRun } from './runs.ts';
 
 /** A run's way to its message: admission, the wait after a wake, the budget, the gate. */

@@ -1,7 +1,7 @@
 import { hasEnded } from '../../src-shared/ended.ts';
 import type { RoutineStats } from '../../src-shared/routine.ts';
 import { addUsage } from '../budget/accounts.ts';
-import { DAY } from '../clock/durations.ts';
+import { DAY } from '../host/durations.ts';
 import type { Context } from '../context.ts';
 
 export function statsOf({ ledgers, live, clock }: Context, routineId: string): RoutineStats {

@@ -1,5 +1,5 @@
 import { decodeTime, isValid, monotonicFactory, type ULIDFactory } from 'ulid';
-import type { Clock } from '../clock/clock.ts';
+import type { Clock } from '../host/clock.ts';
 
 export type IdPrefix = 'bot' | 'rtn' | 'run' | 'msg' | 'evt' | 'fir' | 'ntc' | 'ask' | 'grt';
 export type NewId = (prefix: IdPrefix) => string;

@@ -1,7 +1,7 @@
 import { LowSync } from 'lowdb';
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
-import type { Clock } from '../clock/clock.ts';
+import type { Clock } from '../host/clock.ts';
 import { Journal } from './journal.ts';
 import { Ledgers } from './ledgers.ts';
 import { emptyState, type Live, liveFrom, stateOf } from './live.ts';

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../src-shared/errors.ts';
-import { PRIVATE_FOLDER } from './data-folder.ts';
+import { PRIVATE_FOLDER } from '../host/data-folder.ts';
 import { isBusy, isDamage, openPrivateDatabase } from './sqlite.ts';
 
 /** Two programs that start at the same moment can each get in the other's way once. This lets one win. */

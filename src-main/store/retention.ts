@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../clock/durations.ts';
+import { DAY, HOUR, MINUTE } from '../host/durations.ts';
 import type { Context } from '../context.ts';
 import { forgetUnreadBefore } from '../results/unread.ts';
 import { SHELVES } from './history-database.ts';

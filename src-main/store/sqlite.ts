@@ -1,6 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
-import { PRIVATE_FILE } from './data-folder.ts';
+import { PRIVATE_FILE } from '../host/data-folder.ts';
 
 const BUSY = 5;
 const CORRUPT = 11;

@@ -2,7 +2,7 @@ import { closeSync, fsyncSync, openSync, readFileSync, writeFileSync } from 'nod
 import { dirname } from 'node:path';
 import type { SyncAdapter } from 'lowdb';
 import stubbornFs from 'stubborn-fs';
-import { PRIVATE_FILE } from './data-folder.ts';
+import { PRIVATE_FILE } from '../host/data-folder.ts';
 import type { State } from './state.ts';
 
 /** On Windows a virus scanner or indexer can hold the file for a moment. */

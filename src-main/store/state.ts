@@ -8,8 +8,8 @@ import { noticeSchema } from '../../src-shared/notice.ts';
 import { routineSchema } from '../../src-shared/routine.ts';
 import { runSchema } from '../../src-shared/run.ts';
 import type { Settings } from '../../src-shared/settings.ts';
-import { agentSessionSchema } from '../bots/agent-link.ts';
-import { processRootSchema, processTreeSchema } from '../bots/processes/process-root.ts';
+import { agentSessionSchema } from '../runtimes/agent-turn.ts';
+import { processRootSchema, processTreeSchema } from '../host/processes/process-root.ts';
 import { tallySchema } from '../budget/budget.ts';
 import { healthSchema } from '../notices/health.ts';
 

@@ -1,4 +1,4 @@
-import { withoutEscapes } from '../bots/processes/plain-text.ts';
+import { withoutEscapes } from '../host/processes/plain-text.ts';
 import { shorten } from './shorten.ts';
 
 /** No desktop shows more, and Windows refuses a notification of over 5 KB. */

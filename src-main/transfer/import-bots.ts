@@ -4,9 +4,9 @@ import { BOT_DEFAULTS, type BotDraft, botFields, type RuntimeConfig } from '../.
 import { LIMITS } from '../../src-shared/limits.ts';
 import type { ImportItem } from '../../src-shared/transfer.ts';
 import { createBot } from '../bots/bots.ts';
-import { workingFolder } from '../bots/processes/working-folder.ts';
+import { workingFolder } from '../host/processes/working-folder.ts';
 import type { Context } from '../context.ts';
-import { type Level, LEVEL_WORDS, levelOf } from '../permissions/levels.ts';
+import { type Level, LEVEL_WORDS, levelOf } from '../bots/permissions/levels.ts';
 import { listOf } from '../schedule/english.ts';
 import type { StoredBot } from '../store/state.ts';
 import type { IncomingBot } from './incoming.ts';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
-import { parseParams } from '../api/parse-params.ts';
+import { parseParams } from '../../src-shared/parse-params.ts';
 import { nameWithoutSecret } from '../text/default-name.ts';
 import { atPlace } from './at-place.ts';
 import { EXPORT_FORMAT, exportedBot, exportedRoutine } from './export-format.ts';

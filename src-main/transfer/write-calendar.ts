@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { ICalCalendar, ICalEventTransparency } from 'ical-generator';
 import { CALENDAR_LIMITS } from '../../src-shared/transfer.ts';
-import { DAY } from '../clock/durations.ts';
+import { DAY } from '../host/durations.ts';
 import { counted } from '../text/counted.ts';
 import type { Context } from '../context.ts';
-import { isPausedAt } from '../routines/admission.ts';
+import { isPausedAt } from '../runs/admission.ts';
 import { nextOf } from '../routines/cursor.ts';
 import { timetableOf } from '../routines/next-time.ts';
 import { formatLocal, instantInWords } from '../schedule/instants.ts';

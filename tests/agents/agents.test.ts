@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { OWN_TOOLS } from '../../src-main/bots/agent/own-tools.ts';
+import { OWN_TOOLS } from '../../src-main/runtimes/agent/own-tools.ts';
 import { inSeconds } from '../daemon/harness.ts';
 import { claude, REAL_AGENTS } from './real-agents.ts';
 import { test } from './setting.ts';

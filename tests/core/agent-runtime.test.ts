@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { presetLaunchedBy } from '../../src-main/bots/agent/presets.ts';
+import { presetLaunchedBy } from '../../src-main/runtimes/agent/presets.ts';
 import { isAlive } from '../support/live-processes.ts';
 import { agentWorld, CLAUDE, CODEX, expectGone, GEMINI, OPENCODE, until } from './support/agent-world.ts';
 import { MINUTE, SECOND } from './support/world.ts';

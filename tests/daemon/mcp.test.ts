@@ -1,7 +1,7 @@
 import { realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
-import { OWN_TOOLS } from '../../src-main/bots/agent/own-tools.ts';
+import { OWN_TOOLS } from '../../src-main/runtimes/agent/own-tools.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
 import { eventually, test } from './harness.ts';
 import { mcpClient } from './mcp-client.ts';

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { requireBot } from '../../bots/bots.ts';
-import { tellOwner } from '../../notices/notices.ts';
+import { tellOwner } from '../../delivery/notices.ts';
 import { byId } from '../../store/table.ts';
 import { type Handlers, NOTHING_TO_SAY } from './handler.ts';
 

@@ -3,7 +3,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { isOpen } from '../../../src-shared/ended.ts';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import type { Settings } from '../../../src-shared/settings.ts';
-import { DAY, MINUTE } from '../../clock/durations.ts';
+import { DAY, MINUTE } from '../../host/durations.ts';
 import { soonestOf } from '../../routines/cursor.ts';
 import { pauseAll, resumeAll } from '../../routines/pause-all.ts';
 import { formatInstant } from '../../schedule/instants.ts';

@@ -5,7 +5,7 @@ import { LIMITS } from '../../../src-shared/limits.ts';
 import type { Message } from '../../../src-shared/message.ts';
 import { createBot, presentBot, requireActiveBot, requireBot, updateBot } from '../../bots/bots.ts';
 import { endMessage, postMessage, requireMessage } from '../../bots/conversation.ts';
-import { tellOfLevelChange } from '../../permissions/outside-changes.ts';
+import { tellOfLevelChange } from '../../bots/permissions/outside-changes.ts';
 import { archiveBot, restoreBot, setBotPaused } from '../../routines/bot-changes.ts';
 import { byId } from '../../store/table.ts';
 import { type Applied, type Desk, type Handlers, pageOf, stopTurn } from './handler.ts';

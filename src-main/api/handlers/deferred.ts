@@ -1,6 +1,6 @@
-import { createAction } from '../../deferred/actions.ts';
-import { presentAction } from '../../deferred/present.ts';
-import { capped, isOwn } from '../../permissions/bot-scope.ts';
+import { createAction } from '../../triggers/deferred/actions.ts';
+import { presentAction } from '../../triggers/deferred/present.ts';
+import { capped, isOwn } from '../bot-scope.ts';
 import { nextOf } from '../../routines/cursor.ts';
 import { byId } from '../../store/table.ts';
 import { type Handlers, NOTHING_TO_SAY, pageOf } from './handler.ts';

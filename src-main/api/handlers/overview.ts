@@ -1,11 +1,11 @@
-import { agendaDays } from '../../agenda/days.ts';
-import { nextEntries } from '../../agenda/next.ts';
+import { agendaDays } from '../../queries/agenda/days.ts';
+import { nextEntries } from '../../queries/agenda/next.ts';
 import { highlights } from '../../results/highlights.ts';
 import { summarySince } from '../../results/summary.ts';
 import { markRead } from '../../results/unread.ts';
 import { presentRoutine } from '../../routines/present.ts';
 import { requireRoutine } from '../../routines/routines.ts';
-import { searchOutput, searchRoutines } from '../../search/search.ts';
+import { searchOutput, searchRoutines } from '../../queries/search/search.ts';
 import { type Handlers, NOTHING_TO_SAY } from './handler.ts';
 
 export const overviewHandlers: Handlers<'agenda' | 'results' | 'search'> = {

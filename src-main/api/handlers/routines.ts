@@ -3,7 +3,7 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Run } from '../../../src-shared/run.ts';
 import { requireBot } from '../../bots/bots.ts';
-import { capped, isOwn } from '../../permissions/bot-scope.ts';
+import { capped, isOwn } from '../bot-scope.ts';
 import { presentRoutine } from '../../routines/present.ts';
 import { previewRoutine } from '../../routines/preview.ts';
 import {
@@ -14,7 +14,7 @@ import {
   updateRoutine,
 } from '../../routines/routines.ts';
 import { requireRun, withdrawRun } from '../../routines/runs.ts';
-import { runNow } from '../../routines/scheduler.ts';
+import { runNow } from '../../triggers/due-routines.ts';
 import { statsOf } from '../../routines/stats.ts';
 import { parseInstant } from '../../schedule/instants.ts';
 import { describeSchedule } from '../../schedule/words.ts';

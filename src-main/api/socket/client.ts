@@ -3,7 +3,7 @@ import { connect, type Socket } from 'node:net';
 import { type ProtocolError, type Reply, unwrap } from '../../../src-shared/errors.ts';
 import type { MethodName, Notification, Params, Result } from '../../../src-shared/protocol.ts';
 import { recordedAddress, systemCode } from './address.ts';
-import { LineSplitter, OVERLONG } from './lines.ts';
+import { LineSplitter, OVERLONG } from '../../host/lines.ts';
 import { SOCKET_LIMITS } from './socket-limits.ts';
 
 /** No answer can be had. */

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { type ErrorCode, messageOf, type ProtocolError } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
-import { type Line, OVERLONG } from './lines.ts';
+import { type Line, OVERLONG } from '../../host/lines.ts';
 
 export type RequestId = string | number | null | undefined;
 

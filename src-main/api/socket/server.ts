@@ -1,7 +1,7 @@
 import { createServer, type Socket } from 'node:net';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import type { Notification } from '../../../src-shared/protocol.ts';
-import type { Log } from '../../ports.ts';
+import type { Log } from '../../host/ports.ts';
 import type { Api } from '../api.ts';
 import { type Address, forgetAddress, recordAddress } from './address.ts';
 import { chooseAddress } from './choose-address.ts';

@@ -1,8 +1,8 @@
 import { isatty } from 'node:tty';
-import { within } from '../../bots/processes/within.ts';
-import type { Log } from '../../ports.ts';
-import { startService } from '../../service.ts';
-import { dataFolder } from '../../store/data-folder.ts';
+import { within } from '../../host/processes/within.ts';
+import type { Log } from '../../host/ports.ts';
+import { startService } from '../../api/service.ts';
+import { dataFolder } from '../../host/data-folder.ts';
 import { asLine, asText } from '../terminal/safe-text.ts';
 import { stamp } from '../terminal/times.ts';
 import { systemKeepAwake } from './keep-awake.ts';

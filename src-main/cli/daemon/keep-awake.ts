@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { messageOf } from '../../../src-shared/errors.ts';
-import type { KeepAwake } from '../../ports.ts';
+import type { KeepAwake } from '../../host/ports.ts';
 
 /** Each holds off sleep for as long as the command that it is given runs. */
 const INHIBITORS: Partial<Record<NodeJS.Platform, [program: string, ...args: string[]]>> = {

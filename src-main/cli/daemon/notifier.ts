@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { messageOf } from '../../../src-shared/errors.ts';
 import { escapeMarkup } from '../../text/markup.ts';
 import { notificationText } from '../../text/notification-text.ts';
-import type { DesktopNotification, Log, Notifier } from '../../ports.ts';
+import type { DesktopNotification, Log, Notifier } from '../../host/ports.ts';
 
 const SHOW_WAIT_MS = 5000;
 /** More than anyone could read. Past it, a burst goes to the log. */

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Check } from '../../../src-shared/doctor.ts';
 import { NotRunning } from '../../api/socket/client.ts';
-import { dataFolder } from '../../store/data-folder.ts';
+import { dataFolder } from '../../host/data-folder.ts';
 import { EXIT } from '../exit-codes.ts';
 import { examples } from '../help.ts';
 import { printAnswer, withClient } from '../session.ts';

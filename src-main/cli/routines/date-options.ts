@@ -4,7 +4,7 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import type { RoutineFields } from '../../../src-shared/routine.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { DAY } from '../../clock/durations.ts';
+import { DAY } from '../../host/durations.ts';
 import { repeated } from '../typed-values.ts';
 
 export interface DateOptions {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Bot } from '../../../src-shared/bot.ts';
 import type { Routine, RoutineStats } from '../../../src-shared/routine.ts';
 import { botsById, findRoutine } from '../../api/names.ts';
-import { MINUTE } from '../../clock/durations.ts';
+import { MINUTE } from '../../host/durations.ts';
 import { budgetInWords, usageInWords } from '../budget.ts';
 import { examples } from '../help.ts';
 import { ask } from '../session.ts';

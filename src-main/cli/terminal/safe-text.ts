@@ -1,4 +1,4 @@
-import { withoutEscapes } from '../../bots/processes/plain-text.ts';
+import { withoutEscapes } from '../../host/processes/plain-text.ts';
 
 /** Control characters drive a terminal, and direction overrides reorder what it shows. */
 const UNSAFE = /[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu;

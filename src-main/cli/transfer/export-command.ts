@@ -3,7 +3,7 @@ import { extname } from 'node:path';
 import type { Command } from 'commander';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { PRIVATE_FILE } from '../../store/data-folder.ts';
+import { PRIVATE_FILE } from '../../host/data-folder.ts';
 import { examples } from '../help.ts';
 import { wantsJson, withClient } from '../session.ts';
 import { print, printJson, remark } from '../terminal/print.ts';

@@ -1,7 +1,7 @@
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
-import type { LoginItem } from '../../ports.ts';
+import type { LoginItem } from '../../host/ports.ts';
 import { escapeMarkup } from '../../text/markup.ts';
 
 /** A file that makes the system run a command at login. */

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { app } from 'electron';
-import type { LoginItem } from '../../ports.ts';
-import { dataFolder } from '../../store/data-folder.ts';
+import type { LoginItem } from '../../host/ports.ts';
+import { dataFolder } from '../../host/data-folder.ts';
 import { ownAppImage } from '../app-image.ts';
 import { APP_ID, launchArguments } from '../launch-options.ts';
 import { autostartEntry, fileLoginItem, launchAgent } from './login-file.ts';

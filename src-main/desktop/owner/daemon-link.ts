@@ -1,9 +1,9 @@
 import { messageOf, Refusal, type Reply } from '../../../src-shared/errors.ts';
 import { METHODS } from '../../../src-shared/protocol.ts';
 import type { Api } from '../../api/api.ts';
-import { parseParams } from '../../api/parse-params.ts';
+import { parseParams } from '../../../src-shared/parse-params.ts';
 import { connectClient, Unreachable } from '../../api/socket/client.ts';
-import type { LoginItem } from '../../ports.ts';
+import type { LoginItem } from '../../host/ports.ts';
 
 /** The core of a `routines daemon`, reached over its socket. */
 export interface DaemonLink {

@@ -1,8 +1,8 @@
 import { Refusal, type Reply } from '../../../src-shared/errors.ts';
 import type { Notification } from '../../../src-shared/protocol.ts';
 import type { Api, Caller } from '../../api/api.ts';
-import type { Log } from '../../ports.ts';
-import type { Service } from '../../service.ts';
+import type { Log } from '../../host/ports.ts';
+import type { Service } from '../../api/service.ts';
 import type { DaemonLink } from './daemon-link.ts';
 
 /** Longer than a service manager takes to restart the daemon, and far too short to make any due time late. */

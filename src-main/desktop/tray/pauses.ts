@@ -1,5 +1,5 @@
 import type { Params } from '../../../src-shared/protocol.ts';
-import { DAY, HOUR, MINUTE } from '../../clock/durations.ts';
+import { DAY, HOUR, MINUTE } from '../../host/durations.ts';
 import { wallAt, type ZoneOffsets } from './wall-time.ts';
 
 /** Early enough that a morning's routines run. */

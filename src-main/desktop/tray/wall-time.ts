@@ -1,5 +1,5 @@
 import type { Result } from '../../../src-shared/protocol.ts';
-import { MINUTE } from '../../clock/durations.ts';
+import { MINUTE } from '../../host/durations.ts';
 
 export type ZoneOffsets = Result<'zones.offsets'>;
 

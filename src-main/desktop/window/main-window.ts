@@ -7,8 +7,8 @@ import {
   type SentEvent,
 } from '../../../src-shared/bridge.ts';
 import type { Place } from '../../../src-shared/notice.ts';
-import type { Log } from '../../ports.ts';
-import { PRIVATE_FILE } from '../../store/data-folder.ts';
+import type { Log } from '../../host/ports.ts';
+import { PRIVATE_FILE } from '../../host/data-folder.ts';
 import { WINDOW_ICON } from '../icons.ts';
 import { messageBox } from '../message-box.ts';
 import { askWhereToSave } from './downloads.ts';

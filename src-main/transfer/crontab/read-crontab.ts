@@ -8,7 +8,7 @@ import {
   IMPORT_LIMITS,
   tooLargeToImport,
 } from '../../../src-shared/transfer.ts';
-import { parseParams } from '../../api/parse-params.ts';
+import { parseParams } from '../../../src-shared/parse-params.ts';
 import { parseCron } from '../../schedule/cron/parse-cron.ts';
 import type { Zones } from '../../schedule/zones.ts';
 import { numberRepeats, programOf } from '../../text/default-name.ts';

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from 'vitest';
-import { mcpServerFor } from '../../../src-main/bots/mcp-launch.ts';
-import { createAgentRuntime } from '../../../src-main/bots/runtimes/agent.ts';
+import { mcpServerFor } from '../../../src-main/runtimes/agent/mcp-launch.ts';
+import { createAgentRuntime } from '../../../src-main/runtimes/agent/agent-runtime.ts';
 import { isAlive, pidsIn } from '../../support/live-processes.ts';
 import { scriptedAgent } from '../../support/scripted-agent.ts';
 import { dailyAt, startWorld } from './world.ts';

@@ -1,4 +1,4 @@
-import type { Turn, TurnResult } from '../../../src-main/bots/runtimes/runtime.ts';
+import type { Turn, TurnResult } from '../../../src-main/runtimes/runtime.ts';
 
 export type FakeTurn = Turn & { end(result?: TurnResult): void; ended: boolean };
 

@@ -1,4 +1,4 @@
-import type { Clock } from '../../../src-main/clock/clock.ts';
+import type { Clock } from '../../../src-main/host/clock.ts';
 
 /** A wall clock and a monotonic clock that move only when told to, together or apart. */
 export class ManualClock implements Clock {

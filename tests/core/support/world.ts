@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
-import { createReminderRuntime } from '../../../src-main/bots/runtimes/reminder.ts';
-import { Core } from '../../../src-main/core.ts';
+import { createReminderRuntime } from '../../../src-main/runtimes/reminder.ts';
+import { Core } from '../../../src-main/api/core.ts';
 import { openZones } from '../../../src-main/schedule/zones.ts';
 import { openStorage } from '../../../src-main/store/storage.ts';
 import { unwrap } from '../../../src-shared/errors.ts';
@@ -12,7 +12,7 @@ import { METHODS, NOTIFICATIONS } from '../../../src-shared/protocol.ts';
 import { FakeRuntime } from './fake-runtime.ts';
 import { ManualClock } from './manual-clock.ts';
 
-export { DAY, HOUR, MINUTE, SECOND } from '../../../src-main/clock/durations.ts';
+export { DAY, HOUR, MINUTE, SECOND } from '../../../src-main/host/durations.ts';
 
 export const EVERY_DAY = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
 export const dailyAt = (time: string) => ({ kind: 'weekly', days: EVERY_DAY, times: [time] });

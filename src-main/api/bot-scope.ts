@@ -1,0 +1,174 @@
+import { Refusal } from '../../src-shared/errors.ts';
+import { LIMITS } from '../../src-shared/limits.ts';
+import type { MethodName } from '../../src-shared/protocol.ts';
+import { requireActiveBot } from '../bots/bots.ts';
+import { MINUTE } from '../host/durations.ts';
+import type { Context } from '../context.ts';
+import { repeatsOf } from '../triggers/deferred/timing.ts';
+import { nextOf } from '../routines/cursor.ts';
+import { timetableOf } from '../routines/next-time.ts';
+import type { Timetable } from '../schedule/timetable.ts';
+import type { StoredRoutine } from '../store/state.ts';
+
+const ROUTINE_FIELDS = [
+  'botId',
+  'name',
+  'prompt',
+  'schedule',
+  'timeZone',
+  'overlap',
+  'missed',
+  'enabled',
+  'startDate',
+  'endDate',
+];
+
+/** All that a bot may call, and with which fields. Whatever the protocol gains later is closed to it until listed here. */
+const ALLOWED: Partial<Record<MethodName, string[]>> = {
+  'bots.list': [],
+  'routines.list': ['archived'],
+  'routines.get': ['id'],
+  'routines.create': ROUTINE_FIELDS,
+  'routines.update': ['id', ...ROUTINE_FIELDS],
+  'routines.setEnabled': ['id', 'enabled'],
+  'routines.archive': ['id'],
+  'routines.preview': ['schedule', 'timeZone', 'after', 'count', 'startDate', 'endDate'],
+  'routines.parse': ['text', 'timeZone'],
+  'schedule.create': ['at', 'action', 'params', 'one_shot', 'schedule', 'timeZone'],
+  'schedule.list': [],
+  'schedule.delete': ['id'],
+};
+
+/** More times than a day can hold at the least gap, so a crowded hour cannot hide behind sparse ones. */
+const TIMES_CHECKED = 1500;
+
+function forbid(message: string, field?: string): never {
+  throw new Refusal('forbidden', message, field);
+}
+
+/** Its own work on itself. A routine that the owner moved to another bot is no longer the bot's to change. */
+export function isOwn(
+  botId: string,
+  item: { createdBy?: string | undefined; botId?: string } | undefined,
+): boolean {
+  return item?.createdBy === botId && (item.botId ?? botId) === botId;
+}
+
+function requireOwnAction(botId: string, { action, params }: Record<string, unknown>): void {
+  if (action === 'notifications.send') return;
+  if (action !== 'messages.send')
+    forbid('A bot can schedule only messages.send to itself and notifications.send.', 'action');
+  if (typeof params !== 'object' || params === null || !('botId' in params) || params.botId !== botId) {
+    forbid('A bot can schedule messages only to itself.', 'params.botId');
+  }
+}
+
+/** Where it was not stored who did it, that is taken to be the owner, unless its one time has passed. */
+function isOffByOwner({ enabled, turnedOffBy, schedule, latestDue }: StoredRoutine): boolean {
+  if (enabled) return false;
+  return turnedOffBy ? turnedOffBy === 'owner' : schedule.kind !== 'once' || latestDue === undefined;
+}
+
+/** To stop after so many failures is the owner's rule too. */
+function staysOff(routine: StoredRoutine): boolean {
+  const { enabled, health, turnOffAfterFailures } = routine;
+  return isOffByOwner(routine) || (!enabled && health.failures >= (turnOffAfterFailures ?? Infinity));
+}
+
+function refuseToTurnOn(routine: StoredRoutine, field?: string): never {
+  const how = isOffByOwner(routine) ? 'The owner turned' : 'The owner’s limit on failures turned';
+  forbid(
+    `${how} “${routine.name}” off, so only the owner can turn it on, archive it or have it made again.`,
+    field,
+  );
+}
+
+/** The same work under a new id would undo the owner's Off just as well. */
+function requireNoCopy({ live }: Context, botId: string, text: unknown, name?: string): void {
+  const isSame = (a: string, b: unknown): boolean =>
+    typeof b === 'string' && a.trim().toLowerCase() === b.trim().toLowerCase();
+  for (const routine of live.routines.of(botId)) {
+    if (!isOwn(botId, routine) || routine.archived || !staysOff(routine)) continue;
+    if (isSame(routine.prompt, text) || isSame(routine.name, name)) refuseToTurnOn(routine);
+  }
+}
+
+/** Before a bot's request, whose parameters are already parsed. */
+export function requireInScope(
+  context: Context,
+  botId: string,
+  method: MethodName,
+  params: Record<string, unknown>,
+): void {
+  const { live } = context;
+  requireActiveBot(context, botId, 'bot_token');
+  const fields = ALLOWED[method] ?? forbid(`A bot cannot call ${method}. Ask the owner.`);
+  for (const field of Object.keys(params))
+    if (!fields.includes(field)) forbid(`A bot cannot set ${field}. Ask the owner.`, field);
+  if ((params.botId ?? botId) !== botId) forbid('A bot can make routines only for itself.', 'botId');
+  if (method === 'schedule.create') requireOwnAction(botId, params);
+  const { id } = params;
+  if (typeof id !== 'string') return;
+  const item = method === 'schedule.delete' ? live.actions.get(id) : live.routines.get(id);
+  if (!isOwn(botId, item))
+    throw new Refusal(
+      'not_found',
+      `This bot made nothing with the id “${id}”. List what it made to find the id.`,
+      'id',
+    );
+  const routine = live.routines.get(id);
+  if (!routine || routine.archived || !staysOff(routine)) return;
+  if (params.enabled === true) refuseToTurnOn(routine, 'enabled');
+  if (method === 'routines.archive') refuseToTurnOn(routine);
+}
+
+/** A bot's request that adds to what will run. Turning something off is never held back. */
+export function capped<Item extends { id: string }>(
+  context: Context,
+  botId: string | undefined,
+  item: Item,
+): Item {
+  if (botId !== undefined) requireWithinCaps(context, botId, item.id);
+  return item;
+}
+
+function requireGaps(timetable: Timetable, first: number): void {
+  let time = first;
+  for (let checked = 0; checked < TIMES_CHECKED && time < Infinity; checked++) {
+    const next = timetable.next(time);
+    if (next === undefined) return;
+    if (next - time < LIMITS.botGapMinutes * MINUTE)
+      forbid(`A bot's times must be at least ${LIMITS.botGapMinutes} minutes apart.`, 'schedule');
+    time = next;
+  }
+}
+
+/** After the change and inside its commit, so that a refusal undoes it. */
+function requireWithinCaps(context: Context, botId: string, id: string): void {
+  const { live, botTokens, clock } = context;
+  const routine = live.routines.get(id);
+  const action = live.actions.get(id);
+  if (routine?.enabled) requireNoCopy(context, botId, routine.prompt, routine.name);
+  if (action?.action === 'messages.send') requireNoCopy(context, botId, action.params.text);
+  botTokens.requireAllowance(botId, clock.now());
+  if (
+    live.routines.of(botId).filter((each) => isOwn(botId, each) && !each.archived).length >
+    LIMITS.routinesPerBot
+  ) {
+    throw new Refusal(
+      'too_large',
+      `A bot can have at most ${LIMITS.routinesPerBot} routines of its own. Change or archive one.`,
+    );
+  }
+  if (action && live.actions.all().filter((each) => isOwn(botId, each)).length > LIMITS.actionsPerBot) {
+    throw new Refusal(
+      'too_large',
+      `A bot can have at most ${LIMITS.actionsPerBot} pending actions. Delete one first.`,
+    );
+  }
+  if (routine?.next) requireGaps(timetableOf(context, routine), nextOf(routine));
+  const repeats = action && repeatsOf(context, action);
+  // Its first time is free; the gaps are those of the schedule that follows.
+  if (repeats) requireGaps(repeats, repeats.next(nextOf(action)) ?? Infinity);
+  botTokens.spend(botId, clock.now());
+}

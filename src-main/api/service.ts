@@ -1,0 +1,119 @@
+import { messageOf, Refusal } from '../../src-shared/errors.ts';
+import type { Status } from '../../src-shared/status.ts';
+import type { Api } from './api.ts';
+import { serveSocket, type SocketServer } from './socket/server.ts';
+import { mcpServerFor } from '../runtimes/agent/mcp-launch.ts';
+import { endProcessTree } from '../host/processes/end-tree.ts';
+import { loginEnvironment } from '../host/processes/login-environment.ts';
+import { createAgentRuntime } from '../runtimes/agent/agent-runtime.ts';
+import { createReminderRuntime } from '../runtimes/reminder.ts';
+import { createShellRuntime } from '../runtimes/shell.ts';
+import { systemClock } from '../host/clock.ts';
+import { Core } from './core.ts';
+import { type LogListener, openLog } from '../host/log.ts';
+import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
+import { isOnline } from '../host/network.ts';
+import { openZones } from '../schedule/zones.ts';
+import { ownDataFolder } from '../store/ownership.ts';
+import { openStorage } from '../store/storage.ts';
+
+export interface ServiceOptions {
+  home: string;
+  owner: Status['owner'];
+  notifier: Notifier;
+  loginItem?: LoginItem;
+  keepAwake?: KeepAwake;
+  onLog?: LogListener;
+  /** The built `routines` command, whose MCP server every agent is given. */
+  commandPath: string;
+}
+
+export interface Service {
+  api: Api;
+  log: Log;
+  /** Nothing when the app could not serve the socket, which the owner is told. */
+  socketPath: string | undefined;
+  tell: Core['tell'];
+  wake(): void;
+  stop(): Promise<void>;
+}
+
+function usingFolder<Result>(home: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw new Refusal(
+      'storage',
+      `Routines cannot use its data folder ${home} (${messageOf(error)}). Free some disk space, make the folder writable, or set ROUTINES_HOME to another.`,
+    );
+  }
+}
+
+/** The core on the real clock, disk, processes and socket. The app and the daemon both start here. */
+export async function startService(options: ServiceOptions): Promise<Service> {
+  const { home, owner, notifier, loginItem, onLog } = options;
+  const closers: (() => void | Promise<void>)[] = [usingFolder(home, () => ownDataFolder(home))];
+  let stopped: Promise<void> | undefined;
+  const closeAll = async (): Promise<void> => {
+    for (const close of closers.toReversed()) await close();
+  };
+
+  try {
+    const log = openLog(home, onLog);
+    closers.push(() => log.close());
+    const storage = usingFolder(home, () => openStorage(home));
+    closers.push(() => storage.history.close());
+    const environment = loginEnvironment(log);
+    const runtimes = {
+      agent: createAgentRuntime({
+        environment,
+        clock: systemClock,
+        log,
+        mcpServer: (token) => mcpServerFor(options.commandPath, home, token),
+      }),
+      shell: createShellRuntime({ environment }),
+      reminder: createReminderRuntime(notifier),
+    };
+    const zones = openZones();
+    const core = new Core({
+      owner,
+      clock: systemClock,
+      zones,
+      storage,
+      runtimes,
+      endProcessTree,
+      isOnline,
+      environment,
+      keepAwake: options.keepAwake,
+      notifier,
+      loginItem,
+      log,
+    });
+
+    let socket: SocketServer | undefined;
+    // A core holds its timer from the moment it is made, so it is stopped even if it never starts.
+    closers.push(
+      () => socket?.close(),
+      () => core.stop(),
+    );
+    // The socket comes first, so that a daemon that cannot serve it stops before it has begun any turn.
+    socket = await serveSocket({ api: core.api, home, env: process.env, log }).catch((error: unknown) => {
+      if (owner === 'daemon') throw error;
+      core.tell({ summary: 'Scripts and agents cannot reach Routines', body: messageOf(error) });
+      return undefined;
+    });
+    await core.start();
+    return {
+      api: core.api,
+      log,
+      socketPath: socket?.path,
+      tell: (notice) => core.tell(notice),
+      wake: () => core.wake(),
+      stop: () => (stopped ??= closeAll()),
+    };
+  } catch (error) {
+    await closeAll();
+    throw error;
+  }
+}

@@ -1,0 +1,27 @@
+import type { Grant } from '../../../src-shared/agent.ts';
+import type { AgentConfig } from '../../../src-shared/bot.ts';
+import { workingFolder } from '../../host/processes/working-folder.ts';
+
+type Setting = Pick<Grant, 'program' | 'folder'>;
+
+/** All that a grant is matched on. */
+export type GrantedUse = Pick<Grant, 'botId' | 'routineId' | 'tool' | 'input'> & Setting;
+
+export function settingOf({ command, args = [], cwd }: AgentConfig): Required<Setting> {
+  return { program: [command, ...args], folder: workingFolder(cwd) };
+}
+
+export function isSameSetting(a: Setting, b: Setting): boolean {
+  return a.folder === b.folder && JSON.stringify(a.program) === JSON.stringify(b.program);
+}
+
+/** One stored with no program and folder has the bot's, since a change to either revokes it. */
+export function covers(grant: Grant, use: GrantedUse, botsSetting: Setting): boolean {
+  return (
+    grant.botId === use.botId &&
+    grant.routineId === use.routineId &&
+    grant.tool === use.tool &&
+    grant.input === use.input &&
+    isSameSetting({ ...botsSetting, ...grant }, use)
+  );
+}

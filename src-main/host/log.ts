@@ -1,0 +1,44 @@
+import type { Writable } from 'node:stream';
+import { inspect } from 'node:util';
+import { createStream } from 'rotating-file-stream';
+import type { Log } from './ports.ts';
+import { PRIVATE_FILE } from './data-folder.ts';
+
+const FILE_SIZE = '2M';
+const OLD_FILES = 3;
+
+export type LogListener = (level: keyof Log, line: string) => void;
+
+/** Names and reasons come from users and bots. They must not forge a line or steer a terminal. */
+function oneLine(text: string): string {
+  return text.replaceAll(/\p{Cc}+/gu, ' ');
+}
+
+/** `routines.log` in the data folder. Debug lines go only to the listener. */
+export function openLog(home: string, listener?: LogListener): Log & { close(): Promise<void> } {
+  let stream: Writable | undefined;
+
+  function open(): Writable {
+    const opened: Writable = createStream('routines.log', {
+      path: home,
+      size: FILE_SIZE,
+      rotate: OLD_FILES,
+      mode: PRIVATE_FILE,
+    });
+    // A full disk is reported by the store. The log tries again at its next line.
+    return opened.on('error', () => (stream = undefined));
+  }
+
+  function write(level: keyof Log, line: string): void {
+    listener?.(level, line);
+    if (level !== 'debug') (stream ??= open()).write(`${new Date().toISOString()} ${level} ${line}\n`);
+  }
+
+  return {
+    debug: (line) => write('debug', oneLine(line)),
+    info: (line) => write('info', oneLine(line)),
+    error: (line, cause) =>
+      write('error', oneLine(cause === undefined ? line : `${line}: ${inspect(cause)}`)),
+    close: () => new Promise((resolve) => (stream ? stream.end(resolve) : resolve())),
+  };
+}

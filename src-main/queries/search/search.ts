@@ -1,0 +1,68 @@
+import type { Message } from '../../../src-shared/message.ts';
+import type { OutputHit } from '../../../src-shared/overview.ts';
+import type { Result } from '../../../src-shared/protocol.ts';
+import type { Context } from '../../context.ts';
+import { wordsOf } from '../../routines/present.ts';
+import { formatInstant } from '../../schedule/instants.ts';
+import type { History } from '../../store/history.ts';
+import { byId } from '../../store/table.ts';
+import { highlighted, matches, snippetOf, termsOf } from './matching.ts';
+import { candidates, filedMessage, searchableText } from './output-index.ts';
+
+/** A page ends at whichever comes first, so that no search holds up the scheduler. */
+const PAGE = { hits: 20, rows: 500, chars: 1_000_000 };
+
+export function searchRoutines({ live }: Context, query: string, limit: number): Result<'search.routines'> {
+  const terms = termsOf(query);
+  if (terms.length === 0) return { hits: [], total: 0 };
+  const found = live.routines.all().flatMap((routine) => {
+    const { name, prompt, schedule, botId, archived } = routine;
+    const about = `${live.bots.get(botId)?.name} · ${prompt}`;
+    const inName = matches(name, terms);
+    if (!inName && !matches(`${name} ${wordsOf(schedule)} ${about}`, terms)) return [];
+    return [{ routine, about, rank: (archived ? 2 : 0) + (inName ? 0 : 1) }];
+  });
+  return {
+    total: found.length,
+    hits: found
+      .sort((a, b) => a.rank - b.rank)
+      .slice(0, limit)
+      .map(({ routine, about }) => ({
+        routineId: routine.id,
+        name: highlighted(routine.name, terms),
+        snippet: snippetOf(about, terms),
+      })),
+  };
+}
+
+function hitsIn(message: Message, terms: string[]): OutputHit[] {
+  const text = searchableText(message);
+  if (!matches(text, terms)) return [];
+  const { id, botId, routineId, runId, envelope, createdAt } = message;
+  const at = formatInstant(Date.parse(envelope?.scheduledFor ?? createdAt));
+  return [{ messageId: id, botId, routineId, runId, at, snippet: snippetOf(text, terms) }];
+}
+
+export function searchOutput(
+  { live, ledgers }: Context,
+  history: History,
+  query: string,
+  from: number | undefined,
+): Result<'search.output'> {
+  const terms = termsOf(query);
+  if (terms.length === 0) return { hits: [], next: null };
+  const unfiled =
+    from === undefined
+      ? live.messages.all().filter(({ id, output }) => output && !ledgers.messages.filed(id))
+      : [];
+  const hits = unfiled.sort((a, b) => byId(b, a)).flatMap((message) => hitsIn(message, terms));
+  const rows = candidates(history, terms, from ?? Number.MAX_SAFE_INTEGER, PAGE.rows);
+  let chars = 0;
+  for (const [index, row] of rows.entries()) {
+    const message = filedMessage(history, row);
+    if (message) hits.push(...hitsIn(message, terms));
+    chars += message?.output.length ?? 0;
+    if (hits.length >= PAGE.hits || chars > PAGE.chars || index === PAGE.rows - 1) return { hits, next: row };
+  }
+  return { hits, next: null };
+}

@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import type { ToolCall, ToolKind } from '../../src-shared/agent.ts';
+import type { Usage } from '../../src-shared/usage.ts';
+import type { ProcessTree } from '../host/processes/process-root.ts';
+import type { Reply } from './reply.ts';
+
+/** What is stored so that an agent's context outlives its process. */
+export const agentSessionSchema = z.object({
+  id: z.string(),
+  /** Which program and folder it belongs to. With another, it cannot be reopened. */
+  origin: z.string(),
+  /** As the agent reports it, or else estimated. */
+  contextTokens: z.number(),
+  /** The agent's own running total at the end of the last turn, where it keeps one. */
+  costSoFar: z.number().optional(),
+  /** The last total that it is known to have saved: the one that its process began with, or ended with in good order. */
+  costAtOpen: z.number().optional(),
+  /** Of the last turn that cost something. */
+  lastCost: z.number().optional(),
+  /** A new process has been seen to start its total again. */
+  costRestarted: z.boolean().optional(),
+  /** How many turns in a row have failed in a way for which the context may be to blame. */
+  failures: z.int().optional(),
+  /** Why it is not to be reopened. */
+  givenUp: z.string().optional(),
+  /** It has been sent only commands, which left no room for the recap. */
+  owesRecap: z.boolean().optional(),
+});
+
+export type AgentSession = z.output<typeof agentSessionSchema>;
+
+export interface ToolUse {
+  kind: ToolKind;
+  /** For people. */
+  title: string;
+  /** With `input`, what a grant is matched on, so both must be the same whenever the agent does the same thing. */
+  tool: string;
+  /** In full. Empty when the agent does not say. */
+  input: string;
+  /** The files that the agent says it is about. */
+  locations?: string[] | undefined;
+}
+
+/** The side of a turn that only an agent has. */
+export interface AgentLink {
+  /** The envelope, if any, and then the message. */
+  prompt: string;
+  /** The envelope alone. Empty for a message of the owner's. */
+  envelope: string;
+  /** The context to carry on in. Nothing at the first turn, when it is too large or given up, or when the owner asked. */
+  session: AgentSession | undefined;
+  /** What the bot's copy of `routines mcp` presents to the core. It is the same for all of a bot's turns. */
+  botToken: string;
+  /** The last exchanges, for a context that lacks them. Empty if there is no past. */
+  recap(): string;
+  /** Marks a new context in the conversation, with the recap that it is sent, and gives that. */
+  startAfresh(why?: string, recap?: string): string;
+  /** Costs a commit. A new session is kept only once its first prompt has got through, or the recap would be lost. */
+  keepSession(session: AgentSession): void;
+  /** Stores the bot's process, which outlives the turn, so that the next start can end it if the app dies. */
+  keepProcess(tree: ProcessTree | undefined): void;
+  /** Adds a tool call, or replaces the one with its id. */
+  showTool(call: Omit<ToolCall, 'at'>): void;
+  note(text: string): void;
+  /** What the turn has written and called so far. */
+  reply(): Reply;
+  /** Of this turn alone. */
+  setUsage(usage: Usage): void;
+  /** Applies the bot's level, the routine's grants and the owner's answer. False too when the turn stops or ends. */
+  mayUse(use: ToolUse): Promise<boolean>;
+}

@@ -1,0 +1,66 @@
+import { homedir } from 'node:os';
+import type { AgentPreset, AgentTest } from '../../../src-shared/agent.ts';
+import type { AgentConfig } from '../../../src-shared/bot.ts';
+import { Refusal } from '../../../src-shared/errors.ts';
+import { findProgram } from './find-program.ts';
+import type { AgentRuntimeOptions } from './options.ts';
+import { PRESETS } from './presets.ts';
+import type { Seat } from './seat.ts';
+import type { Runtime } from '../runtime.ts';
+
+export type { AgentRuntimeOptions };
+
+/** Each holds hundreds of megabytes. This many lets every preset be tried at once, twice over. */
+const TESTS_AT_ONCE = 8;
+
+export interface AgentRuntime extends Runtime<'agent'> {
+  close(): Promise<void>;
+  presets(): Promise<AgentPreset[]>;
+  test(config: AgentConfig, options: { prompt: boolean }): Promise<AgentTest>;
+}
+
+/** All that speaks the protocol is loaded on first use, so an app with no agent at work pays nothing for it. */
+export function createAgentRuntime(options: AgentRuntimeOptions): AgentRuntime {
+  const { environment, clock, silenceMs } = options;
+  const seats = new Map<string, Seat>();
+  const tests = new Set<Promise<AgentTest>>();
+  const closing = new AbortController();
+  return {
+    capacity: 1,
+
+    async run(turn) {
+      const { Seat } = await import('./seat.ts');
+      const seat = seats.get(turn.bot.id) ?? new Seat(options);
+      seats.set(turn.bot.id, seat);
+      return seat.run(turn);
+    },
+
+    async close() {
+      closing.abort();
+      await Promise.all([...[...seats.values()].map((seat) => seat.vacate()), ...tests]);
+    },
+
+    async presets() {
+      const env = await environment();
+      return Promise.all(
+        PRESETS.map(async ({ id, name, command, args, install, signIn }) => {
+          const path = await findProgram(command, env, homedir());
+          return { id, name, command, args, install, signIn, path };
+        }),
+      );
+    },
+
+    async test(config, { prompt }) {
+      if (tests.size >= TESTS_AT_ONCE)
+        throw new Refusal(
+          'rate_limited',
+          `${TESTS_AT_ONCE} agents are being tested. Wait for one to finish.`,
+        );
+      const test = import('./trial.ts').then(({ tryAgent }) =>
+        tryAgent({ environment, clock, silenceMs, config, signal: closing.signal }, prompt),
+      );
+      tests.add(test);
+      return test.finally(() => tests.delete(test));
+    },
+  };
+}

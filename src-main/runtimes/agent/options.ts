@@ -1,0 +1,12 @@
+import type { Clock } from '../../host/clock.ts';
+import type { Log } from '../../host/ports.ts';
+import type { mcpServerFor } from './mcp-launch.ts';
+
+export interface AgentRuntimeOptions {
+  environment(this: void): Promise<NodeJS.ProcessEnv>;
+  clock: Clock;
+  log: Log;
+  /** How long an agent must be silent after ending its turn, in real time, before its reply counts as whole. */
+  silenceMs?: number;
+  mcpServer(this: void, botToken: string): ReturnType<typeof mcpServerFor>;
+}

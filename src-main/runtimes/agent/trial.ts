@@ -1,0 +1,67 @@
+import { randomUUID } from 'node:crypto';
+import type { AgentTest } from '../../../src-shared/agent.ts';
+import { messageOf } from '../../../src-shared/errors.ts';
+import { excerpt } from '../../../src-shared/shortened.ts';
+import { durationInWords, MINUTE } from '../../host/durations.ts';
+import { TurnLog } from '../../bots/turn-log.ts';
+import { Exchange, type Stage } from './exchange.ts';
+import { AgentFault, nameOf } from './faults.ts';
+import { type Opening, openSession, type Session } from './session.ts';
+
+const ANSWER_MS = 2 * MINUTE;
+const ANSWER_CHARS = 80;
+const PROMPT = 'This is a test of the connection. Use no tools, and reply with the one word OK.';
+const UNKNOWN_AGENT =
+  ' Routines does not know how to make this agent ask for permission, so the bot’s level covers only what it asks about by itself.';
+
+type Trial = Pick<Opening, 'config' | 'environment' | 'clock' | 'signal'> & Pick<Stage, 'silenceMs'>;
+
+async function answerOf(session: Session, { clock, signal, silenceMs }: Trial): Promise<string> {
+  const { process, preset } = session.connection;
+  const log = new TurnLog(() => {});
+  const ignore = (): void => {};
+  const exchange = new Exchange(session, {
+    write: (text) => log.write(text),
+    showTool: (call) => log.showTool(call),
+    reply: () => log.read(),
+    note: ignore,
+    setUsage: ignore,
+    mayUse: async () => false,
+    attended: false,
+    signal,
+    silenceMs,
+  });
+  const cancelDeadline = clock.setTimer(ANSWER_MS, () =>
+    process.abandon(
+      `started, but had no answer after ${durationInWords(ANSWER_MS)}. Check its sign-in and the network.`,
+    ),
+  );
+  await exchange.send({ blocks: [PROMPT] }).finally(cancelDeadline);
+  const answer = log.read().output;
+  if (answer.trim()) return excerpt(answer, ANSWER_CHARS);
+  throw new AgentFault(
+    `${nameOf(preset)} started, but its answer was empty. Check its sign-in and its model.`,
+  );
+}
+
+/** Goes through all that a turn does, apart from any bot. Never rejects, and leaves no process. */
+export async function tryAgent(opening: Trial, prompt: boolean): Promise<AgentTest> {
+  let models: AgentTest['models'] = [];
+  let session: Session | undefined;
+  try {
+    session = await openSession({
+      ...opening,
+      mark: randomUUID(),
+      onModels: (offered) => (models = offered),
+    });
+    const { preset } = session.connection;
+    const proved = prompt
+      ? `started and answered “${await answerOf(session, opening)}”.`
+      : 'started. Its model was sent nothing, so its sign-in is not proved.';
+    return { ok: true, detail: `${nameOf(preset)} ${proved}${preset ? '' : UNKNOWN_AGENT}`, models };
+  } catch (error) {
+    return { ok: false, detail: messageOf(error), models };
+  } finally {
+    await session?.connection.process.end();
+  }
+}
