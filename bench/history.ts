@@ -1,45 +1,20 @@
-import { systemClock } from '../src-main/host/clock.ts';
 import { MINUTE } from '../src-main/host/durations.ts';
-import { formatInstant } from '../src-main/schedule/instants.ts';
-import { idMaker } from '../src-main/store/ids.ts';
-import { Keeper } from '../src-main/store/keeper.ts';
-import { takeChanges } from '../src-main/store/live.ts';
-import { openStorage } from '../src-main/store/storage.ts';
 import { byTurns, report, type Row, timedRow } from './measure.ts';
 import { Rig } from './rig.ts';
+import { type PastRun, storePastRuns } from '../scripts/sample/past-runs.ts';
+import type { Routine } from '../src-shared/routine.ts';
 
 const PAST_RUNS = 1_000_000;
 const ROUTINES = 100;
 const PAGE = 50;
-const BATCH = 20_000;
 const ROUNDS = 300;
 
-/** Files ended runs by the store's own way in, a minute apart, for each routine by turns. */
-function fileRuns(home: string, routineIds: string[], count: number): void {
-  const keeper = new Keeper(openStorage(home), systemClock, (fault) => {
-    throw new Error(String(fault));
-  });
-  const newId = idMaker(systemClock, []);
-  const first = Date.now() - Math.ceil(count / routineIds.length) * MINUTE;
-  for (let index = 0; index < count; index++) {
-    const at = formatInstant(first + Math.floor(index / routineIds.length) * MINUTE);
-    keeper.live.runs.put({
-      id: newId('run'),
-      routineId: routineIds[index % routineIds.length] ?? '',
-      scheduledFor: at,
-      scheduledForLocal: at.replace('Z', '+00:00'),
-      trigger: 'schedule',
-      status: 'done',
-      startedAt: at,
-      endedAt: at,
-    });
-    if (index % BATCH !== BATCH - 1) continue;
-    keeper.ledgers.fileEnded();
-    keeper.ledgers.dropFiled();
-    keeper.journal.close();
-    takeChanges(keeper.live);
-  }
-  keeper.close();
+/** A minute apart, for each routine by turns. */
+function* minuteByMinute(routines: Routine[], count: number): Generator<PastRun> {
+  const rounds = count / routines.length;
+  const first = Date.now() - rounds * MINUTE;
+  for (let round = 0; round < rounds; round++)
+    for (const routine of routines) yield { routine, at: first + round * MINUTE };
 }
 
 interface Subject extends AsyncDisposable {
@@ -49,14 +24,14 @@ interface Subject extends AsyncDisposable {
 
 async function subject(pastRuns: number, sharedBy: number): Promise<Subject> {
   const rig = await new Rig().start();
-  const ids = (await rig.addRoutines(ROUTINES)).map(({ id }) => id);
+  const routines = await rig.addRoutines(ROUTINES);
   await rig.stop();
-  fileRuns(rig.home, ids.slice(0, sharedBy), pastRuns);
+  storePastRuns(rig.home, minuteByMinute(routines.slice(0, sharedBy), pastRuns));
   const draft = await (await rig.start()).draft();
   return {
     create: () => rig.call('routines.create', draft),
     async firstPage() {
-      const { runs } = await rig.call('routines.runs', { id: ids[0], limit: PAGE });
+      const { runs } = await rig.call('routines.runs', { id: routines[0]?.id, limit: PAGE });
       if (runs.length !== Math.min(PAGE, pastRuns)) throw new Error(`The page has ${runs.length} runs.`);
     },
     [Symbol.asyncDispose]: () => rig[Symbol.asyncDispose](),

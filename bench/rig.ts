@@ -6,7 +6,7 @@ import { systemClock } from '../src-main/host/clock.ts';
 import { Core } from '../src-main/api/core.ts';
 import { openLog } from '../src-main/host/log.ts';
 import { openZones } from '../src-main/schedule/zones.ts';
-import { openStorage } from '../src-main/store/storage.ts';
+import { DataFolder } from '../src-main/store/folder.ts';
 import { type Reply, unwrap } from '../src-shared/errors.ts';
 import type { MethodName, Params, Result } from '../src-shared/protocol.ts';
 import type { Routine } from '../src-shared/routine.ts';
@@ -46,7 +46,7 @@ export class Rig {
       owner: 'daemon',
       clock: { ...systemClock, now: () => Date.now() + this.clockShift },
       zones: openZones(),
-      storage: openStorage(this.home),
+      folder: new DataFolder(this.home),
       runtimes: {
         shell: runtime,
         reminder: runtime,

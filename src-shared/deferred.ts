@@ -44,6 +44,10 @@ const firing = z.object({
   createdBy: id.optional(),
   firedAt: instant,
   detail: z.string().optional(),
+  reason: z
+    .literal('too_late')
+    .optional()
+    .describe('A one-shot action that was skipped for that; `schedule.runNow` runs it'),
   messageId: id.optional().describe('For `messages.send`: the message, whose turn decides how this ends'),
 });
 

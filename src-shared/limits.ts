@@ -5,8 +5,10 @@ export const LIMITS = {
   bots: 200,
   /** Messages stored for one bot and not yet begun, sent by its owner. */
   waitingMessagesPerBot: 1000,
-  /** A commit rewrites the whole state, so its size is what keeps commits quick. */
-  stateBytes: 64 * 1024 * 1024,
+  /** Of all bots, routines and grants as JSON, which an edit rewrites and a list sends whole. */
+  definitionBytes: 100 * 1024 * 1024,
+  /** Of the params of all pending actions. */
+  actionBytes: 100 * 1024 * 1024,
   nameChars: 200,
   promptChars: 32_000,
   phraseChars: 1000,
@@ -22,7 +24,11 @@ export const LIMITS = {
   /** Of the entries in an hour of the agenda, its bands in a day, and the routines that a search finds. */
   listed: 100,
   queryChars: 200,
-  /** Of longer output, this much of the start and of the end is kept. */
+  /** Of a turn's output this much is kept. Past it the middle is left out, and the second figure is the end. */
+  keptOutputChars: 16 * 1024 * 1024,
+  keptOutputTailChars: 1024 * 1024,
+  outputPageChars: 250_000,
+  /** Of longer output, a message shows this much of the start and of the end. */
   outputHeadChars: 32_000,
   outputTailChars: 64_000,
   /** Missed times are counted up to here; beyond it the record says "more than". */

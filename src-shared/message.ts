@@ -26,8 +26,11 @@ const common = z.object({
   tries: z.int().describe('How often delivery was tried'),
   startedAt: instant.optional(),
   detail: z.string().optional().describe('In plain words: what it waits for, or why it ended as it did'),
-  output: z.string().describe("The bot's reply so far; of a huge one, the start and the end"),
+  output: z
+    .string()
+    .describe("The bot's reply so far; of a long one, the start and the end. `messages.output` has the rest"),
   outputChars: z.int().describe('The length of all that the bot wrote, including any middle left out'),
+  outputDropped: z.boolean().optional().describe('Its output was dropped to keep within `historyMegabytes`'),
   exitCode: z.int().optional(),
   toolCalls: z.array(toolCallSchema).optional(),
   notes: z.array(z.string()).optional().describe('Warnings from the agent that are no part of its reply'),

@@ -132,6 +132,25 @@ export const METHODS = {
     { messages: z.array(message) },
   ),
   'messages.get': read('Gives one message with its output so far.', { id }, { message }),
+  'messages.output': read(
+    "Gives a page of all that is kept of a message's output.",
+    {
+      id,
+      from: z
+        .int()
+        .min(0)
+        .optional()
+        .describe('The `next` of the page before, or any place in the output; default 0'),
+      limit: wholeNumber('The limit', 1, LIMITS.outputPageChars)
+        .optional()
+        .describe('In characters; default 250,000'),
+    },
+    {
+      text: z.string(),
+      next: z.int().nullable().describe('Null at the end of what is there so far'),
+      outputChars: z.int(),
+    },
+  ),
   'messages.cancel': change('Withdraws a waiting message, or stops its turn.', { id }, { message }),
 
   'schedule.create': change('Asks for one action at a later time.', deferredDraft.shape, { id }),
@@ -141,6 +160,11 @@ export const METHODS = {
     { events: z.array(deferredActionSchema) },
   ),
   'schedule.delete': change('Deletes a pending action. An unknown id is no error.', { id }, {}),
+  'schedule.runNow': change(
+    'Fires a one-shot action that was skipped as too late.',
+    { id: id.describe('Of the action, or of its record in `schedule.history`') },
+    { id },
+  ),
   'schedule.history': read(
     'Lists what fired and how it ended, newest first.',
     { id: id.optional(), ...page(LIMITS.messagesPerPage) },

@@ -66,6 +66,25 @@ export const routineDraft = routineFields
   .partial()
   .extend(routineFields.pick({ botId: true, name: true, prompt: true, schedule: true }).shape);
 
+export const standingSchema = z.object({
+  is: z.enum([
+    'working',
+    'off',
+    'finished',
+    'archived',
+    'failing',
+    'turned_itself_off',
+    'overdue',
+    'losing_days',
+    'did_not_run',
+  ]),
+  needsYou: z.boolean().describe('True for all but the first four'),
+  words: z.string().describe('The same in a few plain words'),
+  since: instant.optional(),
+  detail: z.string().optional().describe('The cause'),
+  runId: id.optional().describe('The run that shows it'),
+});
+
 export const routineSchema = z.object({
   id,
   ...routineFields.shape,
@@ -75,12 +94,15 @@ export const routineSchema = z.object({
   turnedOffBy: z
     .enum(['owner', 'bot', 'itself'])
     .optional()
-    .describe('While it is off, where that is known. A bot cannot turn on what the owner turned off'),
+    .describe('While it is off. A bot cannot turn on what the owner turned off'),
   words: z.string().describe('The schedule in plain words'),
   nextRunAt: instant.nullable(),
   nextRunAtLocal: localInstant.nullable().describe("`nextRunAt` with the offset of the routine's zone"),
-  lastRun: runSchema.nullable().describe('Its newest run, open or ended'),
+  lastRun: runSchema
+    .nullable()
+    .describe('The run that last began or ended. A skip never takes the place of a failure'),
   openRun: runSchema.nullable().describe('The run that is waiting or running now'),
+  standing: standingSchema.describe('How it is doing. Every screen shows this one answer'),
   failures: z.int().describe('How many runs in a row have failed'),
   lastSuccessAt: instant.nullable(),
   overdue: z.boolean().describe('The last success is older than `warnAfterMinutes`'),
@@ -106,5 +128,6 @@ export const routineStatsSchema = z.object({
 
 export type RoutineFields = z.output<typeof routineFields>;
 export type RoutineDraft = z.output<typeof routineDraft>;
+export type Standing = z.output<typeof standingSchema>;
 export type Routine = z.output<typeof routineSchema>;
 export type RoutineStats = z.output<typeof routineStatsSchema>;

@@ -37,7 +37,11 @@ const common = z.object({
     .optional()
     .describe('What its gate printed, when the bot was not run; of much, the start and the end'),
   startedAt: instant.optional(),
-  attempts: z.int().optional().describe('How many messages it has posted; `messageId` is the latest'),
+  attempts: z.int().optional().describe('How many attempts it has made; `messageId` is of the latest'),
+  exitCode: z
+    .int()
+    .optional()
+    .describe("Of the latest attempt's script, or of a gate that did not let it through"),
   usage: usageSchema.optional(),
   quiet: z.boolean().optional().describe('The agent had nothing to report'),
   notable: z.boolean().optional().describe('It failed or had something to say, so it begins unread'),

@@ -17,7 +17,10 @@ export const settingsFields = z.strictObject({
   startAtLoginOffered: z.boolean().describe('The window has made its one offer to start at login'),
   historyDays: wholeNumber('The days of history', 1, 36_500)
     .nullable()
-    .describe('Older history is deleted; default 365, null keeps all'),
+    .describe('Older history is deleted, records and all; default null: nothing goes by age'),
+  historyMegabytes: wholeNumber('The size of the history in megabytes', 1, 100_000_000).describe(
+    'Past this many MiB, the oldest output of the routine that holds most is dropped; default 2,048',
+  ),
   keepAwake: z.boolean().describe('Keep the computer from sleeping during a run; default true'),
   webhookUrl: webhook.describe('Notices are also posted here as JSON; default null'),
   webhookFailureUrl: webhook.describe(
@@ -37,7 +40,8 @@ export type Settings = z.output<typeof settingsSchema>;
 export const DEFAULT_SETTINGS: Settings = {
   persist_schedule: true,
   startAtLoginOffered: false,
-  historyDays: 365,
+  historyDays: null,
+  historyMegabytes: 2048,
   keepAwake: true,
   webhookUrl: null,
   webhookFailureUrl: null,

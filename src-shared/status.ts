@@ -14,6 +14,7 @@ export const statusSchema = z.object({
   openRuns: z.int(),
   deferredActions: z.int(),
   nextRunAt: instant.nullable(),
+  historyBytes: z.int().describe('What the history takes up, which `historyMegabytes` limits'),
   storageFault: z.string().nullable().describe('Why nothing can be saved just now'),
 });
 

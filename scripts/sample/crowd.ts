@@ -1,46 +1,38 @@
-import { join } from 'node:path';
-import { HOUR, MINUTE } from '../../src-main/host/durations.ts';
+import { systemClock } from '../../src-main/host/clock.ts';
+import { DAY, HOUR, MINUTE } from '../../src-main/host/durations.ts';
 import { formatInstant } from '../../src-main/schedule/instants.ts';
-import { indexBatch } from '../../src-main/queries/search/output-index.ts';
-import { insertInto } from '../../src-main/store/history-database.ts';
-import { History } from '../../src-main/store/history.ts';
-import { idMaker } from '../../src-main/store/ids.ts';
 import { WEEKDAYS } from '../../src-shared/schedule.ts';
-import { ManualClock } from '../../tests/core/support/manual-clock.ts';
 import { type Actor, startManualCore } from './manual-core.ts';
+import { indexOutput } from '../../src-main/queries/search/output-index.ts';
+import { openZones } from '../../src-main/schedule/zones.ts';
+import { DataFolder } from '../../src-main/store/folder.ts';
+import { Store } from '../../src-main/store/store.ts';
+import type { Routine } from '../../src-shared/routine.ts';
+import { type PastRun, storePastRuns } from './past-runs.ts';
 
-const act: Actor = ({ write, message: { text } }) => {
-  write(`Copied 12 files for ${text}.\n`);
+function outputOf(text: string): string {
+  return `Copied 12 files for ${text}.\n`;
+}
+
+function resultOf(text: string): ReturnType<Actor> {
   return text.endsWith('77')
     ? { status: 'failed', reason: 'error', detail: 'It broke.', ms: 900 }
     : { status: 'done', ms: 900 };
+}
+
+const act: Actor = ({ write, message: { text } }) => {
+  write(outputOf(text));
+  return resultOf(text);
 };
 
-/** Repeats each record that history holds on earlier days, since running them all would take many minutes. */
-function repeatHistory(history: History, days: number): void {
-  const read = (shelf: string): Record<string, string>[] =>
-    history.select(`SELECT record FROM ${shelf}`).map(({ record }) => JSON.parse(String(record)));
-  const messages = new Map(read('messages').map((message) => [message.id, message]));
-  const runs = read('runs');
+/** The same results on earlier days, since running them all would take many minutes. */
+function* earlierDays(routines: Routine[], days: number): Generator<PastRun> {
   for (let day = days; day > 0; day--) {
-    const clock = new ManualClock(formatInstant(Date.now() - (day + 1) * 24 * HOUR));
-    const newId = idMaker(clock, []);
-    history.write(
-      runs.flatMap((run, index) => {
-        const at = clock.now() + Math.floor((index * 24 * HOUR) / runs.length);
-        const [runId, messageId, time] = [newId('run'), newId('msg'), formatInstant(at)];
-        const times = { startedAt: time, endedAt: formatInstant(at + 900) };
-        const message = { ...messages.get(run.messageId), ...times, id: messageId, runId, createdAt: time };
-        const copy = { ...run, ...times, id: runId, messageId, scheduledFor: time, scheduledForLocal: time };
-        return [
-          { sql: insertInto('runs'), values: [runId, String(run.routineId), at, JSON.stringify(copy)] },
-          {
-            sql: insertInto('messages'),
-            values: [messageId, String(messages.get(run.messageId)?.botId), at, JSON.stringify(message)],
-          },
-        ];
-      }),
-    );
+    for (const [index, routine] of routines.entries()) {
+      const at = Date.now() - (day + 1) * DAY + Math.floor((index * DAY) / routines.length);
+      const { ms, ...result } = resultOf(routine.prompt);
+      yield { routine, at, seconds: ms / 1000, output: outputOf(routine.prompt), notable: true, ...result };
+    }
   }
 }
 
@@ -65,8 +57,14 @@ export async function seedCrowd(home: string, routines: number, days: number): P
   await passTo(now - 4 * MINUTE);
   await stop();
 
-  const history = new History(join(home, 'history.db'));
-  repeatHistory(history, days - 1);
-  while (indexBatch(history));
-  history.close();
+  storePastRuns(
+    home,
+    earlierDays(
+      made.map(({ routine }) => routine),
+      days - 1,
+    ),
+  );
+  const folder = new DataFolder(home);
+  Array.from(indexOutput(new Store(folder, systemClock, openZones())));
+  folder.close();
 }

@@ -1,10 +1,8 @@
-import { mkdirSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Turn, TurnResult } from '../../src-main/runtimes/runtime.ts';
 import { Core } from '../../src-main/api/core.ts';
 import { openZones } from '../../src-main/schedule/zones.ts';
-import { PRIVATE_FOLDER } from '../../src-main/host/data-folder.ts';
-import { openStorage } from '../../src-main/store/storage.ts';
+import { DataFolder } from '../../src-main/store/folder.ts';
 import { unwrap } from '../../src-shared/errors.ts';
 import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
 import { ManualClock } from '../../tests/core/support/manual-clock.ts';
@@ -35,7 +33,6 @@ export async function startManualCore(
   start: number,
   act: Actor,
 ): Promise<ManualCore> {
-  mkdirSync(home, { recursive: true, mode: PRIVATE_FOLDER });
   const clock = new ManualClock(new Date(start).toISOString());
   const runtime = {
     capacity: Infinity,
@@ -51,7 +48,7 @@ export async function startManualCore(
     owner: 'daemon',
     clock,
     zones: openZones({ computerZone: timeZone }),
-    storage: openStorage(home),
+    folder: new DataFolder(home),
     runtimes: {
       shell: runtime,
       reminder: runtime,

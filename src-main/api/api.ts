@@ -1,11 +1,14 @@
 import type { Reply } from '../../src-shared/errors.ts';
 import type { Notification } from '../../src-shared/protocol.ts';
+import type { DeferredCause } from '../runs/operations.ts';
 
 /** Who is asking. */
 export interface Caller {
   door: 'window' | 'socket' | 'deferred';
   /** Set by the core, never by a door, when the request carries a bot's token. */
   botId?: string;
+  /** Set by the core when a deferred action is the caller. */
+  deferred?: DeferredCause;
 }
 
 /** The core as its doors see it. Validation happens behind `call`, so a door passes on what it was given. */

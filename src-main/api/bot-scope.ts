@@ -3,12 +3,14 @@ import { LIMITS } from '../../src-shared/limits.ts';
 import type { MethodName } from '../../src-shared/protocol.ts';
 import { requireActiveBot } from '../bots/bots.ts';
 import { MINUTE } from '../host/durations.ts';
-import type { Context } from '../context.ts';
-import { repeatsOf } from '../triggers/deferred/timing.ts';
-import { nextOf } from '../routines/cursor.ts';
-import { timetableOf } from '../routines/next-time.ts';
 import type { Timetable } from '../schedule/timetable.ts';
-import type { StoredRoutine } from '../store/state.ts';
+import type { BotTokens } from '../bots/permissions/bot-tokens.ts';
+import { stateOf, timetableOf } from '../routines/routine-state.ts';
+import { routinesOf } from '../routines/routines.ts';
+import { nextOf } from '../schedule/place.ts';
+import type { StoredRoutine } from '../store/shapes.ts';
+import type { Commit, Stored } from '../store/store.ts';
+import { repeatsOf } from '../triggers/actions.ts';
 
 const ROUTINE_FIELDS = [
   'botId',
@@ -63,20 +65,13 @@ function requireOwnAction(botId: string, { action, params }: Record<string, unkn
   }
 }
 
-/** Where it was not stored who did it, that is taken to be the owner, unless its one time has passed. */
-function isOffByOwner({ enabled, turnedOffBy, schedule, latestDue }: StoredRoutine): boolean {
-  if (enabled) return false;
-  return turnedOffBy ? turnedOffBy === 'owner' : schedule.kind !== 'once' || latestDue === undefined;
-}
-
 /** To stop after so many failures is the owner's rule too. */
-function staysOff(routine: StoredRoutine): boolean {
-  const { enabled, health, turnOffAfterFailures } = routine;
-  return isOffByOwner(routine) || (!enabled && health.failures >= (turnOffAfterFailures ?? Infinity));
+function staysOff(stored: Stored, routine: StoredRoutine): boolean {
+  return routine.turnedOffBy === 'owner' || stateOf(stored, routine).stopped === 'failures';
 }
 
 function refuseToTurnOn(routine: StoredRoutine, field?: string): never {
-  const how = isOffByOwner(routine) ? 'The owner turned' : 'The owner’s limit on failures turned';
+  const how = routine.turnedOffBy === 'owner' ? 'The owner turned' : 'The owner’s limit on failures turned';
   forbid(
     `${how} “${routine.name}” off, so only the owner can turn it on, archive it or have it made again.`,
     field,
@@ -84,24 +79,23 @@ function refuseToTurnOn(routine: StoredRoutine, field?: string): never {
 }
 
 /** The same work under a new id would undo the owner's Off just as well. */
-function requireNoCopy({ live }: Context, botId: string, text: unknown, name?: string): void {
+function requireNoCopy(stored: Stored, botId: string, text: unknown, name?: string): void {
   const isSame = (a: string, b: unknown): boolean =>
     typeof b === 'string' && a.trim().toLowerCase() === b.trim().toLowerCase();
-  for (const routine of live.routines.of(botId)) {
-    if (!isOwn(botId, routine) || routine.archived || !staysOff(routine)) continue;
+  for (const routine of routinesOf(stored, botId)) {
+    if (!isOwn(botId, routine) || routine.archived || !staysOff(stored, routine)) continue;
     if (isSame(routine.prompt, text) || isSame(routine.name, name)) refuseToTurnOn(routine);
   }
 }
 
 /** Before a bot's request, whose parameters are already parsed. */
 export function requireInScope(
-  context: Context,
+  stored: Stored,
   botId: string,
   method: MethodName,
   params: Record<string, unknown>,
 ): void {
-  const { live } = context;
-  requireActiveBot(context, botId, 'bot_token');
+  requireActiveBot(stored, botId, 'bot_token');
   const fields = ALLOWED[method] ?? forbid(`A bot cannot call ${method}. Ask the owner.`);
   for (const field of Object.keys(params))
     if (!fields.includes(field)) forbid(`A bot cannot set ${field}. Ask the owner.`, field);
@@ -109,27 +103,17 @@ export function requireInScope(
   if (method === 'schedule.create') requireOwnAction(botId, params);
   const { id } = params;
   if (typeof id !== 'string') return;
-  const item = method === 'schedule.delete' ? live.actions.get(id) : live.routines.get(id);
+  const item = method === 'schedule.delete' ? stored.actions.get(id) : stored.routines.get(id);
   if (!isOwn(botId, item))
     throw new Refusal(
       'not_found',
       `This bot made nothing with the id “${id}”. List what it made to find the id.`,
       'id',
     );
-  const routine = live.routines.get(id);
-  if (!routine || routine.archived || !staysOff(routine)) return;
+  const routine = stored.routines.get(id);
+  if (!routine || routine.archived || !staysOff(stored, routine)) return;
   if (params.enabled === true) refuseToTurnOn(routine, 'enabled');
   if (method === 'routines.archive') refuseToTurnOn(routine);
-}
-
-/** A bot's request that adds to what will run. Turning something off is never held back. */
-export function capped<Item extends { id: string }>(
-  context: Context,
-  botId: string | undefined,
-  item: Item,
-): Item {
-  if (botId !== undefined) requireWithinCaps(context, botId, item.id);
-  return item;
 }
 
 function requireGaps(timetable: Timetable, first: number): void {
@@ -143,16 +127,17 @@ function requireGaps(timetable: Timetable, first: number): void {
   }
 }
 
-/** After the change and inside its commit, so that a refusal undoes it. */
-function requireWithinCaps(context: Context, botId: string, id: string): void {
-  const { live, botTokens, clock } = context;
-  const routine = live.routines.get(id);
-  const action = live.actions.get(id);
-  if (routine?.enabled) requireNoCopy(context, botId, routine.prompt, routine.name);
-  if (action?.action === 'messages.send') requireNoCopy(context, botId, action.params.text);
-  botTokens.requireAllowance(botId, clock.now());
+/** For a bot's request that adds to what will run. It follows the change, inside its commit, so a refusal undoes that. */
+export function spendAllowance(commit: Commit, botTokens: BotTokens, botId: string, id: string): void {
+  const stored: Stored = commit;
+  const now = commit.now();
+  const routine = stored.routines.get(id);
+  const action = stored.actions.get(id);
+  if (routine?.enabled) requireNoCopy(stored, botId, routine.prompt, routine.name);
+  if (action?.action === 'messages.send') requireNoCopy(stored, botId, action.params.text);
+  botTokens.requireAllowance(botId, now);
   if (
-    live.routines.of(botId).filter((each) => isOwn(botId, each) && !each.archived).length >
+    routinesOf(stored, botId).filter((each) => isOwn(botId, each) && !each.archived).length >
     LIMITS.routinesPerBot
   ) {
     throw new Refusal(
@@ -160,15 +145,16 @@ function requireWithinCaps(context: Context, botId: string, id: string): void {
       `A bot can have at most ${LIMITS.routinesPerBot} routines of its own. Change or archive one.`,
     );
   }
-  if (action && live.actions.all().filter((each) => isOwn(botId, each)).length > LIMITS.actionsPerBot) {
+  if (action && stored.actions.count('created_by = ?', botId) > LIMITS.actionsPerBot) {
     throw new Refusal(
       'too_large',
       `A bot can have at most ${LIMITS.actionsPerBot} pending actions. Delete one first.`,
     );
   }
-  if (routine?.next) requireGaps(timetableOf(context, routine), nextOf(routine));
-  const repeats = action && repeatsOf(context, action);
+  const state = routine && stateOf(stored, routine);
+  if (routine && state?.next) requireGaps(timetableOf(stored, routine, state), nextOf(state));
+  const repeats = action && repeatsOf(stored, action);
   // Its first time is free; the gaps are those of the schedule that follows.
   if (repeats) requireGaps(repeats, repeats.next(nextOf(action)) ?? Infinity);
-  botTokens.spend(botId, clock.now());
+  botTokens.spend(botId, now);
 }

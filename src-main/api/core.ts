@@ -1,192 +1,298 @@
 import { messageOf } from '../../src-shared/errors.ts';
 import type { Notice } from '../../src-shared/notice.ts';
+import type { Notification } from '../../src-shared/protocol.ts';
 import type { Status } from '../../src-shared/status.ts';
-import { Announcer } from '../announcer.ts';
-import type { Api } from './api.ts';
-import { apply, dispatch } from './dispatch.ts';
-import type { Desk } from './handlers/handler.ts';
-import { notificationsOf } from './notifications.ts';
+import { agentTurnFor } from '../bots/agent-context.ts';
+import { createFirstBots } from '../bots/bots.ts';
+import { Courier } from '../bots/courier.ts';
 import { OwnFolders } from '../bots/own-folder.ts';
-import type { ProcessTree } from '../host/processes/process-root.ts';
-import type { AgentRuntime } from '../runtimes/agent/agent-runtime.ts';
-import type { Runtimes } from '../runtimes/runtime.ts';
+import { BotTokens } from '../bots/permissions/bot-tokens.ts';
+import { Permissions } from '../bots/permissions/permissions.ts';
+import { endExpiredNotices, foldAlerts, raiseNotice } from '../delivery/notices.ts';
+import { Outbox } from '../delivery/outbox.ts';
 import { Alarm } from '../host/alarm.ts';
 import type { Clock } from '../host/clock.ts';
 import { SECOND } from '../host/durations.ts';
-import type { Context } from '../context.ts';
-import type { Perform } from '../triggers/deferred/actions.ts';
-import { Engine, type EngineOptions } from '../engine.ts';
-import { logActivity } from './activity-log.ts';
-import { notify, tellOwner } from '../delivery/notices.ts';
-import { Webhook } from '../delivery/webhook.ts';
-import { BotTokens } from '../bots/permissions/bot-tokens.ts';
-import { Permissions } from '../bots/permissions/permissions.ts';
-import type { Log, LoginItem, Notifier } from '../host/ports.ts';
-import { recoverAtStart, treesLeftBehind } from '../triggers/restart.ts';
+import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
+import { ProcessNotes } from '../host/processes/process-notes.ts';
+import type { ProcessTree } from '../host/processes/process-root.ts';
+import { SENDERS } from '../runs/messages.ts';
+import { warnIfLosingDays } from '../runs/results.ts';
+import { Waits } from '../runs/waits.ts';
+import type { AgentRuntime } from '../runtimes/agent/agent-runtime.ts';
+import type { Runtimes } from '../runtimes/runtime.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { Zones } from '../schedule/zones.ts';
-import { keepIndexing } from '../queries/search/output-index.ts';
-import { Commits } from '../store/commits.ts';
-import { idMaker } from '../store/ids.ts';
-import { Keeper } from '../store/keeper.ts';
-import { takeChanges } from '../store/live.ts';
-import { keepPruning } from '../store/retention.ts';
-import type { Storage } from '../store/storage.ts';
+import { Commits, type Contain } from '../store/commits.ts';
+import { isDamage } from '../store/database.ts';
+import { type DataFolder, Displaced } from '../store/folder.ts';
+import { type Commit, type Committed, folderStateOf, Store } from '../store/store.ts';
+import { takeSecretsOutOfNames } from '../routines/rename-stored.ts';
+import { followClock } from '../triggers/clock-changes.ts';
+import { type ActionRunner, fireDueActions } from '../triggers/due-actions.ts';
+import { fireDueRoutines, nextDueAt, warnOfOverdue } from '../triggers/due-routines.ts';
+import { marksLeftBehind, mendDamage, recoverAtStart } from '../triggers/restart.ts';
+import { Announcements } from './announcements.ts';
+import type { Api } from './api.ts';
+import { Dispatcher } from './dispatch.ts';
+import { Faults } from './faults.ts';
+import { Housekeeping } from './housekeeping.ts';
 
 const RETRY_SAVING_MS = 5 * SECOND;
 
-export interface CoreOptions extends EngineOptions {
+export interface CoreOptions {
   owner: Status['owner'];
   clock: Clock;
   zones: Zones;
-  storage: Storage;
+  folder: DataFolder;
   /** Where agent bots get folders of their own, if not in the usual place. */
   botsFolder?: string;
   runtimes: Runtimes & { agent: AgentRuntime };
   endProcessTree(tree: ProcessTree): Promise<void>;
   environment(this: void): Promise<NodeJS.ProcessEnv>;
+  isOnline(this: void): boolean;
+  keepAwake?: KeepAwake | undefined;
   notifier: Notifier;
   loginItem?: LoginItem | undefined;
   log: Log;
+  /** The data folder was deleted, and has been written again. */
+  onRestored?(): void;
+  /** The data folder was deleted, and another program owns it now. This core can only be stopped. */
+  onDisplaced?(why: string): void;
 }
 
-/** The scheduler, the courier and their store, wired together. It touches the world only through its options. */
+/** Puts the parts together, and says what each commit does. It touches the world only through its options. */
 export class Core {
   readonly api: Api;
   readonly #options: CoreOptions;
-  readonly #desk: Desk;
-  readonly #engine: Engine;
+  readonly #store: Store;
+  readonly #commits: Commits;
+  readonly #alarm: Alarm;
+  readonly #courier: Courier;
+  readonly #waits: Waits;
+  readonly #outbox: Outbox;
+  readonly #faults: Faults;
+  readonly #announcements: Announcements;
+  readonly #housekeeping: Housekeeping;
+  readonly #processNotes: ProcessNotes;
+  readonly #ownFolders: OwnFolders;
+  readonly #actions: ActionRunner;
   readonly #started = Promise.withResolvers<void>();
+  /** The wall clock at the last commit that held. There has been none until the start's recovery is on disk. */
+  #seen: number | undefined;
+  #stopping = false;
+  #awake = false;
+  #displaced = false;
 
   constructor(options: CoreOptions) {
-    const { owner, clock, zones, storage, runtimes, notifier, loginItem, log } = options;
+    const { owner, clock, zones, folder, runtimes, notifier, isOnline, log } = options;
     this.#options = options;
-    const keeper = new Keeper(storage, clock, (fault) => this.#tellOfFault(fault));
-    const { live, ledgers, journal } = keeper;
-    const commits = new Commits(journal, {
-      before: () => engine.catchUp(),
-      after: () => {
-        engine.settle();
-        keeper.retryIfFaulty();
-      },
-      write: () => keeper.write(),
-      committed: (effects) => this.#committed(effects),
-      broke: (error) => {
-        log.error('A step of the scheduler failed', error);
-        const body = `Some runs may be held up (${messageOf(error)}). The log in the data folder has more.`;
-        tellOwner(context, { summary: 'Routines hit an internal error', body });
-      },
-      failed: (cause) => {
-        keeper.commitFailed(cause);
-        alarm.setFor(clock.now() + RETRY_SAVING_MS);
-      },
-    });
-    const alarm = new Alarm(clock, () => commits.soon());
-    // The permissions and the webhook are parts of the context that also work on it.
-    const context: Context = {
-      live,
-      ledgers,
-      journal,
-      commits,
+    const store = (this.#store = new Store(folder, clock, zones));
+    const { stored } = store;
+    const onFault = (subject: string, error: unknown): void => faults.tellOfBug(subject, error);
+    const announce = (notification: Notification): void => this.#announcements.announce(notification);
+    const commits = (this.#commits = new Commits(store, {
+      checkFiles: () => this.#checkFiles(),
+      first: (commit, contain) => this.#first(commit, contain),
+      due: (commit, contain) => this.#due(commit, contain),
+      last: (commit, contain) => this.#last(commit, contain),
+      committed: (committed) => this.#committed(committed),
+      failed: (cause) => this.#failed(cause),
+      onFault,
+    }));
+    const alarm = (this.#alarm = new Alarm(
       clock,
+      () => commits.soon(),
+      (error) => onFault('', error),
+    ));
+    const outbox = (this.#outbox = new Outbox({ stored, commits, alarm, notifier, log }));
+    const faults = (this.#faults = new Faults({ home: folder.home, clock, commits, outbox, announce, log }));
+    store.onSpoiled = (table) => faults.tellOfSpoiled(table);
+    const processNotes = (this.#processNotes = new ProcessNotes(folder.home));
+    const botTokens = new BotTokens();
+    const permissions = new Permissions({
+      stored,
+      commits,
       alarm,
-      zones,
-      notifier,
-      log,
-      newId: idMaker(clock, ledgers.latestIds()),
-      announcer: new Announcer(log),
-      botTokens: new BotTokens(),
-      ownFolders: new OwnFolders(storage.home, options.botsFolder),
-      get permissions() {
-        return permissions;
-      },
-      get webhook() {
-        return webhook;
-      },
-    };
-    const permissions: Permissions = new Permissions(context, storage.home);
-    const webhook: Webhook = new Webhook(context, (why) => {
-      const notice = {
-        summary: 'Notices are not reaching the webhook',
-        body: `${why} Check its address in the settings.`,
-      };
-      void commits.record(() => tellOwner(context, notice, 'desktop'));
+      newId: store.newId,
+      announce,
+      dataFolder: folder.home,
     });
-    const perform: Perform = (method, params) => apply(this.#desk, method, params, { door: 'deferred' });
-    const engine = (this.#engine = new Engine(context, options, perform));
-    const about = { owner, home: storage.home, startedAt: formatInstant(clock.now()) };
-    this.#desk = {
-      ...context,
-      courier: engine.courier,
+    const courier = (this.#courier = new Courier({
+      store,
+      commits,
+      alarm,
+      log,
+      runtimes,
+      processNotes,
+      listener: SENDERS,
+      agentTurnFor: (bot, message, turn) =>
+        agentTurnFor({ stored, commits, permissions, botTokens, processNotes }, bot, message, turn),
+      onOutput: (message) => announce({ type: 'message.changed', message }),
+      onFault,
+    }));
+    this.#waits = new Waits({ stored, commits, alarm, shell: runtimes.shell, processNotes, isOnline });
+    this.#announcements = new Announcements(stored, courier, log);
+    this.#housekeeping = new Housekeeping({ store, commits, alarm, stateFile: folder.stateFile, log });
+    const dispatcher = new Dispatcher({
+      ...options,
+      store,
+      commits,
+      alarm,
+      courier,
+      permissions,
+      botTokens,
+      ownFolders: (this.#ownFolders = new OwnFolders(folder.home, options.botsFolder)),
       agents: runtimes.agent,
-      environment: options.environment,
-      keeper,
-      history: storage.history,
-      loginItem,
-      about,
-      perform,
+      storageFault: () => faults.cannotSave,
+      about: { owner, home: folder.home, startedAt: formatInstant(clock.now()) },
+    });
+    this.#actions = {
+      perform: dispatcher.perform,
+      commits,
+      onFired: (event) => announce({ type: 'schedule.event', ...event }),
     };
     this.api = {
       call: (method, params, caller) =>
-        this.#started.promise.then(() => dispatch(this.#desk, method, params, caller)),
-      listen: (listener) => context.announcer.listen(listener),
+        this.#started.promise.then(() => dispatcher.call(method, params, caller)),
+      listen: (listener) => this.#announcements.listen(listener),
     };
   }
 
   /** Recovers from however the last owner stopped, and catches up. Calls wait for it. */
   async start(): Promise<void> {
-    const desk = this.#desk;
-    const { storage } = this.#options;
-    // Before their turns are recorded as failed, since that record is all that leads to them.
-    await Promise.all(treesLeftBehind(desk).map((tree) => this.#options.endProcessTree(tree)));
-    keepPruning(desk, storage.history, desk.live.latestClock.get());
-    const recovered = desk.commits.record(() => recoverAtStart(desk, storage));
-    storage.history.onDamage((damage) => this.tell(damage));
-    desk.commits.open();
-    desk.keeper.tidySoon();
-    keepIndexing(desk, storage.history);
-    await recovered;
+    const { folder, log } = this.#options;
+    if (folder.keptBeforeUpgrade)
+      log.info(`The data folder was upgraded. Its old files are kept in ${folder.keptBeforeUpgrade}.`);
+    await this.#endWhatWasLeft();
+    this.#commits.open();
+    this.#housekeeping.start();
     this.#started.resolve();
   }
 
   tell(notice: Pick<Notice, 'summary' | 'body'>): void {
-    void this.#desk.commits.record(() => tellOwner(this.#desk, notice));
+    void this.#commits.record('', (commit) => raiseNotice(commit, notice));
   }
 
   /** The computer has woken, or its clock was changed. Without this call it is noticed within 30 seconds. */
   wake(): void {
-    this.#desk.alarm.ring();
+    this.#alarm.ring();
   }
 
-  /** Ends every running turn with its processes, records that, and closes the store. */
+  /** Ends every running turn and gate with its processes, records that, and closes the data folder. */
   async stop(): Promise<void> {
-    const { commits, alarm, keeper, webhook } = this.#desk;
-    await this.#engine.stop();
-    commits.close();
-    await webhook.stop();
-    alarm.stop();
-    keeper.close();
+    this.#stopping = true;
+    await Promise.all([this.#courier.stopAll('app_stopped'), this.#waits.stop()]);
+    await this.#outbox.stop();
+    this.#commits.close();
+    this.#alarm.stop();
+    this.#housekeeping.stop();
+    this.#options.folder.close();
   }
 
-  #committed(effects: (() => void)[]): void {
-    const desk = this.#desk;
-    const changes = takeChanges(desk.live);
-    for (const effect of effects) effect();
-    this.#engine.resume();
-    logActivity(desk, changes);
-    for (const notification of notificationsOf(desk, desk.courier, changes))
-      desk.announcer.announce(notification);
+  /** Before their turns are recorded as failed, since that record may be all that leads to them. */
+  async #endWhatWasLeft(): Promise<void> {
+    const trees = this.#processNotes.all();
+    try {
+      for (const mark of marksLeftBehind(this.#store.stored)) if (!trees.has(mark)) trees.set(mark, { mark });
+    } catch (error) {
+      // The first commit rebuilds the database.
+      if (!isDamage(error)) throw error;
+    }
+    await Promise.all([...trees.values()].map((tree) => this.#options.endProcessTree(tree)));
+    for (const id of trees.keys()) this.#processNotes.forget(id);
   }
 
-  #tellOfFault(fault: string | null): void {
-    const { log, announcer } = this.#desk;
-    announcer.announce({ type: 'app.storage', fault });
-    if (fault === null) return log.info('Saving works again.');
-    log.error(fault);
-    notify(this.#desk, {
-      event: 'warning',
-      summary: 'Routines cannot save',
-      body: `${fault} Free some disk space or make the folder writable.`,
-    });
+  #checkFiles(): void {
+    const { folder } = this.#options;
+    if (folder.database.damage) folder.rebuild();
+    if (folder.restoreIfGone()) this.#options.onRestored?.();
+  }
+
+  /** Makes what is stored true of the files and of the clock, before anything is decided from it. */
+  #first(commit: Commit, contain: Contain): void {
+    const isStart = this.#seen === undefined;
+    this.#faults.stuck.clear();
+    if (isStart) {
+      if (commit.bots.size === 0) contain('', () => createFirstBots(commit, this.#ownFolders));
+      contain('', () => takeSecretsOutOfNames(commit));
+    }
+    if (isStart || folderStateOf(commit).damage) mendDamage(commit, contain);
+    followClock(commit, contain, this.#seen);
+    if (isStart) recoverAtStart(commit, contain, this.#courier, this.#actions);
+    const now = commit.now();
+    commit.afterCommit(() => (this.#seen = now));
+  }
+
+  /** Actions come before routines, so that one which turns a routine off or pauses all holds for the same moment. */
+  #due(commit: Commit, contain: Contain): void {
+    if (this.#stopping) return;
+    const { stall } = this.#faults;
+    endExpiredNotices(commit);
+    fireDueActions(commit, contain, this.#actions, { stall });
+    fireDueRoutines(commit, contain, { stall });
+  }
+
+  #last(commit: Commit, contain: Contain): void {
+    // A run that is refused its turn lets the one behind it in, which may want a gate or another bot.
+    for (let changes = -1; !this.#stopping && changes < commit.changeCount();) {
+      changes = commit.changeCount();
+      this.#waits.beginGates(commit, contain);
+      this.#courier.beginTurns(commit, contain);
+    }
+    if (!this.#stopping) warnOfOverdue(commit, contain);
+    for (const [id, state] of commit.changed('routineStates'))
+      if (state?.health.lost) contain(id, () => warnIfLosingDays(commit, id));
+    this.#faults.tellIfSavingWorks(commit);
+    foldAlerts(commit);
+  }
+
+  /** Makes the world agree with what is now stored. */
+  #committed({ changed }: Committed<unknown>): void {
+    const { stored } = this.#store;
+    const { stuck } = this.#faults;
+    const parts = [
+      () => this.#waits.follow(),
+      () => {
+        const posts = this.#outbox.send();
+        // What a fault holds up is left to the regular wake-ups, so that it cannot become a busy loop.
+        const due = stuck.has('') || this.#stopping ? Infinity : nextDueAt(stored, stuck);
+        this.#alarm.setFor(
+          Math.min(due, posts, this.#faults.cannotSave ? stored.now() + RETRY_SAVING_MS : Infinity),
+        );
+      },
+      () => {
+        const awake =
+          (this.#courier.hasTurnRunning || this.#waits.hasGateRunning) && stored.settings().keepAwake;
+        if (awake !== this.#awake) this.#options.keepAwake?.((this.#awake = awake));
+      },
+      () => this.#announcements.announceCommit(changed),
+      () => this.#housekeeping.follow(changed),
+    ];
+    for (const part of parts) {
+      try {
+        part();
+      } catch (error) {
+        this.#faults.tellOfBug('', error);
+      }
+    }
+  }
+
+  #failed(cause: unknown): boolean {
+    if (isDamage(cause)) return true;
+    if (!(cause instanceof Displaced)) {
+      this.#faults.tellThatSavingFails(cause);
+      this.#alarm.setFor(this.#options.clock.now() + RETRY_SAVING_MS);
+    } else if (!this.#displaced) {
+      this.#displaced = true;
+      this.#options.log.error(cause.message);
+      const told = this.#outbox.sendUnsaved({
+        event: 'warning',
+        summary: 'Routines has stopped',
+        body: cause.message,
+      });
+      void told.then(() => this.#options.onDisplaced?.(messageOf(cause)));
+    }
+    return false;
   }
 }

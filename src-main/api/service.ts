@@ -7,15 +7,15 @@ import { endProcessTree } from '../host/processes/end-tree.ts';
 import { loginEnvironment } from '../host/processes/login-environment.ts';
 import { createAgentRuntime } from '../runtimes/agent/agent-runtime.ts';
 import { createReminderRuntime } from '../runtimes/reminder.ts';
-import { createShellRuntime } from '../runtimes/shell.ts';
+import { createShellRuntime } from '../runtimes/shell/shell-runtime.ts';
 import { systemClock } from '../host/clock.ts';
 import { Core } from './core.ts';
 import { type LogListener, openLog } from '../host/log.ts';
 import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
 import { isOnline } from '../host/network.ts';
 import { openZones } from '../schedule/zones.ts';
-import { ownDataFolder } from '../store/ownership.ts';
-import { openStorage } from '../store/storage.ts';
+import { DataFolder } from '../store/folder.ts';
+import { onLockDeleted } from '../store/ownership.ts';
 
 export interface ServiceOptions {
   home: string;
@@ -24,6 +24,8 @@ export interface ServiceOptions {
   loginItem?: LoginItem;
   keepAwake?: KeepAwake;
   onLog?: LogListener;
+  /** The data folder was deleted and another program took it, so this service can only be stopped. */
+  onDisplaced?(this: void, why: string): void;
   /** The built `routines` command, whose MCP server every agent is given. */
   commandPath: string;
 }
@@ -53,7 +55,8 @@ function usingFolder<Result>(home: string, work: () => Result): Result {
 /** The core on the real clock, disk, processes and socket. The app and the daemon both start here. */
 export async function startService(options: ServiceOptions): Promise<Service> {
   const { home, owner, notifier, loginItem, onLog } = options;
-  const closers: (() => void | Promise<void>)[] = [usingFolder(home, () => ownDataFolder(home))];
+  const folder = usingFolder(home, () => new DataFolder(home));
+  const closers: (() => void | Promise<void>)[] = [() => folder.close()];
   let stopped: Promise<void> | undefined;
   const closeAll = async (): Promise<void> => {
     for (const close of closers.toReversed()) await close();
@@ -62,8 +65,6 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   try {
     const log = openLog(home, onLog);
     closers.push(() => log.close());
-    const storage = usingFolder(home, () => openStorage(home));
-    closers.push(() => storage.history.close());
     const environment = loginEnvironment(log);
     const runtimes = {
       agent: createAgentRuntime({
@@ -80,7 +81,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       owner,
       clock: systemClock,
       zones,
-      storage,
+      folder,
       runtimes,
       endProcessTree,
       isOnline,
@@ -89,20 +90,35 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       notifier,
       loginItem,
       log,
+      onRestored() {
+        log.reopen();
+        watchLock();
+        serving = serving.then((old) => old?.close()).then(() => serve(false));
+      },
+      onDisplaced: options.onDisplaced,
     });
 
-    let socket: SocketServer | undefined;
+    const serve = (isEssential: boolean): Promise<SocketServer | undefined> =>
+      serveSocket({ api: core.api, home, env: process.env, log }).catch((error: unknown) => {
+        if (isEssential) throw error;
+        core.tell({ summary: 'Scripts and agents cannot reach Routines', body: messageOf(error) });
+        return undefined;
+      });
+    let stopWatching = (): void => {};
+    const watchLock = (): void => {
+      stopWatching();
+      stopWatching = onLockDeleted(home, () => core.wake());
+    };
+    let serving: Promise<SocketServer | undefined> = Promise.resolve(undefined);
     // A core holds its timer from the moment it is made, so it is stopped even if it never starts.
     closers.push(
-      () => socket?.close(),
+      async () => (await serving.catch(() => {}))?.close(),
       () => core.stop(),
+      () => stopWatching(),
     );
     // The socket comes first, so that a daemon that cannot serve it stops before it has begun any turn.
-    socket = await serveSocket({ api: core.api, home, env: process.env, log }).catch((error: unknown) => {
-      if (owner === 'daemon') throw error;
-      core.tell({ summary: 'Scripts and agents cannot reach Routines', body: messageOf(error) });
-      return undefined;
-    });
+    const socket = await (serving = serve(owner === 'daemon'));
+    watchLock();
     await core.start();
     return {
       api: core.api,

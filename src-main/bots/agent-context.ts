@@ -1,15 +1,26 @@
-import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_CONTEXT_TOKENS } from '../../src-shared/limits.ts';
-import type { Message } from '../../src-shared/message.ts';
-import type { Context } from '../context.ts';
-import type { StoredBot } from '../store/state.ts';
-import type { AgentLink } from '../runtimes/agent-turn.ts';
+import type { ProcessNotes } from '../host/processes/process-notes.ts';
+import type { AgentTurn } from '../runtimes/agent-turn.ts';
 import { envelopeInWords, promptFor } from '../runtimes/envelope.ts';
+import type { Commits } from '../store/commits.ts';
+import type { BotState, StoredBot, StoredMessage } from '../store/shapes.ts';
+import type { Stored } from '../store/store.ts';
+import { presentMessage, viewOutput } from './conversation.ts';
+import type { BotTokens } from './permissions/bot-tokens.ts';
+import type { Permissions } from './permissions/permissions.ts';
 import { RECAP_SEARCH, recapOf } from './recap.ts';
-import type { TurnLog } from './turn-log.ts';
+import type { RunningTurn } from './running-turn.ts';
+
+interface Needs {
+  stored: Pick<Stored, 'botStates' | 'messages' | 'outputs' | 'sql'>;
+  commits: Pick<Commits, 'record'>;
+  permissions: Permissions;
+  botTokens: BotTokens;
+  processNotes: ProcessNotes;
+}
 
 /** Why the stored context is not to be carried on, if it is not. */
-function whyAfresh({ session, startsAfresh, runtime }: StoredBot): string | undefined {
+function whyAfresh({ runtime }: StoredBot, { session, startsAfresh }: BotState): string | undefined {
   const most = (runtime.kind === 'agent' ? runtime.maxContextTokens : undefined) ?? DEFAULT_CONTEXT_TOKENS;
   if (startsAfresh) return 'You asked for a fresh start.';
   if (session && session.contextTokens > most)
@@ -17,52 +28,50 @@ function whyAfresh({ session, startsAfresh, runtime }: StoredBot): string | unde
   return session?.givenUp;
 }
 
-export function linkAgent(
-  context: Context,
+/** Gives an agent's turn its prompt, its context, and its ways back into the core. */
+export function agentTurnFor(
+  { stored, commits, permissions, botTokens, processNotes }: Needs,
   bot: StoredBot,
-  message: Message,
-  log: TurnLog,
-  over: AbortSignal,
-): AgentLink {
-  const { live, ledgers, commits, permissions, botTokens } = context;
-  const planned = whyAfresh(bot);
+  message: StoredMessage,
+  { shows, over }: RunningTurn,
+): AgentTurn {
+  const { id } = bot;
+  const state = stored.botStates.get(id) ?? { id };
+  const planned = whyAfresh(bot, state);
   const recapNow = (): string =>
-    recapOf(ledgers.messages.page({ parent: bot.id, before: message.id, limit: RECAP_SEARCH }));
-  let meetsWish = bot.startsAfresh;
+    recapOf(
+      stored.messages
+        .page({ parent: id, before: message.id, limit: RECAP_SEARCH })
+        .map((each) => presentMessage(stored, each)),
+    );
+  let meetsWish = state.startsAfresh;
   return {
     prompt: promptFor(message),
     envelope: envelopeInWords(message),
-    session: planned ? undefined : bot.session,
-    botToken: botTokens.of(bot.id),
+    session: planned ? undefined : state.session,
+    botToken: botTokens.of(id),
     recap: recapNow,
     startAfresh(why, recap = recapNow()) {
-      if (recap || bot.session)
-        log.set({ freshStart: { why: planned ?? why ?? 'Its earlier context is gone.', recap } });
+      if (recap || state.session)
+        shows.set({ freshStart: { why: planned ?? why ?? 'Its earlier context is gone.', recap } });
       return recap;
     },
     keepSession(session) {
       // A wish for a fresh start that came during this turn, or after it, is for the next.
-      const isMet = meetsWish;
+      const met = meetsWish ? { startsAfresh: undefined } : {};
       meetsWish = false;
-      void commits.record(() => {
-        const current = live.bots.get(bot.id);
-        if (!current || isDeepStrictEqual(current.session, session)) return;
-        live.bots.put({ ...current, session, startsAfresh: isMet ? undefined : current.startsAfresh });
-      });
+      void commits.record(id, ({ botStates }) =>
+        botStates.put({ ...botStates.get(id), id, session, ...met }),
+      );
     },
-    keepProcess(agentProcess) {
-      void commits.record(() => {
-        const current = live.bots.get(bot.id);
-        if (current && current.agentProcess !== agentProcess) live.bots.put({ ...current, agentProcess });
-      });
-    },
-    showTool: (call) => log.showTool(call),
-    note: (text) => log.add('notes', text),
-    reply: () => log.read(),
-    setUsage: (usage) => log.set({ usage }),
+    keepProcess: (tree) => (tree ? processNotes.keep(id, tree) : processNotes.forget(id)),
+    showTool: (call) => shows.showTool(call),
+    note: (text) => shows.add('notes', text),
+    reply: () => viewOutput(stored, message.id, shows),
+    setUsage: (usage) => shows.set({ usage }),
     async mayUse(use) {
       const denial = await permissions.decide(bot, message, use, over);
-      if (denial !== undefined) log.add('denied', `${use.title} (${denial})`);
+      if (denial !== undefined) shows.add('denied', `${use.title} (${denial})`);
       return denial === undefined;
     },
   };

@@ -1,65 +1,163 @@
-import { isOpen } from '../../src-shared/ended.ts';
+/** A bot's messages, as they are stored and as they are shown. */
+import { hasEnded } from '../../src-shared/ended.ts';
 import { Refusal } from '../../src-shared/errors.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../src-shared/limits.ts';
-import type { Message } from '../../src-shared/message.ts';
+import type { Envelope, Message } from '../../src-shared/message.ts';
+import type { Result } from '../../src-shared/protocol.ts';
 import type { FailReason } from '../../src-shared/run.ts';
-import type { Context } from '../context.ts';
-import { formatInstant } from '../schedule/instants.ts';
-import type { StoredMessage } from '../store/state.ts';
-import type { TurnSoFar } from './turn-log.ts';
+import { formatInstant, formatLocal } from '../schedule/instants.ts';
+import { readPage, readStartAndEnd, savePieces, storedChars, type UnsavedText } from '../store/output.ts';
+import type { StoredMessage, StoredOutput } from '../store/shapes.ts';
+import type { Commit, Stored } from '../store/store.ts';
+
+const DROPPED = '[This output was dropped to keep the history within its size.]';
+
+export type EndedMessage = Extract<StoredMessage, { endedAt: string }>;
 
 export type MessageDraft = Pick<
-  Message,
-  'botId' | 'kind' | 'text' | 'routineId' | 'runId' | 'eventId' | 'envelope'
->;
+  StoredMessage,
+  'botId' | 'kind' | 'text' | 'routineId' | 'runId' | 'eventId' | 'firingId' | 'envelope'
+> &
+  Partial<Pick<StoredMessage, 'timeoutSeconds' | 'leaveRunning'>>;
 
 export type MessageEnding = (
   { status: 'done' | 'cancelled' | 'dead' } | { status: 'failed'; reason: FailReason }
 ) &
-  Partial<Pick<Message, 'detail' | 'exitCode' | 'quiet'> & TurnSoFar>;
+  Partial<Pick<StoredMessage, 'detail' | 'exitCode' | 'quiet'>>;
 
-const USUAL_TURN = { timeoutSeconds: DEFAULT_TIMEOUT_SECONDS, leaveRunning: false };
+/** What a turn shows beside its text. */
+export type Shown = Omit<StoredOutput, 'id' | 'holder' | 'ended'>;
 
-/** Stores a message. The courier finds it before the commit is written. */
-export function postMessage(
-  { live, clock, newId }: Context,
-  draft: MessageDraft,
-  turn: StoredMessage['turn'] = USUAL_TURN,
-): StoredMessage {
-  return live.messages.put({
-    id: newId('msg'),
-    ...draft,
-    status: 'pending',
-    createdAt: formatInstant(clock.now()),
-    tries: 0,
-    output: '',
-    outputChars: 0,
-    turn,
-  });
+/** What only the memory of a running turn holds. */
+export interface Unsaved {
+  text: UnsavedText;
+  shown: Shown;
 }
 
-export function endMessage(
-  context: Context,
-  message: StoredMessage,
-  ending: MessageEnding,
-  at?: number,
-): void {
-  const { detail: _whatItWaitedFor, ...rest } = message;
-  context.live.messages.put({ ...rest, ...ending, endedAt: formatInstant(at ?? context.clock.now()) });
-}
-
-/** Oldest first. */
-export function openMessagesOf({ live }: Context, botId: string): StoredMessage[] {
-  return live.messages.of(botId).filter(isOpen);
-}
-
-export function requireMessage({ ledgers }: Context, id: string): StoredMessage {
-  const message = ledgers.messages.get(id);
+export function requireMessage({ messages }: Pick<Stored, 'messages'>, id: string): StoredMessage {
+  const message = messages.get(id);
   if (!message)
     throw new Refusal('not_found', `No message has the id “${id}”. messages.list gives the ids.`, 'id');
   return message;
 }
 
-export function publicMessage({ turn: _turn, ...message }: StoredMessage): Message {
-  return message;
+/** Oldest first. */
+export function pendingMessagesOf({ messages }: Pick<Stored, 'messages'>, botId: string): StoredMessage[] {
+  return messages.where("parent = ? AND open_status = 'pending' ORDER BY id", botId);
+}
+
+export function envelopeFor(
+  { bots, zones }: Pick<Stored, 'bots' | 'zones'>,
+  { name, timeZone, createdBy }: { name: string; timeZone: string; createdBy?: string | undefined },
+  scheduledFor: number,
+): Envelope {
+  const envelope = { name, timeZone, scheduledFor: formatLocal(scheduledFor, zones.get(timeZone)) };
+  return createdBy ? { ...envelope, author: bots.get(createdBy)?.name ?? 'another bot' } : envelope;
+}
+
+/** The courier finds it before the commit is written. */
+export function postMessage(commit: Commit, draft: MessageDraft, id = commit.newId('msg')): StoredMessage {
+  const usual = { timeoutSeconds: DEFAULT_TIMEOUT_SECONDS, leaveRunning: false };
+  return commit.messages.put({
+    id,
+    ...usual,
+    ...draft,
+    status: 'pending',
+    createdAt: formatInstant(commit.now()),
+    tries: 0,
+  });
+}
+
+/** Whose history a message's output counts as. */
+export function holderOf({ routineId, botId }: StoredMessage): string {
+  return routineId ?? botId;
+}
+
+/** From here on the output can be searched, and dropped when history is too large. */
+export function closeOutput(
+  { sql, outputs }: Pick<Commit, 'sql' | 'outputs'>,
+  id: string,
+  failed: boolean,
+): void {
+  const output = outputs.get(id);
+  if (output) {
+    const [text] = sql.select(
+      'SELECT total(octet_length(text)) AS bytes FROM output_pieces WHERE message = ?',
+      id,
+    );
+    const bytes = Number(text?.bytes) + Buffer.byteLength(JSON.stringify(output.toolCalls) ?? '');
+    outputs.put({ ...output, ended: { chars: storedChars(sql, id), bytes, failed } });
+  }
+  if (output || failed) sql.run('INSERT OR IGNORE INTO unindexed SELECT row FROM messages WHERE id = ?', id);
+}
+
+export function discardOutput({ sql, outputs }: Pick<Commit, 'sql' | 'outputs'>, id: string): void {
+  outputs.delete(id);
+  sql.run('DELETE FROM output_pieces WHERE message = ?', id);
+}
+
+/** Stores a short text whole, in place of any that was kept under this id. */
+export function keepText(
+  commit: Commit,
+  { id, holder, failed }: { id: string; holder: string; failed: boolean },
+  text: string,
+): void {
+  discardOutput(commit, id);
+  if (text === '') return;
+  savePieces(commit.sql, id, [{ start: 0, text }]);
+  commit.outputs.put({ id, holder });
+  closeOutput(commit, id, failed);
+}
+
+export function endMessage(
+  commit: Commit,
+  message: StoredMessage,
+  ending: MessageEnding,
+  at = commit.now(),
+): EndedMessage {
+  const { detail: _whatItWaitedFor, ...rest } = message;
+  const ended = commit.messages.put({ ...rest, ...ending, endedAt: formatInstant(at) });
+  closeOutput(commit, message.id, ending.status === 'failed');
+  return ended;
+}
+
+export type OutputView = Shown & Pick<Message, 'output' | 'outputChars' | 'outputDropped'>;
+
+/** Of a long text it gives the start and the end. */
+export function viewOutput(
+  { sql, outputs }: Pick<Stored, 'sql' | 'outputs'>,
+  id: string,
+  unsaved?: Unsaved,
+): OutputView {
+  if (unsaved) {
+    const { text, shown } = unsaved;
+    return { ...shown, output: readStartAndEnd(sql, id, text.chars, text), outputChars: text.chars };
+  }
+  const stored = outputs.get(id);
+  if (!stored) return { output: '', outputChars: 0 };
+  const { id: _id, holder: _holder, ended, ...shown } = stored;
+  const outputChars = ended?.chars ?? storedChars(sql, id);
+  if (!ended?.dropped) return { ...shown, output: readStartAndEnd(sql, id, outputChars), outputChars };
+  return { ...shown, output: DROPPED, outputChars, outputDropped: true };
+}
+
+export function pageOfOutput(
+  { sql, outputs }: Pick<Stored, 'sql' | 'outputs'>,
+  id: string,
+  page: { from: number; most: number },
+  unsaved: Unsaved | undefined,
+): Result<'messages.output'> {
+  const { chars = unsaved?.text.chars ?? storedChars(sql, id), dropped } = outputs.get(id)?.ended ?? {};
+  if (dropped) return { text: DROPPED, next: null, outputChars: chars };
+  const { text, end } = readPage(sql, id, page, unsaved?.text);
+  return { text, next: end > page.from && end < chars ? end : null, outputChars: chars };
+}
+
+export function presentMessage(
+  stored: Pick<Stored, 'sql' | 'outputs'>,
+  message: StoredMessage,
+  unsaved?: Unsaved,
+): Message {
+  const { timeoutSeconds: _limit, leaveRunning: _leave, firingId: _firing, ...shown } = message;
+  return { ...shown, ...viewOutput(stored, message.id, hasEnded(message) ? undefined : unsaved) };
 }

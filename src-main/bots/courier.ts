@@ -1,110 +1,229 @@
-import type { Bot } from '../../src-shared/bot.ts';
 import type { Message } from '../../src-shared/message.ts';
-import { chargeCost } from '../budget/accounts.ts';
-import type { Context } from '../context.ts';
-import { formatInstant } from '../schedule/instants.ts';
-import type { StoredBot, StoredMessage } from '../store/state.ts';
-import { endMessage, type MessageEnding, openMessagesOf, publicMessage } from './conversation.ts';
+import type { Alarm } from '../host/alarm.ts';
+import type { Log } from '../host/ports.ts';
+import type { ProcessNotes } from '../host/processes/process-notes.ts';
+import type { AgentTurn } from '../runtimes/agent-turn.ts';
 import { isQuiet } from '../runtimes/reply.ts';
-import { RunningTurn } from './running-turn.ts';
 import type { Runtimes } from '../runtimes/runtime.ts';
-import { afterTurn, type StopCause } from './turn-ending.ts';
+import { formatInstant } from '../schedule/instants.ts';
+import type { Commits, Contain } from '../store/commits.ts';
+import type { StoredBot, StoredMessage } from '../store/shapes.ts';
+import type { Commit, Store } from '../store/store.ts';
+import { counted } from '../host/text.ts';
+import {
+  discardOutput,
+  type EndedMessage,
+  endMessage,
+  presentMessage,
+  type Unsaved,
+  viewOutput,
+} from './conversation.ts';
+import { RunningTurn } from './running-turn.ts';
+import { afterTurn, type StopCause, stoppedBy } from './turn-ending.ts';
 
-function busyWith(bot: Bot, taken: StoredMessage[]): string {
-  const [first] = taken;
-  const what = first?.envelope ? `“${first.envelope.name}”` : 'a message from you';
-  return `Waiting for ${bot.name}, which is busy with ${what}${taken.length > 1 ? ` and ${taken.length - 1} more` : ''}.`;
+/** Hears, inside the same commit, of each thing that happens to a message. The courier knows no runs or budgets. */
+export interface TurnListener {
+  /** Its turn is about to begin, unless this withdraws it. */
+  onTurnOffered(commit: Commit, message: StoredMessage): void;
+  /** Its `detail` has changed. */
+  onTurnWaits(commit: Commit, message: StoredMessage): void;
+  /** Nothing was done, and it is pending again. */
+  onTurnNotStarted(commit: Commit, message: StoredMessage): void;
+  onTurnEnded(commit: Commit, message: EndedMessage): void;
+}
+
+export interface CourierOptions {
+  store: Pick<Store, 'stored' | 'writeAside'>;
+  commits: Pick<Commits, 'record' | 'soon'>;
+  alarm: Alarm;
+  log: Log;
+  runtimes: Runtimes;
+  processNotes: ProcessNotes;
+  listener: TurnListener;
+  agentTurnFor(bot: StoredBot, message: StoredMessage, turn: RunningTurn): AgentTurn;
+  onOutput(message: Message): void;
+  onFault(subject: string, error: unknown): void;
 }
 
 /** Delivers each bot's stored messages in order, as many at once as its runtime takes. */
 export class Courier {
-  readonly #context: Context;
-  readonly #runtimes: Runtimes;
+  readonly #options: CourierOptions;
+  /** By message, until the turn's end is on disk. */
   readonly #turns = new Map<string, { turn: RunningTurn; recorded: Promise<boolean> }>();
   /** Messages between two tries. Each keeps its place, so that none overtakes it. */
   readonly #backingOff = new Set<string>();
 
-  constructor(context: Context, runtimes: Runtimes) {
-    this.#context = context;
-    this.#runtimes = runtimes;
+  constructor(options: CourierOptions) {
+    this.#options = options;
+  }
+
+  get hasTurnRunning(): boolean {
+    return this.#turns.size > 0;
   }
 
   /** Inside a commit: begins every turn that can begin, and says of the others what they wait for. */
-  dispatch(): void {
-    for (const bot of this.#context.live.bots.all()) {
-      const open = openMessagesOf(this.#context, bot.id);
-      const taken = open.filter(({ id, status }) => status === 'running' || this.#backingOff.has(id));
-      for (const message of open) {
-        if (message.status !== 'pending' || this.#backingOff.has(message.id)) continue;
-        if (bot.paused) this.#wait(message, `Waiting for ${bot.name} to be resumed.`);
-        else if (taken.length < this.#runtimes[bot.runtime.kind].capacity)
-          taken.push(this.#begin(bot, message));
-        else this.#wait(message, busyWith(bot, taken));
-      }
+  beginTurns(commit: Commit, contain: Contain): void {
+    for (const { parent } of commit.sql.select(
+      "SELECT DISTINCT parent FROM messages INDEXED BY messages_open WHERE open_status = 'pending'",
+    )) {
+      const bot = commit.bots.get(String(parent));
+      if (bot) this.#beginTurnsOf(commit, contain, bot);
     }
+  }
+
+  /** Inside the first commit. A turn that was begun is never replayed, since part of its work may be done. */
+  failInterrupted(commit: Commit, contain: Contain): void {
+    for (const message of commit.messages.where("open_status = 'running'")) {
+      if (this.#turns.has(message.id)) continue;
+      const ended = endMessage(commit, message, stoppedBy('app_stopped', message));
+      contain(message.id, () => this.#options.listener.onTurnEnded(commit, ended));
+    }
+  }
+
+  unsavedOf(messageId: string): Unsaved | undefined {
+    return this.#turns.get(messageId)?.turn.shows;
   }
 
   /** The message with what its turn has written so far. */
   present(message: StoredMessage): Message {
-    const running = message.status === 'running' ? this.#turns.get(message.id) : undefined;
-    return { ...publicMessage(message), ...running?.turn.soFar() };
+    return presentMessage(this.#options.store.stored, message, this.unsavedOf(message.id));
   }
 
   /** Resolves once the turn has ended, with whether that could be saved. */
   async stop(messageId: string, cause: StopCause): Promise<boolean> {
     const running = this.#turns.get(messageId);
     running?.turn.stop(cause);
-    return running?.recorded ?? this.#context.live.messages.get(messageId)?.status !== 'running';
+    return running?.recorded ?? true;
   }
 
   async stopAll(cause: StopCause): Promise<void> {
     await Promise.all([...this.#turns.keys()].map((id) => this.stop(id, cause)));
-    await Promise.all(Object.values(this.#runtimes).map(async (runtime) => runtime.close?.()));
+    await Promise.all(Object.values(this.#options.runtimes).map(async (runtime) => runtime.close?.()));
   }
 
-  #wait(message: StoredMessage, detail: string): void {
-    if (message.detail !== detail) this.#context.live.messages.put({ ...message, detail });
+  #beginTurnsOf(commit: Commit, contain: Contain, bot: StoredBot): void {
+    const { listener, runtimes } = this.#options;
+    const { capacity } = runtimes[bot.runtime.kind];
+    const pending = commit.messages.ids("parent = ? AND open_status = 'pending' ORDER BY id", bot.id);
+    const taken = [
+      ...commit.messages.ids("parent = ? AND open_status = 'running' ORDER BY id", bot.id),
+      ...pending.filter((id) => this.#backingOff.has(id)),
+    ];
+    for (const id of bot.paused ? [] : pending) {
+      if (taken.length >= capacity) break;
+      if (!this.#backingOff.has(id)) contain(id, () => this.#begin(commit, bot, id) && taken.push(id));
+    }
+    if (!bot.paused && taken.length < capacity) return;
+
+    // Among many, the names would change at every turn, and every waiting message with them.
+    const first = taken.length === 1 ? commit.messages.get(taken[0]) : undefined;
+    const busyWith = first
+      ? first.envelope
+        ? `“${first.envelope.name}”`
+        : 'a message from you'
+      : counted(taken.length, 'other turn');
+    const detail = bot.paused
+      ? `Waiting for ${bot.name} to be resumed.`
+      : `Waiting for ${bot.name}, which is busy with ${busyWith}.`;
+    for (const message of commit.messages.where(
+      "parent = ? AND open_status = 'pending' AND waits_for IS NOT ?",
+      bot.id,
+      detail,
+    )) {
+      if (!this.#backingOff.has(message.id))
+        contain(message.id, () => listener.onTurnWaits(commit, commit.messages.put({ ...message, detail })));
+    }
   }
 
-  #begin(bot: StoredBot, { detail: _whatItWaitedFor, ...waiting }: StoredMessage): StoredMessage {
-    const { live, journal, clock } = this.#context;
-    const startedAt = formatInstant(clock.now());
-    const message = live.messages.put({ ...waiting, status: 'running', tries: waiting.tries + 1, startedAt });
-    // Recorded as started before the runtime sees it: after a crash it is failed, never replayed.
-    journal.afterCommit(() => {
-      const turn = new RunningTurn(this.#context, message, () =>
-        this.#context.announcer.announce({ type: 'message.changed', message: this.present(message) }),
-      );
-      const recorded = this.#deliver(bot, message, turn).finally(() => {
-        if (this.#turns.get(message.id)?.turn === turn) this.#turns.delete(message.id);
-      });
-      this.#turns.set(message.id, { turn, recorded });
+  /** Says whether it did begin. */
+  #begin(commit: Commit, bot: StoredBot, id: string): boolean {
+    const offered = commit.messages.get(id);
+    if (offered?.status !== 'pending') return false;
+    this.#options.listener.onTurnOffered(commit, offered);
+    if (commit.messages.count("id = ? AND open_status = 'pending'", id) === 0) return false;
+    const startedAt = formatInstant(commit.now());
+    const message = commit.messages.put({
+      ...offered,
+      status: 'running',
+      detail: undefined,
+      tries: offered.tries + 1,
+      startedAt,
     });
-    return message;
+    // Recorded as started before the runtime sees it: after a crash it is failed, never replayed.
+    commit.afterCommit(() => {
+      const { alarm, log, onFault } = this.#options;
+      const turn: RunningTurn = new RunningTurn(bot, message, {
+        alarm,
+        log,
+        onOutput: () => this.#saveOutput(id, turn),
+      });
+      const recorded = this.#deliver(bot, message, turn).catch((error: unknown) => {
+        onFault(id, error);
+        return false;
+      });
+      this.#turns.set(id, { turn, recorded });
+    });
+    return true;
+  }
+
+  #saveOutput(id: string, turn: RunningTurn): boolean {
+    const { store, onOutput } = this.#options;
+    try {
+      const message = store.stored.messages.get(id);
+      if (message) onOutput(this.present(message));
+      store.writeAside((tables) => turn.shows.save(tables))();
+      return true;
+    } catch {
+      // It stays in memory. A disk that is full is told of by the next commit.
+      return false;
+    }
+  }
+
+  #showWait(id: string, detail: string): void {
+    void this.#options.commits.record(id, (commit) => {
+      const message = commit.messages.get(id);
+      if (message?.status === 'running')
+        this.#options.listener.onTurnWaits(commit, commit.messages.put({ ...message, detail }));
+    });
   }
 
   async #deliver(bot: StoredBot, message: StoredMessage, turn: RunningTurn): Promise<boolean> {
-    const { live, commits, clock, alarm } = this.#context;
-    const result = await turn.run(this.#runtimes, bot);
-    const next = afterTurn(message, result, turn.stopCause, turn.soFar());
-    if ('ending' in next) {
-      const endedAt = clock.now();
-      return commits.record(() => this.#end(bot, message, next.ending, endedAt));
+    const { store, commits, alarm, runtimes, processNotes, listener, agentTurnFor } = this.#options;
+    const { id } = message;
+    const isAgent = bot.runtime.kind === 'agent';
+    const result = await turn.run(runtimes, () => ({
+      agent: isAgent ? agentTurnFor(bot, message, turn) : undefined,
+      track: (root) => processNotes.keep(id, { mark: id, root }),
+      showWait: (detail) => this.#showWait(id, detail),
+    }));
+    processNotes.forget(id);
+    const endedAt = store.stored.now();
+    const next = afterTurn(message, result, turn.stopCause, turn.shows.shown.denied);
+    if ('retryInMs' in next) {
+      this.#backingOff.add(id);
+      alarm.after(next.retryInMs, () => {
+        this.#backingOff.delete(id);
+        commits.soon();
+      });
     }
-    this.#backingOff.add(message.id);
-    alarm.after(next.retryInMs, () => {
-      this.#backingOff.delete(message.id);
-      commits.soon();
+    return commits.record(id, (commit, contain) => {
+      commit.afterCommit(() => this.#turns.get(id)?.turn === turn && this.#turns.delete(id));
+      if ('retryInMs' in next) {
+        discardOutput(commit, id);
+        const pending = commit.messages.put({
+          ...message,
+          status: 'pending',
+          startedAt: undefined,
+          detail: next.detail,
+        });
+        return listener.onTurnNotStarted(commit, pending);
+      }
+      const { ending } = next;
+      const mayBeQuiet = isAgent && message.envelope && ending.status === 'done';
+      const quiet = (mayBeQuiet && isQuiet(viewOutput(commit, id, turn.shows))) || undefined;
+      turn.shows.save(commit);
+      const ended = endMessage(commit, message, { ...ending, quiet }, Math.min(endedAt, commit.now()));
+      return contain(id, () => listener.onTurnEnded(commit, ended));
     });
-    const { startedAt: _never, ...unstarted } = message;
-    return commits.record(() => live.messages.put({ ...unstarted, status: 'pending', detail: next.detail }));
-  }
-
-  #end(bot: Bot, message: StoredMessage, ending: MessageEnding, at: number): void {
-    if (bot.runtime.kind !== 'agent') return endMessage(this.#context, message, ending, at);
-    const turn = { ...message, unattended: message.envelope !== undefined, done: ending.status === 'done' };
-    const quiet = turn.unattended && turn.done && isQuiet({ ...message, ...ending });
-    endMessage(this.#context, message, quiet ? { ...ending, quiet } : ending, at);
-    chargeCost(this.#context, turn, ending.usage);
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { RuntimeConfig } from '../../src-shared/bot.ts';
-import { isInside } from './permissions/key-stores.ts';
+import { isInside } from '../host/key-stores.ts';
 import { PRIVATE_FOLDER } from '../host/data-folder.ts';
 import { workingFolder } from '../host/processes/working-folder.ts';
 

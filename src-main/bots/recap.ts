@@ -19,7 +19,10 @@ function failedAtOnce(message: Message): boolean {
  */
 export function recapOf(newestFirst: Message[]): string {
   const exchanges = newestFirst
-    .filter(({ status, output, quiet }) => status !== 'running' && output.trim() !== '' && !quiet)
+    .filter(
+      ({ status, output, quiet, outputDropped }) =>
+        status !== 'running' && output.trim() !== '' && !quiet && !outputDropped,
+    )
     .filter((message) => !failedAtOnce(message))
     .slice(0, RECAP_TURNS)
     .map(({ envelope, createdAt, text, output }, age) => {

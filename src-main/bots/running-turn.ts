@@ -1,15 +1,14 @@
 import type { RuntimeKind } from '../../src-shared/bot.ts';
 import { messageOf } from '../../src-shared/errors.ts';
+import type { Alarm } from '../host/alarm.ts';
 import { SECOND } from '../host/durations.ts';
-import type { Context } from '../context.ts';
-import type { StoredBot, StoredMessage } from '../store/state.ts';
-import { publicMessage } from './conversation.ts';
-import { linkAgent } from './agent-context.ts';
+import type { Log } from '../host/ports.ts';
 import type { Runtimes, Turn, TurnResult } from '../runtimes/runtime.ts';
+import type { StoredBot, StoredMessage } from '../store/shapes.ts';
 import type { StopCause } from './turn-ending.ts';
-import { TurnLog, type TurnSoFar } from './turn-log.ts';
+import { TurnLog } from './turn-log.ts';
 
-/** Growing output is announced at most this often, and never committed. */
+/** Growing output is saved and announced at most this often. */
 const OUTPUT_EVERY_MS = 100;
 
 /** A runtime that has not ended its turn this long after being told to is given up on. */
@@ -23,55 +22,67 @@ function runOn<Kind extends RuntimeKind>(
   return runtimes[kind].run(turn);
 }
 
+export interface TurnOptions {
+  alarm: Alarm;
+  log: Log;
+  /** Says whether the output could be saved. If not, it is asked again. */
+  onOutput(): boolean;
+}
+
 /** A turn between its runtime getting it and giving it back: its time limit, its output so far, and its stop. */
 export class RunningTurn {
   stopCause: StopCause | undefined;
-  readonly #context: Context;
+  readonly shows: TurnLog;
+  readonly #bot: StoredBot;
   readonly #message: StoredMessage;
-  readonly #onOutput: () => void;
-  readonly #log = new TurnLog(() => this.#announceSoon());
+  readonly #options: TurnOptions;
   readonly #over = new AbortController();
   readonly #abort = new AbortController();
   readonly #result = Promise.withResolvers<TurnResult>();
   #cancelDeadline: (() => void) | undefined;
-  #cancelAnnouncement: (() => void) | undefined;
+  #cancelSaving: (() => void) | undefined;
   #ended = false;
 
-  constructor(context: Context, message: StoredMessage, onOutput: () => void) {
-    this.#context = context;
+  constructor(bot: StoredBot, message: StoredMessage, options: TurnOptions) {
+    this.#bot = bot;
     this.#message = message;
-    this.#onOutput = onOutput;
+    this.#options = options;
+    this.shows = new TurnLog(message, bot.runtime.kind === 'shell', () => this.#saveAfter(OUTPUT_EVERY_MS));
+  }
+
+  /** Fires when the turn has ended or has been told to stop. */
+  get over(): AbortSignal {
+    return this.#over.signal;
   }
 
   /** Never rejects. */
-  async run(runtimes: Runtimes, bot: StoredBot): Promise<TurnResult> {
-    const { timeoutSeconds, leaveRunning } = this.#message.turn;
-    this.#cancelDeadline = this.#context.alarm.limit(timeoutSeconds * SECOND, () => this.stop('timeout'));
-    const message = publicMessage(this.#message);
+  async run(
+    runtimes: Runtimes,
+    links: () => Pick<Turn, 'agent' | 'track' | 'showWait'>,
+  ): Promise<TurnResult> {
+    const [bot, message] = [this.#bot, this.#message];
+    this.#cancelDeadline = this.#options.alarm.limit(message.timeoutSeconds * SECOND, () =>
+      this.stop('timeout'),
+    );
     try {
       const running = runOn(runtimes, bot.runtime.kind, {
         bot,
         config: bot.runtime,
         message,
-        leaveRunning,
+        leaveRunning: message.leaveRunning,
         signal: this.#abort.signal,
-        write: (text) => this.#log.write(text),
-        agent:
-          bot.runtime.kind === 'agent'
-            ? linkAgent(this.#context, bot, message, this.#log, this.#over.signal)
-            : undefined,
-        track: (process) => this.#amend(({ turn }) => ({ turn: { ...turn, process } })),
-        showWait: (detail) => this.#amend(() => ({ detail })),
+        write: (text) => this.shows.write(text),
+        ...links(),
       });
       return await Promise.race([running, this.#result.promise]);
     } catch (error) {
-      this.#context.log.error(`The runtime of ${bot.name} failed`, error);
+      this.#options.log.error(`The runtime of ${bot.name} failed`, error);
       return { status: 'failed', reason: 'error', detail: messageOf(error) };
     } finally {
       this.#ended = true;
       this.#over.abort();
       this.#cancelDeadline();
-      this.#cancelAnnouncement?.();
+      this.#cancelSaving?.();
     }
   }
 
@@ -79,30 +90,18 @@ export class RunningTurn {
     if (this.stopCause || this.#ended) return;
     this.stopCause = cause;
     this.#cancelDeadline?.();
-    this.#cancelDeadline = this.#context.alarm.after(STOP_PATIENCE_MS, () =>
+    this.#cancelDeadline = this.#options.alarm.after(STOP_PATIENCE_MS, () =>
       this.#result.resolve({ status: 'failed', reason: 'error', detail: 'It did not stop when asked.' }),
     );
     this.#abort.abort();
     this.#over.abort();
   }
 
-  soFar(): TurnSoFar {
-    return this.#log.read();
-  }
-
-  #announceSoon(): void {
+  #saveAfter(ms: number): void {
     if (this.#ended) return;
-    this.#cancelAnnouncement ??= this.#context.alarm.after(OUTPUT_EVERY_MS, () => {
-      this.#cancelAnnouncement = undefined;
-      this.#onOutput();
-    });
-  }
-
-  #amend(change: (message: StoredMessage) => Partial<Pick<StoredMessage, 'turn' | 'detail'>>): void {
-    const { live, commits } = this.#context;
-    void commits.record(() => {
-      const message = live.messages.get(this.#message.id);
-      if (message?.status === 'running') live.messages.put({ ...message, ...change(message) });
+    this.#cancelSaving ??= this.#options.alarm.after(ms, () => {
+      this.#cancelSaving = undefined;
+      if (!this.#options.onOutput()) this.#saveAfter(SECOND);
     });
   }
 }

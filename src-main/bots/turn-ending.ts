@@ -1,8 +1,7 @@
 import { durationInWords, SECOND } from '../host/durations.ts';
-import type { StoredMessage } from '../store/state.ts';
+import type { StoredMessage } from '../store/shapes.ts';
 import type { MessageEnding } from './conversation.ts';
 import type { TurnResult } from '../runtimes/runtime.ts';
-import type { TurnSoFar } from './turn-log.ts';
 
 /** The waits before the second and third try to deliver a message. */
 const BACKOFF_MS = [2 * SECOND, 6 * SECOND];
@@ -16,7 +15,7 @@ export function stoppedBy(cause: StopCause, message: StoredMessage): MessageEndi
     case 'cancelled':
       return { status: 'cancelled', detail: 'Cancelled while it was running.' };
     case 'timeout': {
-      const limit = durationInWords(message.turn.timeoutSeconds * SECOND);
+      const limit = durationInWords(message.timeoutSeconds * SECOND);
       return { status: 'failed', reason: cause, detail: `Stopped at its time limit of ${limit}.` };
     }
     case 'app_stopped': {
@@ -51,22 +50,19 @@ export function afterTurn(
   message: StoredMessage,
   result: TurnResult,
   stop: StopCause | undefined,
-  shown: TurnSoFar,
+  denied: string[] | undefined,
 ): AfterTurn {
-  if (stop && !outranStop(result, stop))
-    return { ending: { ...shown, ...withRemark(stoppedBy(stop, message), result) } };
-  if (result.status === 'done' && shown.denied) {
+  if (stop && !outranStop(result, stop)) return { ending: withRemark(stoppedBy(stop, message), result) };
+  if (result.status === 'done' && denied) {
     return {
       ending: {
-        ...shown,
         status: 'failed',
         reason: 'denied',
-        detail: `It was not allowed to: ${shown.denied.join('; ')}.`,
+        detail: `It was not allowed to: ${denied.join('; ')}.`,
       },
     };
   }
-  if (result.status !== 'not_started')
-    return { ending: { ...shown, ...withRemark(endingOf(result), result) } };
+  if (result.status !== 'not_started') return { ending: withRemark(endingOf(result), result) };
   const retryInMs = BACKOFF_MS[message.tries - 1];
   return retryInMs === undefined
     ? {

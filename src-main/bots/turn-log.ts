@@ -1,35 +1,36 @@
 import type { ToolCall } from '../../src-shared/agent.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
-import type { Message } from '../../src-shared/message.ts';
 import { shortened } from '../../src-shared/shortened.ts';
-import { BoundedOutput } from './output.ts';
+import { GrowingText } from '../store/output.ts';
+import type { StoredMessage } from '../store/shapes.ts';
+import type { Commit } from '../store/store.ts';
+import { holderOf, type Shown, type Unsaved } from './conversation.ts';
 
 const MOST_LINES = 20;
 
-export type TurnSoFar = Pick<
-  Message,
-  'output' | 'outputChars' | 'toolCalls' | 'notes' | 'denied' | 'usage' | 'freshStart'
->;
-
-/** All that a turn has shown so far, in bounded memory. */
-export class TurnLog {
-  readonly #output = new BoundedOutput();
+/** All that a turn shows, on its way to disk. */
+export class TurnLog implements Unsaved {
+  readonly text: GrowingText;
+  shown: Shown = {};
+  readonly #message: StoredMessage;
   readonly #toolCalls = new Map<string, ToolCall>();
   readonly #onChange: () => void;
-  #rest: Pick<TurnSoFar, 'notes' | 'denied' | 'usage' | 'freshStart'> = {};
+  #saved: Shown | undefined;
 
-  constructor(onChange: () => void) {
+  constructor(message: StoredMessage, isScript: boolean, onChange: () => void) {
+    this.text = new GrowingText(isScript);
+    this.#message = message;
     this.#onChange = onChange;
   }
 
   write(text: string): void {
-    this.#output.write(text);
+    this.text.write(text);
     this.#onChange();
   }
 
   showTool({ id, title, input, output, ...call }: Omit<ToolCall, 'at'>): void {
     const short = (text: string): string => shortened(text, LIMITS.toolTextChars);
-    const at = this.#toolCalls.get(id)?.at ?? this.#output.chars;
+    const at = this.#toolCalls.get(id)?.at ?? this.text.chars;
     this.#toolCalls.set(id, {
       ...call,
       id: short(id),
@@ -40,24 +41,29 @@ export class TurnLog {
     });
     const [oldest = ''] = this.#toolCalls.keys();
     if (this.#toolCalls.size > LIMITS.toolCallsPerTurn) this.#toolCalls.delete(oldest);
-    this.#onChange();
+    this.set({ toolCalls: [...this.#toolCalls.values()] });
   }
 
   add(list: 'notes' | 'denied', line: string): void {
-    const lines = new Set(this.#rest[list]).add(shortened(line, LIMITS.toolTextChars));
+    const lines = new Set(this.shown[list]).add(shortened(line, LIMITS.toolTextChars));
     this.set({ [list]: [...lines].slice(0, MOST_LINES) });
   }
 
-  set(fields: Pick<TurnSoFar, 'usage' | 'freshStart'>): void {
-    this.#rest = { ...this.#rest, ...fields };
+  set(fields: Shown): void {
+    this.shown = { ...this.shown, ...fields };
     this.#onChange();
   }
 
-  read(): TurnSoFar {
-    return {
-      ...this.#output.read(),
-      ...this.#rest,
-      ...(this.#toolCalls.size > 0 && { toolCalls: [...this.#toolCalls.values()] }),
+  /** Returns the function to call once the transaction has held. A silent turn writes nothing. */
+  save({ sql, outputs }: Pick<Commit, 'sql' | 'outputs'>): () => void {
+    const { shown, text } = this;
+    const { id } = this.#message;
+    if (text.chars === 0 && Object.keys(shown).length === 0) return () => {};
+    if (shown !== this.#saved) outputs.put({ id, holder: holderOf(this.#message), ...shown });
+    const onSaved = text.save(sql, id);
+    return () => {
+      this.#saved = shown;
+      onSaved();
     };
   }
 }

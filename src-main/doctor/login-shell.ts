@@ -2,7 +2,7 @@ import type { Check } from '../../src-shared/doctor.ts';
 import { messageOf } from '../../src-shared/errors.ts';
 import { loginEnvironment } from '../host/processes/login-environment.ts';
 import { userShell } from '../host/processes/user-shell.ts';
-import { counted } from '../text/counted.ts';
+import { counted } from '../host/text.ts';
 
 /** Logs in afresh, so that a mended profile shows as mended. */
 export async function checkLoginShell(): Promise<{ check: Check; env: NodeJS.ProcessEnv }> {

@@ -4,10 +4,11 @@ import type { Check } from '../../src-shared/doctor.ts';
 import { messageOf } from '../../src-shared/errors.ts';
 import { DEFAULT_SETTINGS } from '../../src-shared/settings.ts';
 import { openZones } from '../schedule/zones.ts';
-import { formatOf, parseState } from '../store/parse-state.ts';
-import { readJson } from '../store/state-file.ts';
-import { type State, STATE_FORMAT } from '../store/state.ts';
 import { checkSetUp } from './checks.ts';
+import { STATE_FILE } from '../store/files.ts';
+import { FORMAT } from '../store/shapes.ts';
+import { formatOf, parseState, readJson, type State } from '../store/state-file.ts';
+import { parseOlderState } from '../store/upgrade/format-1.ts';
 
 const MEND =
   'Start Routines. It sets aside what is damaged, carries on with the rest, and says what may be lost.';
@@ -20,21 +21,19 @@ function readSaved(path: string): { state?: State; fault?: Check } {
   if (!existsSync(path)) return {};
   try {
     const data = readJson(path);
-    if (formatOf(data) > STATE_FORMAT) return problem('is from a newer Routines', 'Update Routines.');
-    const parsed = parseState(data);
+    if (formatOf(data) > FORMAT) return problem('is from a newer Routines', 'Update Routines.');
+    const parsed = parseState(data) ?? parseOlderState(data);
     if (!parsed) return problem('is damaged');
     const [spoiled] = parsed.spoiled;
     return { state: parsed.state, ...(spoiled && problem(`is damaged, beginning with ${spoiled}`)) };
   } catch (error) {
-    return error instanceof SyntaxError
-      ? problem('is damaged')
-      : problem(`cannot be read (${messageOf(error)})`, 'Make it a file that you own and can read.');
+    return problem(`cannot be read (${messageOf(error)})`, 'Make it a file that you own and can read.');
   }
 }
 
 /** The doctor for when no Routines is running on `home`, which may be just what is wrong. */
 export async function offlineChecks(home: string): Promise<Check[]> {
-  const { state, fault } = readSaved(join(home, 'state.json'));
+  const { state, fault } = readSaved(join(home, STATE_FILE));
   const checks = await checkSetUp({
     home,
     zones: openZones(),

@@ -21,6 +21,7 @@ interface Deadline {
 export class Alarm {
   readonly #clock: Clock;
   readonly #onRing: () => void;
+  readonly #onFault: (error: unknown) => void;
   readonly #deadlines = new Set<Deadline>();
   #dueAt = Infinity;
   #awake = 0;
@@ -28,7 +29,9 @@ export class Alarm {
   #timer: { ringsAt: number; cancel: () => void } | undefined;
   #stopped = false;
 
-  constructor(clock: Clock, onRing: () => void) {
+  /** A deadline that throws is handed to `onFault`, and keeps no other from ringing. */
+  constructor(clock: Clock, onRing: () => void, onFault: (error: unknown) => void) {
+    this.#onFault = onFault;
     this.#clock = clock;
     this.#onRing = onRing;
     this.#lastRead = clock.monotonic();
@@ -83,7 +86,13 @@ export class Alarm {
       else if (!deadline.lax) wait = Math.min(wait, deadline.awake - awake);
     }
     this.#ringWithin(wait);
-    for (const deadline of reached) if (this.#deadlines.delete(deadline)) deadline.ring();
+    for (const deadline of reached) {
+      try {
+        if (this.#deadlines.delete(deadline)) deadline.ring();
+      } catch (error) {
+        this.#onFault(error);
+      }
+    }
     this.#onRing();
   }
 

@@ -1,4 +1,4 @@
-import { counted } from '../text/counted.ts';
+import { counted } from './text.ts';
 
 export const SECOND = 1000;
 export const MINUTE = 60 * SECOND;

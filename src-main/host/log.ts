@@ -15,7 +15,10 @@ function oneLine(text: string): string {
 }
 
 /** `routines.log` in the data folder. Debug lines go only to the listener. */
-export function openLog(home: string, listener?: LogListener): Log & { close(): Promise<void> } {
+export function openLog(
+  home: string,
+  listener?: LogListener,
+): Log & { reopen(): void; close(): Promise<void> } {
   let stream: Writable | undefined;
 
   function open(): Writable {
@@ -39,6 +42,11 @@ export function openLog(home: string, listener?: LogListener): Log & { close(): 
     info: (line) => write('info', oneLine(line)),
     error: (line, cause) =>
       write('error', oneLine(cause === undefined ? line : `${line}: ${inspect(cause)}`)),
+    // After its file was deleted.
+    reopen() {
+      stream?.end();
+      stream = undefined;
+    },
     close: () => new Promise((resolve) => (stream ? stream.end(resolve) : resolve())),
   };
 }

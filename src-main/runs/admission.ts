@@ -1,84 +1,124 @@
-import type { Bot } from '../../src-shared/bot.ts';
-import type { Routine } from '../../src-shared/routine.ts';
-import type { OpenRun, SkipReason } from '../../src-shared/run.ts';
-import type { Settings } from '../../src-shared/settings.ts';
-import { durationInWords, MINUTE } from '../host/durations.ts';
+/** What stands in a run's way. All of it is decided from plain facts. */
+import { ON_TIME_MS } from '../../src-shared/limits.ts';
+import { DAY, durationInWords, MINUTE } from '../host/durations.ts';
+import { instantsOf } from '../routines/date-range.ts';
+import { windowClosesAt } from '../schedule/place.ts';
+import type { Zone } from '../schedule/zone.ts';
+import type { RunEnding, StoredRoutine, StoredRun, StoredSettings } from '../store/shapes.ts';
+import type { ReachedLimit } from './budget.ts';
 
-export interface Skip {
-  status: 'skipped';
-  reason: SkipReason;
-  detail: string;
-}
+/** Work for one occasion that is later than this is likelier to do harm than good, so the owner decides. */
+const ONE_TIME_LATE_MS = 7 * DAY;
 
-export type Admission = Skip | { status: 'queued'; detail: string } | { status: 'admitted' };
+export type Skip = Extract<RunEnding, { status: 'skipped' }> & { detail: string };
 
-export interface Situation {
-  run: Pick<OpenRun, 'trigger' | 'scheduledFor' | 'scheduledForLocal'>;
-  routine: Pick<Routine, 'overlap' | 'skipDates' | 'maxLateMinutes'>;
-  bot: Pick<Bot, 'name' | 'paused'>;
-  pausedUntil: Settings['pausedUntil'];
-  /** The routine's open runs that are older than this one. */
-  ahead: Pick<OpenRun, 'status'>[];
+/** Why a run goes no further. It is `cancelled` when the run itself was unwanted, and not only its time. */
+export type Obstacle = Skip | { status: 'cancelled'; detail: string };
+
+/** All that a run's next step may depend on, beside the run and the event. */
+export interface Facts {
   now: number;
+  routine: StoredRoutine;
+  zone: Zone;
+  /** Turned off by somebody, or after its failures. One that only has no time left is not off. */
+  isOff: boolean;
+  bot: { name: string; paused: boolean };
+  pausedUntil: StoredSettings['pausedUntil'];
+  /** The routine's other open runs. */
+  others: Pick<StoredRun, 'id' | 'cause' | 'phase'>[];
+  /** The daily limit that its next turn would pass. */
+  reachedLimit: ReachedLimit | undefined;
+  /** What an export left out of it, and has not been put back. */
+  missingSecrets: string | undefined;
+  /** For the message, if one is posted. */
+  messageId: string;
 }
 
-type Policy = (situation: Situation) => Admission | undefined;
-
-export function skip(reason: SkipReason, detail: string): Skip {
+export function skip(reason: Skip['reason'], detail: string): Skip {
   return { status: 'skipped', reason, detail };
-}
-
-export function isPausedAt(pausedUntil: Settings['pausedUntil'], time: number): boolean {
-  return pausedUntil !== null && (pausedUntil === 'resumed' || time < Date.parse(pausedUntil));
 }
 
 export const ALL_PAUSED = skip('all_paused', 'Everything was paused.');
 
-export function tooLate(
-  { maxLateMinutes }: Situation['routine'],
-  scheduledFor: string,
-  now: number,
-): Skip | undefined {
-  const late = now - Date.parse(scheduledFor);
-  if (maxLateMinutes === null || late <= maxLateMinutes * MINUTE) return undefined;
-  return skip(
-    'too_late',
-    `It was ${durationInWords(late)} late, and may be at most ${durationInWords(maxLateMinutes * MINUTE)} late.`,
-  );
+export function isPausedAt(pausedUntil: StoredSettings['pausedUntil'], time: number): boolean {
+  return pausedUntil !== null && (pausedUntil === 'resumed' || time < Date.parse(pausedUntil));
 }
 
-const botPaused: Policy = ({ bot }) => (bot.paused ? skip('paused', `${bot.name} was paused.`) : undefined);
+export function isLate(time: number, now: number): boolean {
+  return now - time > ON_TIME_MS;
+}
 
-const allPaused: Policy = ({ run, pausedUntil }) =>
-  run.trigger !== 'manual' && isPausedAt(pausedUntil, Date.parse(run.scheduledFor)) ? ALL_PAUSED : undefined;
+export function isScheduled({ cause }: Pick<StoredRun, 'cause'>): boolean {
+  return cause.kind === 'schedule' || cause.kind === 'catch_up';
+}
 
-const skippedDate: Policy = ({ run, routine }) => {
-  const date = run.scheduledForLocal.slice(0, 10);
-  return run.trigger !== 'manual' && routine.skipDates.includes(date)
+/** The owner watches the first attempt of a run that they asked for, and no other. */
+function isWatched({ cause, attempts }: StoredRun): boolean {
+  return cause.kind === 'owner' && !attempts.some(({ failure }) => failure);
+}
+
+/** The switches that are set against the run. A pause counts if it covers `time`. */
+export function switchedOff(run: StoredRun, facts: Facts, time = facts.now): Obstacle | undefined {
+  const { routine, bot, isOff, pausedUntil } = facts;
+  if (routine.archived) return { status: 'cancelled', detail: 'The routine was archived.' };
+  if (bot.paused) return skip('paused', `${bot.name} was paused.`);
+  if (isWatched(run)) return undefined;
+  if (isPausedAt(pausedUntil, time) && !run.cause.whilePaused) return ALL_PAUSED;
+  return isOff && !run.cause.whileOff
+    ? { status: 'cancelled', detail: 'The routine was turned off.' }
+    : undefined;
+}
+
+export function skippedDate(run: StoredRun, { routine }: Facts): Skip | undefined {
+  const date = run.scheduledFor.slice(0, 10);
+  return isScheduled(run) && routine.skipDates.includes(date)
     ? skip('skip_date', `${date} is one of its dates to skip.`)
     : undefined;
-};
+}
 
-/** Only a catch-up can be too late: waiting in the app's own queue is never a miss. */
-const lateCatchUp: Policy = ({ run, routine, now }) =>
-  run.trigger === 'catch_up' ? tooLate(routine, run.scheduledFor, now) : undefined;
+/** For a single time, of a routine or of a deferred action. */
+export function tooLateForOneTime(time: number, now: number): Skip | undefined {
+  return now - time > ONE_TIME_LATE_MS
+    ? skip(
+        'too_late',
+        `It was ${durationInWords(now - time)} late, and one-time work waits for you after a week.`,
+      )
+    : undefined;
+}
 
-const overlapping: Policy = ({ routine, ahead }) => {
+export function windowHasClosed(
+  schedule: StoredRoutine['schedule'] | undefined,
+  zone: Zone,
+  time: number,
+  now: number,
+): Skip | undefined {
+  return schedule && isLate(windowClosesAt(schedule, zone, time), now)
+    ? skip('too_late', `It was ${durationInWords(now - time)} late, and its hours for that day were over.`)
+    : undefined;
+}
+
+/** Asked after Routines was closed or the computer slept, and never of a run that has only waited for its bot. */
+export function tooLate(run: StoredRun, { routine, zone, now }: Facts): Skip | undefined {
+  const time = Date.parse(run.scheduledFor);
+  if (!isLate(time, now)) return undefined;
+  if (!isScheduled(run)) return tooLateForOneTime(time, now);
+  const { schedule, maxLateMinutes, endDate } = routine;
+  const wasLate = `It was ${durationInWords(now - time)} late`;
+  if (maxLateMinutes !== null && now - time > maxLateMinutes * MINUTE)
+    return skip(
+      'too_late',
+      `${wasLate}, and may be at most ${durationInWords(maxLateMinutes * MINUTE)} late.`,
+    );
+  if (now > instantsOf(routine, zone).end + DAY)
+    return skip('too_late', `${wasLate}, and its end date, ${endDate}, was over a day ago.`);
+  if (schedule.kind === 'once' && maxLateMinutes === null) return tooLateForOneTime(time, now);
+  return windowHasClosed(schedule, zone, time, now);
+}
+
+export function overlap(run: StoredRun, { routine, others }: Facts): Skip | 'queue' | undefined {
+  const ahead = others.filter(({ id }) => id < run.id);
   if (ahead.length === 0) return undefined;
-  if (ahead.some(({ status }) => status === 'queued'))
+  if (ahead.some(({ phase }) => phase.is === 'queued'))
     return skip('overlap', 'The previous run had not ended, and another was already queued.');
-  return routine.overlap === 'queue'
-    ? { status: 'queued', detail: 'Waiting for the previous run to end.' }
-    : skip('overlap', 'The previous run had not ended.');
-};
-
-/** In the order they are asked. Budget and gate follow, once a run is admitted. */
-const POLICIES = [botPaused, allPaused, skippedDate, lateCatchUp, overlapping];
-
-export function admit(situation: Situation): Admission {
-  for (const policy of POLICIES) {
-    const objection = policy(situation);
-    if (objection) return objection;
-  }
-  return { status: 'admitted' };
+  return routine.overlap === 'queue' ? 'queue' : skip('overlap', 'The previous run had not ended.');
 }

@@ -1,96 +1,102 @@
 import { LIMITS } from '../../src-shared/limits.ts';
-import { isOpen } from '../../src-shared/ended.ts';
-import type { OpenRun } from '../../src-shared/run.ts';
-import { requireBot } from '../bots/bots.ts';
-import { envelopeFor } from '../runtimes/envelope.ts';
-import { BoundedOutput } from '../bots/output.ts';
-import type { Runtime, TurnResult } from '../runtimes/runtime.ts';
+import type { Envelope } from '../../src-shared/message.ts';
 import { outranStop, withRemark } from '../bots/turn-ending.ts';
+import type { Alarm } from '../host/alarm.ts';
 import { durationInWords, SECOND } from '../host/durations.ts';
-import type { Context } from '../context.ts';
-import type { StoredRoutine } from '../store/state.ts';
+import type { Runtime, Turn, TurnResult } from '../runtimes/runtime.ts';
+import { leftOutMark } from '../store/output.ts';
+import type { RunEnding, StoredBot, StoredRoutine } from '../store/shapes.ts';
 import { skip } from './admission.ts';
-import type { RunEnding } from '../routines/runs.ts';
+import type { GateVerdict } from './step.ts';
 
 /** Of a gate's complaint, this much of the end goes into the run's `detail`. */
 const COMPLAINT_CHARS = 1000;
 /** Each end of a long output, leaving room within the limit for the line that stands for the middle. */
 const END_CHARS = LIMITS.gateOutputChars / 2 - 25;
 
-export type GateVerdict = { status: 'open'; output: string } | (RunEnding & Pick<OpenRun, 'gateOutput'>);
+/** The start tells what began, and the end tells how it went. */
+class StartAndEnd {
+  #start = '';
+  #end = '';
+  #chars = 0;
 
-interface Printed {
-  stdout: string;
-  stderr: string;
+  write(text: string): void {
+    const room = END_CHARS - this.#start.length;
+    this.#chars += text.length;
+    this.#start += text.slice(0, room);
+    this.#end = (this.#end + text.slice(room)).slice(-END_CHARS);
+  }
+
+  read(): string {
+    // A cut can fall inside an emoji.
+    return (this.#start + leftOutMark(this.#chars - 2 * END_CHARS) + this.#end).toWellFormed().trimEnd();
+  }
 }
 
 /** Only a silent exit 1 means "no change". A script that crashes exits 1 too, and must never pass for that. */
-function judgeGate(result: TurnResult, { stdout, stderr }: Printed): GateVerdict {
+function judgeGate(result: TurnResult, stdout: string, stderr: string): RunEnding | 'open' {
   const complaint = stderr.slice(-COMPLAINT_CHARS).toWellFormed().trim();
   const nothing = withRemark(skip('gate', 'The gate found nothing to do.'), result);
-  if (result.status === 'done')
-    return result.foundNothing && !stdout && !complaint ? nothing : { status: 'open', output: stdout };
+  if (result.status === 'done') return result.foundNothing && !stdout && !complaint ? nothing : 'open';
   if (result.status === 'failed' && result.exitCode === 1 && !result.broke && !complaint) return nothing;
   const { detail } = withRemark({ detail: `The gate failed. ${result.detail}` }, result);
   return { status: 'failed', reason: 'error', detail: `${detail}\n${complaint}`.trim() };
 }
 
-function timedOut(limit: number, result: TurnResult): GateVerdict {
-  const detail = `The gate was stopped at its time limit of ${durationInWords(limit)}.`;
-  return withRemark({ status: 'failed', reason: 'timeout', detail } as const, result);
+interface Gate extends Pick<Turn, 'signal' | 'track' | 'showWait'> {
+  shell: Runtime<'shell'>;
+  alarm: Pick<Alarm, 'limit'>;
+  /** The run's, which marks the gate's processes. */
+  id: string;
+  routine: StoredRoutine;
+  bot: StoredBot;
+  envelope: Envelope;
 }
 
 /** Runs the gate as the shell bot would run it, in the folder and with the variables of the routine's own bot. */
-export async function runGate(
-  context: Context,
-  shell: Runtime<'shell'>,
-  { routine, run }: { routine: StoredRoutine; run: OpenRun },
-  signal: AbortSignal,
-): Promise<GateVerdict> {
-  const { live, commits, alarm } = context;
-  if (routine.gate === null) return { status: 'open', output: '' };
-  const bot = requireBot(context, routine.botId);
+export async function runGate({
+  shell,
+  alarm,
+  id,
+  routine,
+  bot,
+  envelope,
+  signal,
+  track,
+  showWait,
+}: Gate): Promise<GateVerdict> {
   const limit = routine.gateTimeoutSeconds * SECOND;
   const timeout = new AbortController();
   const cancelTimeout = alarm.limit(limit, () => timeout.abort());
-  const stdout = new BoundedOutput(END_CHARS, END_CHARS);
-  const stderr = new BoundedOutput(END_CHARS, END_CHARS);
-  const both = new BoundedOutput(END_CHARS, END_CHARS);
+  const [stdout, stderr, both] = [new StartAndEnd(), new StartAndEnd(), new StartAndEnd()];
+  const { cwd, env } = bot.runtime.kind === 'reminder' ? {} : bot.runtime;
   const result = await shell
     .run({
       bot,
-      config:
-        bot.runtime.kind === 'reminder'
-          ? { kind: 'shell' }
-          : { kind: 'shell', cwd: bot.runtime.cwd, env: bot.runtime.env },
-      message: {
-        id: run.id,
-        text: routine.gate,
-        envelope: envelopeFor(context, routine, Date.parse(run.scheduledFor)),
-      },
+      config: { kind: 'shell', cwd, env },
+      message: { id, text: routine.gate ?? '', envelope },
       leaveRunning: false,
       signal: AbortSignal.any([signal, timeout.signal]),
       write: (text) => [stdout, both].forEach((output) => output.write(text)),
       writeError: (text) => [stderr, both].forEach((output) => output.write(text)),
-      showWait: (detail) =>
-        void commits.record(() => {
-          const current = live.runs.get(run.id);
-          if (current && isOpen(current) && current.hold?.for === 'gate')
-            live.runs.put({ ...current, detail: `The gate's script has ended. ${detail}` });
-        }),
+      showWait,
       agent: undefined,
-      track: (gateProcess) =>
-        void commits.record(() => {
-          const current = live.routines.get(routine.id);
-          if (current) live.routines.put({ ...current, gateProcess });
-        }),
+      track,
     })
     .finally(cancelTimeout);
-  const textOf = (output: BoundedOutput): string => output.read().output.trimEnd();
-  const verdict =
+  const timedOut = {
+    status: 'failed',
+    reason: 'timeout',
+    detail: `The gate was stopped at its time limit of ${durationInWords(limit)}.`,
+  } as const;
+  const judged =
     timeout.signal.aborted && !outranStop(result, 'timeout')
-      ? timedOut(limit, result)
-      : judgeGate(result, { stdout: textOf(stdout), stderr: textOf(stderr) });
-  const gateOutput = textOf(both);
-  return verdict.status === 'open' || !gateOutput ? verdict : { ...verdict, gateOutput };
+      ? withRemark(timedOut, result)
+      : judgeGate(result, stdout.read(), stderr.read());
+  if (judged === 'open') return { status: 'open', output: stdout.read() };
+  return {
+    ...judged,
+    output: both.read(),
+    exitCode: result.status === 'failed' ? result.exitCode : undefined,
+  };
 }

@@ -1,33 +1,8 @@
-import { z } from 'zod';
 import type { ToolCall, ToolKind } from '../../src-shared/agent.ts';
 import type { Usage } from '../../src-shared/usage.ts';
 import type { ProcessTree } from '../host/processes/process-root.ts';
+import type { AgentSession } from '../store/shapes.ts';
 import type { Reply } from './reply.ts';
-
-/** What is stored so that an agent's context outlives its process. */
-export const agentSessionSchema = z.object({
-  id: z.string(),
-  /** Which program and folder it belongs to. With another, it cannot be reopened. */
-  origin: z.string(),
-  /** As the agent reports it, or else estimated. */
-  contextTokens: z.number(),
-  /** The agent's own running total at the end of the last turn, where it keeps one. */
-  costSoFar: z.number().optional(),
-  /** The last total that it is known to have saved: the one that its process began with, or ended with in good order. */
-  costAtOpen: z.number().optional(),
-  /** Of the last turn that cost something. */
-  lastCost: z.number().optional(),
-  /** A new process has been seen to start its total again. */
-  costRestarted: z.boolean().optional(),
-  /** How many turns in a row have failed in a way for which the context may be to blame. */
-  failures: z.int().optional(),
-  /** Why it is not to be reopened. */
-  givenUp: z.string().optional(),
-  /** It has been sent only commands, which left no room for the recap. */
-  owesRecap: z.boolean().optional(),
-});
-
-export type AgentSession = z.output<typeof agentSessionSchema>;
 
 export interface ToolUse {
   kind: ToolKind;
@@ -42,7 +17,7 @@ export interface ToolUse {
 }
 
 /** The side of a turn that only an agent has. */
-export interface AgentLink {
+export interface AgentTurn {
   /** The envelope, if any, and then the message. */
   prompt: string;
   /** The envelope alone. Empty for a message of the owner's. */

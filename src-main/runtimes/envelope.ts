@@ -1,18 +1,9 @@
 import { ON_TIME_MS, QUIET_MARKER } from '../../src-shared/limits.ts';
-import type { Envelope, Message } from '../../src-shared/message.ts';
+import type { Message } from '../../src-shared/message.ts';
 import { durationInWords } from '../host/durations.ts';
-import type { Context } from '../context.ts';
-import { formatLocal } from '../schedule/instants.ts';
 import { FAILURE_MARKER } from './reply.ts';
 
-export function envelopeFor(
-  { live, zones }: Context,
-  { name, timeZone, createdBy }: { name: string; timeZone: string; createdBy?: string | undefined },
-  scheduledFor: number,
-): Envelope {
-  const envelope = { name, timeZone, scheduledFor: formatLocal(scheduledFor, zones.get(timeZone)) };
-  return createdBy ? { ...envelope, author: live.bots.get(createdBy)?.name ?? 'another bot' } : envelope;
-}
+type Sent = Pick<Message, 'kind' | 'text' | 'envelope' | 'startedAt'>;
 
 /** How long after its time the turn began, in words. Nothing when it was on time. */
 export function latenessOf({
@@ -25,7 +16,7 @@ export function latenessOf({
 }
 
 /** The standing instructions are in every envelope, because compaction drops early messages. */
-export function envelopeInWords(message: Message): string {
+export function envelopeInWords(message: Sent): string {
   const { envelope } = message;
   if (!envelope) return '';
   const { name, scheduledFor, timeZone, author, gateOutput } = envelope;
@@ -49,6 +40,6 @@ export function envelopeInWords(message: Message): string {
 }
 
 /** What an agent is sent. */
-export function promptFor(message: Message): string {
+export function promptFor(message: Sent): string {
   return message.envelope ? `${envelopeInWords(message)}\n\nThe request:\n${message.text}` : message.text;
 }

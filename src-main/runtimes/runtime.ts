@@ -1,7 +1,7 @@
 import type { Bot, RuntimeConfig, RuntimeKind } from '../../src-shared/bot.ts';
 import type { Message } from '../../src-shared/message.ts';
 import type { FailReason } from '../../src-shared/run.ts';
-import type { AgentLink } from './agent-turn.ts';
+import type { AgentTurn } from './agent-turn.ts';
 import type { ProcessRoot } from '../host/processes/process-root.ts';
 
 /** One message being worked on. It is already recorded as started, and will never be handed over again. */
@@ -19,7 +19,7 @@ export interface Turn<Kind extends RuntimeKind = RuntimeKind> {
   writeError?: (text: string) => void;
   /** Says on the record what the turn is waiting for. */
   showWait(detail: string): void;
-  agent: Kind extends 'agent' ? AgentLink : undefined;
+  agent: Kind extends 'agent' ? AgentTurn : undefined;
   /** Has the turn's process stored, so that the next start can end it if the app dies. */
   track(root: ProcessRoot): void;
 }

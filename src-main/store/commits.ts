@@ -1,46 +1,54 @@
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
-import type { Journal } from './journal.ts';
+import { isStorageFault } from './database.ts';
+import { CannotEdit, type Commit, type Committed, type Store } from './store.ts';
 
-/** The work that surrounds the requests of every commit. */
-export interface CommitSteps {
-  /** Brings the state up to the present, so that no request overtakes a time that was already due. */
-  before(): void;
-  /** Acts on what the requests changed, such as beginning the turn of a message just posted. */
-  after(): void;
-  /** Makes the state durable, or throws. */
-  write(): void;
-  /** The state is on disk. `effects` is what waited for that. */
-  committed(effects: (() => void)[]): void;
-  failed(cause: unknown): void;
-  /** Inside the commit: a step or recorded work threw, and was undone. */
-  broke(error: unknown): void;
+/** Does `work` so that a fault in it undoes only that work. `subject` is the id of the routine or record at stake. */
+export type Contain = (subject: string, work: () => void) => void;
+
+/** The work around the events and requests of every commit. docs/architecture.md has the order and its reasons. */
+export interface CommitPhases {
+  /** Before the transaction. It may throw, and the commit then fails. */
+  checkFiles(): void;
+  first(commit: Commit, contain: Contain): void;
+  /** After the events and before the requests, so that no request overtakes a time that was already due. */
+  due(commit: Commit, contain: Contain): void;
+  last(commit: Commit, contain: Contain): void;
+  committed(committed: Committed<unknown>): void;
+  /** Says whether the cause has been mended, so that the commit is worth another try at once. */
+  failed(cause: unknown): boolean;
+  /** A fault of Routines' own. Its work was undone, and all else goes on. */
+  onFault(subject: string, error: unknown): void;
 }
 
 interface Job {
-  /** Runs the work, and returns the function that answers its caller. */
-  run(): () => void;
+  /** Returns the function that answers its caller. */
+  run(commit: Commit): () => void;
   reject(error: unknown): void;
 }
 
-/**
- * Gathers the changes of one turn of the event loop into one commit. A commit is synchronous from its first change to
- * its fsync, so nothing can ever read a change that is not on disk.
- */
+function cannotSave(cause: unknown): Refusal {
+  return new Refusal(
+    'storage',
+    `Nothing was changed, because Routines cannot save (${messageOf(cause)}). Free some disk space or make the data folder writable, then try again.`,
+  );
+}
+
+/** Gathers the work of one turn of the event loop into one commit. */
 export class Commits {
-  readonly #journal: Journal;
-  readonly #steps: CommitSteps;
-  #facts: Job[] = [];
+  readonly #store: Store;
+  readonly #phases: CommitPhases;
+  #events: Job[] = [];
   #requests: Job[] = [];
   #soon: NodeJS.Immediate | undefined;
-  #phase: 'new' | 'open' | 'closed' = 'new';
+  #state: 'new' | 'open' | 'closed' = 'new';
 
-  constructor(journal: Journal, steps: CommitSteps) {
-    this.#journal = journal;
-    this.#steps = steps;
+  constructor(store: Store, phases: CommitPhases) {
+    this.#store = store;
+    this.#phases = phases;
   }
 
   /** Resolves once the change is on disk. If it throws or cannot be written, nothing has changed. */
-  request<Result>(work: () => Result): Promise<Result> {
+  request<Result>(work: (commit: Commit) => Result): Promise<Result> {
     return this.#enqueue(this.#requests, work);
   }
 
@@ -48,93 +56,124 @@ export class Commits {
    * For what has already happened, such as the end of a turn: `work` is tried again at every commit until one holds.
    * Resolves after the first try, with whether that one did.
    */
-  record(work: () => void): Promise<boolean> {
-    return this.#enqueue(this.#facts, () => this.#guarded(work)).then(
+  record(subject: string, work: (commit: Commit, contain: Contain) => void): Promise<boolean> {
+    const contained = (commit: Commit): void => {
+      const contain = this.#containIn(commit);
+      contain(subject, () => work(commit, contain));
+    };
+    return this.#enqueue(this.#events, contained).then(
       () => true,
       () => false,
     );
   }
 
-  /** Asks for a commit with no request in it, for the steps' sake. Nothing is written unless they change something. */
+  /** Asks for a commit with no request in it. Nothing is written unless its phases change something. */
   soon(): void {
-    if (this.#phase === 'open') this.#soon ??= setImmediate(() => this.#commit());
+    if (this.#state === 'open') this.#soon ??= setImmediate(() => this.#commit());
   }
 
   /** The first commit. Until now, work only gathered. */
   open(): void {
-    this.#phase = 'open';
+    this.#state = 'open';
     this.#commit();
   }
 
   /** The last commit. Later work is refused. */
   close(): void {
-    this.#commit();
-    this.#phase = 'closed';
+    if (this.#state === 'open') this.#commit();
+    this.#state = 'closed';
     clearImmediate(this.#soon);
   }
 
   #commit(): void {
     clearImmediate(this.#soon);
     this.#soon = undefined;
-    const facts = this.#facts.splice(0);
-    const requests = this.#requests.splice(0);
-    const rollBack = this.#journal.savepoint();
-    const answers = facts.map((job) => job.run());
-    this.#guarded(() => this.#steps.before());
-    for (const job of requests) answers.push(job.run());
-    this.#guarded(() => this.#steps.after());
+    const [events, requests] = [this.#events.splice(0), this.#requests.splice(0)];
+    const work = (commit: Commit): (() => void)[] => {
+      const contain = this.#containIn(commit);
+      contain('', () => this.#phases.first(commit, contain));
+      const answers = events.map((job) => job.run(commit));
+      contain('', () => this.#phases.due(commit, contain));
+      for (const job of requests) answers.push(job.run(commit));
+      contain('', () => this.#phases.last(commit, contain));
+      return answers;
+    };
+    let committed;
     try {
-      if (this.#journal.hasChanges) this.#steps.write();
+      committed = this.#write(work);
     } catch (cause) {
-      rollBack();
-      this.#facts.unshift(...facts);
-      this.#fail(cause, facts, requests);
+      this.#events.unshift(...events);
+      for (const job of events) job.reject(cannotSave(cause));
+      for (const job of requests) this.#answerUnsaved(job, cannotSave(cause));
       return;
     }
-    this.#steps.committed(this.#journal.close());
-    for (const answer of answers) answer();
+    for (const effect of [...committed.effects, () => this.#phases.committed(committed)]) {
+      try {
+        effect();
+      } catch (error) {
+        this.#phases.onFault('', error);
+      }
+    }
+    for (const answer of committed.result) answer();
   }
 
-  /** A bug in work that has no caller must not block the requests that could get the owner out of it. */
-  #guarded(work: () => void): void {
+  #write<Result>(work: (commit: Commit) => Result): Committed<Result> {
+    const tryOnce = (noEdits?: Refusal): Committed<Result> => {
+      this.#phases.checkFiles();
+      return this.#store.commit(work, noEdits);
+    };
     try {
-      this.#journal.attempt(work);
-    } catch (error) {
-      this.#steps.broke(error);
+      return tryOnce();
+    } catch (cause) {
+      const isMended = this.#phases.failed(cause);
+      if (!isMended && !(cause instanceof CannotEdit)) throw cause;
+      try {
+        // An edit that cannot be saved must not hold up the runs, which need only the database.
+        return tryOnce(isMended ? undefined : cannotSave(cause));
+      } catch (again) {
+        this.#phases.failed(again);
+        throw again;
+      }
     }
   }
 
-  #enqueue<Result>(queue: Job[], work: () => Result): Promise<Result> {
-    if (this.#phase === 'closed')
+  /** A request that needs no write still works, so the script that is filling the disk can be cancelled. */
+  #answerUnsaved(job: Job, refusal: Refusal): void {
+    try {
+      const { result: answer, wrote } = this.#store.rehearse((commit) => job.run(commit));
+      if (!wrote) return answer();
+    } catch {
+      // It is refused below.
+    }
+    job.reject(refusal);
+  }
+
+  #containIn(commit: Commit): Contain {
+    return (subject, work) => {
+      try {
+        commit.attempt(work);
+      } catch (error) {
+        if (isStorageFault(error)) throw error;
+        this.#phases.onFault(subject, error);
+      }
+    };
+  }
+
+  #enqueue<Result>(queue: Job[], work: (commit: Commit) => Result): Promise<Result> {
+    if (this.#state === 'closed')
       return Promise.reject(new Refusal('conflict', 'Routines has stopped. Start it and try again.'));
     return new Promise((resolve, reject) => {
-      const run = (): (() => void) => {
+      const run = (commit: Commit): (() => void) => {
         try {
-          const result = this.#journal.attempt(work);
+          const result = commit.attempt(() => work(commit));
           return () => resolve(result);
         } catch (error) {
+          if (isStorageFault(error)) throw error;
           return () => reject(error);
         }
       };
       queue.push({ run, reject });
       this.soon();
     });
-  }
-
-  #fail(cause: unknown, facts: Job[], requests: Job[]): void {
-    const refusal = new Refusal(
-      'storage',
-      `Nothing was changed, because Routines cannot save (${messageOf(cause)}). Free some disk space or make the data folder writable, then try again.`,
-    );
-    this.#steps.failed(cause);
-    for (const job of facts) job.reject(refusal);
-    // A request that needs no write still works, so the script that is filling the disk can be cancelled.
-    for (const job of requests) {
-      const rollBack = this.#journal.savepoint();
-      const answer = job.run();
-      if (this.#journal.hasChanges) job.reject(refusal);
-      else answer();
-      rollBack();
-    }
   }
 }

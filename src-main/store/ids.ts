@@ -1,17 +1,25 @@
 import { decodeTime, isValid, monotonicFactory, type ULIDFactory } from 'ulid';
 import type { Clock } from '../host/clock.ts';
 
-export type IdPrefix = 'bot' | 'rtn' | 'run' | 'msg' | 'evt' | 'fir' | 'ntc' | 'ask' | 'grt';
+export type IdPrefix = 'bot' | 'rtn' | 'run' | 'msg' | 'evt' | 'fir' | 'ntc' | 'ask' | 'grt' | 'out';
 export type NewId = (prefix: IdPrefix) => string;
 
+/** The part of an id that sorts among the ids of every kind. */
+export function orderOf(id: string): string {
+  return id.slice(id.indexOf('_') + 1);
+}
+
 /** Ids give lists their order, so each sorts after all of `earlier`, even when the clock has been set back. */
-export function idMaker(clock: Clock, earlier: string[]): NewId {
-  let ulid: ULIDFactory | undefined;
-  const latest = earlier
-    .map((id) => id.slice(id.indexOf('_') + 1).toUpperCase())
-    .sort()
-    .findLast((id) => id < '8' && isValid(id));
-  const floor = latest === undefined ? 0 : decodeTime(latest);
-  return (prefix) =>
-    `${prefix}_${(ulid ??= monotonicFactory())(Math.max(Math.floor(clock.now()), floor + 1)).toLowerCase()}`;
+export function idMaker(clock: Clock, earlier: () => string[]): NewId {
+  let maker: { ulid: ULIDFactory; floor: number } | undefined;
+  return (prefix) => {
+    if (!maker) {
+      const latest = earlier()
+        .map((id) => orderOf(id).toUpperCase())
+        .sort()
+        .findLast((id) => id < '8' && isValid(id));
+      maker = { ulid: monotonicFactory(), floor: latest === undefined ? 0 : decodeTime(latest) };
+    }
+    return `${prefix}_${maker.ulid(Math.max(Math.floor(clock.now()), maker.floor + 1)).toLowerCase()}`;
+  };
 }

@@ -1,8 +1,11 @@
-import { chmodSync, mkdirSync, statSync, truncateSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, mkdirSync, statSync, truncateSync, watch } from 'node:fs';
+import { basename, join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { Refusal } from '../../src-shared/errors.ts';
 import { PRIVATE_FOLDER } from '../host/data-folder.ts';
-import { isBusy, isDamage, openPrivateDatabase } from './sqlite.ts';
+import { createPrivately, isBusy, isDamage } from './database.ts';
+
+export const LOCK_FILE = 'owner.lock';
 
 /** Two programs that start at the same moment can each get in the other's way once. This lets one win. */
 const CONTEST_MS = 200;
@@ -15,8 +18,9 @@ const CONTEST_MS = 200;
  */
 export function ownDataFolder(home: string): () => void {
   mkdirSync(home, { recursive: true, mode: PRIVATE_FOLDER });
-  const path = join(home, 'owner.lock');
-  const lock = openPrivateDatabase(path);
+  const path = join(home, LOCK_FILE);
+  createPrivately(path);
+  const lock = new DatabaseSync(path);
   try {
     lock.exec(`PRAGMA busy_timeout = ${CONTEST_MS}; PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE`);
     // Only ever takes rights away: a folder that the owner made read-only stays so.
@@ -34,5 +38,24 @@ export function ownDataFolder(home: string): () => void {
       `Routines is already running on ${home}. Quit that app or daemon first, or set ROUTINES_HOME to another folder.`,
     );
   }
-  return () => lock.close();
+  return () => void (lock.isOpen && lock.close());
+}
+
+/** Time for whatever is deleting the folder to finish, and less than another Routines takes to start. */
+const AFTER_DELETION_MS = 50;
+
+/**
+ * Deleting the lock frees the folder for another owner, so it is best taken again at once. Every commit checks it too,
+ * so a watch that the system refuses or loses costs only time. Returns a function that stops watching.
+ */
+export function onLockDeleted(home: string, listener: () => void): () => void {
+  try {
+    const watcher = watch(home, { persistent: false }, (event, name) => {
+      if (event === 'rename' && (name === LOCK_FILE || name === basename(home)))
+        setTimeout(listener, AFTER_DELETION_MS).unref();
+    }).on('error', () => {});
+    return () => watcher.close();
+  } catch {
+    return () => {};
+  }
 }

@@ -1,58 +1,116 @@
-import { DAY, HOUR, MINUTE } from '../host/durations.ts';
-import type { Context } from '../context.ts';
-import { forgetUnreadBefore } from '../results/unread.ts';
-import { SHELVES } from './history-database.ts';
-import type { History } from './history.ts';
+/** Keeps history within its size, and within its age where the owner set one. All of it is done in small steps. */
+import { DAY } from '../host/durations.ts';
+import type { SqlReader } from './database.ts';
+import { type Commit, folderStateOf, type Store, type Stored } from './store.ts';
 
-/** Small enough that a due time never waits long behind one batch. */
-const BATCH = 100;
-const BETWEEN_BATCHES_MS = 20;
-/** Long enough for a wrong clock at boot to have been corrected. */
-const AFTER_START_MS = 10 * MINUTE;
-/** A clock that is years ahead for an hour must not cost all history, so a jump is believed only by degrees. */
-const BELIEVED_PER_PASS_MS = 7 * DAY;
+/** Small enough that a due time never waits long behind one step. */
+const STEP = { rows: 100, bytes: 4 * 2 ** 20, pages: 1000 };
+/** Going a little below the limit spares adding everything up again after the very next run. */
+const AIM = 0.95;
+/** A longer leap of the clock may be a wrong one, so it does not make anything older until it has lasted. */
+const BELIEVED_LEAP_MS = 7 * DAY;
+
+function pragma(sql: SqlReader, name: string): number {
+  return Number(sql.select(`PRAGMA ${name}`)[0]?.[name]);
+}
+
+export function historyBytes({ sql }: Pick<Stored, 'sql'>): number {
+  return (pragma(sql, 'page_count') - pragma(sql, 'freelist_count')) * pragma(sql, 'page_size');
+}
+
+function limitOf(stored: Stored): number {
+  return stored.settings().historyMegabytes * 2 ** 20;
+}
+
+export function isOverLimit(stored: Stored): boolean {
+  return historyBytes(stored) > limitOf(stored);
+}
+
+/** Before this, the setting `historyDays` keeps nothing. */
+export function oldestKept(stored: Stored): number | undefined {
+  const { historyDays } = stored.settings();
+  if (historyDays === null) return undefined;
+  const { leap } = folderStateOf(stored);
+  const leapt = leap ? leap.to - leap.from : 0;
+  return stored.now() - (leapt > BELIEVED_LEAP_MS ? leapt : 0) - historyDays * DAY;
+}
 
 /** The newest record of each routine or bot stays, so that a yearly routine still shows its last result. */
-function pruneBatch(history: History, before: number): boolean {
-  const statements = SHELVES.flatMap((shelf) =>
-    history
-      .select(
-        `SELECT id FROM ${shelf} AS old WHERE at < ?${shelf === 'firings' ? '' : ` AND EXISTS (SELECT 1 FROM ${shelf} WHERE parent = old.parent AND id > old.id)`} LIMIT ?`,
-        before,
-        BATCH,
-      )
-      .map(({ id = null }) => ({ sql: `DELETE FROM ${shelf} WHERE id = ?`, values: [id] })),
-  );
-  if (statements.length > 0) history.write(statements);
-  return statements.length > 0;
+export function* deleteBefore(store: Store, before: number): Generator<void> {
+  const hasNewer = (table: string): string =>
+    `EXISTS (SELECT 1 FROM ${table} WHERE parent = old.parent AND id > old.id)`;
+  const tests = {
+    runs: `open_phase IS NULL AND ${hasNewer('runs')}
+      AND id IS NOT (SELECT record ->> 'lastRunId' FROM routineStates WHERE id = old.parent)`,
+    messages: `parent IN (SELECT value FROM json_each(?2)) AND open_status IS NULL AND ${hasNewer('messages')}`,
+    firings: "status != 'running'",
+  };
+  for (const [table, test] of Object.entries(tests)) {
+    const values = table === 'messages' ? [JSON.stringify(store.stored.bots.all().map(({ id }) => id))] : [];
+    const remove = `DELETE FROM ${table} WHERE row IN (
+      SELECT row FROM ${table} AS old WHERE at < ?1 AND ${test} LIMIT ${STEP.rows}) RETURNING row`;
+    while (store.writeAside(({ sql }) => sql.select(remove, before, ...values)).length > 0) yield;
+  }
+}
+
+/** The record stays, and says that its output was dropped. */
+function dropOutput({ sql, outputs }: Pick<Commit, 'sql' | 'outputs'>, id: string): void {
+  const output = outputs.get(id);
+  sql.run('DELETE FROM output_pieces WHERE message = ?', id);
+  sql.run('DELETE FROM output_index WHERE rowid = (SELECT row FROM messages WHERE id = ?)', id);
+  if (!output?.ended) return outputs.delete(id);
+  // The cause of a failure can still be searched for.
+  if (output.ended.failed)
+    sql.run('INSERT OR IGNORE INTO unindexed SELECT row FROM messages WHERE id = ?', id);
+  outputs.put({ ...output, toolCalls: undefined, ended: { ...output.ended, bytes: 0, dropped: true } });
 }
 
 /**
- * Deletes history that is older than the setting, a little at a time, for as long as the core runs. `lastSeen` is the
- * wall time of the last commit before this start.
+ * Drops the oldest output of whichever routine or bot holds most, but never its newest. Failures go last, and what is
+ * unread is the newest of the rest.
  */
-export function keepPruning(context: Context, history: History, lastSeen: number): void {
-  const { alarm, live, clock, log } = context;
-  let believed = lastSeen;
+export function* dropOverLimit(store: Store): Generator<void> {
+  const { stored } = store;
+  if (!isOverLimit(stored)) return;
+  const holders: { holder: string; bytes: number; newest: string }[] = [];
+  for (;;) {
+    const [found] = stored.sql.select(
+      `SELECT holder, sum(bytes) AS bytes, max(made) AS newest FROM outputs WHERE bytes > 0
+       AND holder = (SELECT min(holder) FROM outputs WHERE bytes > 0 AND holder > ?) GROUP BY holder`,
+      holders.at(-1)?.holder ?? '',
+    );
+    if (!found) break;
+    holders.push({ holder: String(found.holder), bytes: Number(found.bytes), newest: String(found.newest) });
+    if (holders.length % STEP.rows === 0) yield;
+  }
 
-  function prune(): void {
-    const { historyDays } = live.settings.get();
-    let more = false;
-    try {
-      const before = historyDays === null ? undefined : believed - historyDays * DAY;
-      more = before !== undefined && pruneBatch(history, before);
-      if (before !== undefined && !more) forgetUnreadBefore(context, before);
-    } catch (error) {
-      log.error('Old history could not be deleted', error);
+  for (let excess; (excess = historyBytes(stored) - AIM * limitOf(stored)) > 0;) {
+    const [most, second] = holders.sort((a, b) => b.bytes - a.bytes);
+    if (!most) return;
+    const oldest = stored.sql.select(
+      `SELECT id, bytes FROM outputs WHERE holder = ? AND bytes > 0 AND made < ? ORDER BY failed, made LIMIT ${STEP.rows}`,
+      most.holder,
+      most.newest,
+    );
+    if (oldest.length === 0) holders.shift();
+    // Until it no longer holds most, give or take a step.
+    const floor = Math.max(most.bytes - Math.min(excess, STEP.bytes), (second?.bytes ?? 0) * AIM);
+    const ids: string[] = [];
+    for (const { id, bytes } of oldest) {
+      ids.push(String(id));
+      if ((most.bytes -= Number(bytes)) <= floor) break;
     }
-    if (more) alarm.after(BETWEEN_BATCHES_MS, prune);
-    else alarm.after(HOUR, beginPass, { lax: true });
+    store.writeAside((tables) => ids.forEach((id) => dropOutput(tables, id)));
+    yield;
   }
+}
 
-  function beginPass(): void {
-    believed = Math.min(clock.now(), believed + BELIEVED_PER_PASS_MS);
-    prune();
+/** Deleting only makes room inside the file. This makes the file smaller. */
+export function* giveSpaceBack(store: Store): Generator<void> {
+  if (pragma(store.stored.sql, 'freelist_count') === 0) return;
+  while (pragma(store.stored.sql, 'freelist_count') > 0) {
+    store.writeAside(({ sql }) => sql.run(`PRAGMA incremental_vacuum(${STEP.pages})`));
+    yield;
   }
-
-  alarm.after(AFTER_START_MS, beginPass, { lax: true });
+  store.stored.sql.select('PRAGMA wal_checkpoint(TRUNCATE)');
 }

@@ -1,96 +1,252 @@
-import { closeSync, fsyncSync, openSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+/** state.json: what the owner decided, as JSON with one record a line, which a person can read and mend. */
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  fsyncSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
 import type { SyncAdapter } from 'lowdb';
-import stubbornFs from 'stubborn-fs';
+import { z } from 'zod';
+import { DEFAULT_SETTINGS } from '../../src-shared/settings.ts';
 import { PRIVATE_FILE } from '../host/data-folder.ts';
-import type { State } from './state.ts';
+import { counted } from '../host/text.ts';
+import { asidePath, refuseNewer, rename, STATE_COPY, STATE_FILE, syncFolder } from './files.ts';
+import { readerOf } from './records.ts';
+import { botShape, type Damage, FORMAT, grantShape, routineShape, settingsShape } from './shapes.ts';
+import type { StoredBot, StoredGrant, StoredRoutine, StoredSettings } from './shapes.ts';
 
-/** On Windows a virus scanner or indexer can hold the file for a moment. */
-const RENAME_PATIENCE_MS = 2000;
+const MOST_NAMED = 10;
+const WRITE_CHARS = 1024 * 1024;
+const STAGED = /^state\.json\.r(\d+)$/;
 
-/** Records are never changed in place, so each is turned into text once, not at every commit. */
-const lines = new WeakMap<object, string>();
-
-function lineOf(row: object): string {
-  let line = lines.get(row);
-  if (line === undefined) lines.set(row, (line = JSON.stringify(row)));
-  return line;
+export interface State {
+  /** Counts the writes. The database holds the same number, by which a start knows that the two go together. */
+  revision: number;
+  settings: StoredSettings;
+  bots: readonly StoredBot[];
+  routines: readonly StoredRoutine[];
+  grants: readonly StoredGrant[];
 }
 
-/** JSON with one record a line, which a person can read and mend. */
-function serialize(state: State): string {
-  const members = Object.entries(state).map(([key, value]) =>
-    Array.isArray(value)
-      ? `"${key}":[\n${value.map(lineOf).join(',\n')}\n]`
-      : `"${key}":${JSON.stringify(value)}`,
-  );
-  return `{\n${members.join(',\n')}\n}\n`;
-}
+export const EMPTY_STATE: State = {
+  revision: 0,
+  settings: DEFAULT_SETTINGS,
+  bots: [],
+  routines: [],
+  grants: [],
+};
 
+/** Gives undefined for a file that is missing or is no JSON. One that cannot be opened is not damaged, and throws. */
 export function readJson(path: string): unknown {
-  return JSON.parse(new TextDecoder().decode(readFileSync(path)));
-}
-
-/** Not `atomically` or `write-file-atomic`: on a full disk their single `writeSync` can rename a short file into place. */
-function replaceFile(path: string, bytes: Buffer, flush: boolean): void {
-  const temporary = `${path}.tmp`;
   try {
-    writeFileSync(temporary, bytes, { mode: PRIVATE_FILE, flush });
-    stubbornFs.retry.renameSync({ timeout: RENAME_PATIENCE_MS })(temporary, path);
+    return existsSync(path) ? JSON.parse(new TextDecoder().decode(readFileSync(path))) : undefined;
   } catch (error) {
-    stubbornFs.attempt.unlinkSync(temporary);
+    if (error instanceof SyntaxError) return undefined;
     throw error;
   }
 }
 
-/** A rename survives a power cut only once its folder is synced. Windows cannot open a folder, and journals it. */
-function syncFolder(folder: string): void {
-  if (process.platform === 'win32') return;
-  const descriptor = openSync(folder, 'r');
+export function formatOf(data: unknown): number {
+  return z.object({ format: z.number() }).safeParse(data).data?.format ?? 0;
+}
+
+/** Routines writes the format first, which spares reading a large state twice. Undefined for a file that has none. */
+export function formatInHead(path: string): number | undefined {
+  if (!existsSync(path)) return undefined;
+  const head = Buffer.alloc(64);
+  const descriptor = openSync(path, 'r');
   try {
+    readSync(descriptor, head);
+  } finally {
+    closeSync(descriptor);
+  }
+  return (
+    Number(
+      /^\s*\{\s*"format"\s*:\s*(\d+)/.exec(new TextDecoder().decode(head))?.[1] ?? formatOf(readJson(path)),
+    ) || undefined
+  );
+}
+
+/** Keeps the records that are whole, and adds a name for each of the rest to `spoiled`. */
+export function wholeRecords<Row>(
+  what: string,
+  shape: z.ZodType<Row>,
+  values: unknown[],
+  spoiled: string[],
+): Row[] {
+  const read = readerOf(shape);
+  return values.flatMap((value) => {
+    const row = read(value);
+    if (row) return [row];
+    const name = z.object({ name: z.string().max(200) }).safeParse(value).data?.name;
+    spoiled.push(name === undefined ? `one ${what}` : `the ${what} “${name}”`);
+    return [];
+  });
+}
+
+export interface Parsed<Contents> {
+  state: Contents;
+  spoiled: string[];
+}
+
+/** Gives nothing when the data is no state of this format at all. */
+export function parseState(data: unknown): Parsed<State> | undefined {
+  const rows = z.array(z.unknown());
+  const raw = z
+    .object({
+      format: z.literal(FORMAT),
+      revision: z.int(),
+      settings: z.unknown(),
+      bots: rows,
+      routines: rows,
+      grants: rows,
+    })
+    .safeParse(data).data;
+  if (!raw) return undefined;
+  const spoiled: string[] = [];
+  const [settings] = wholeRecords('set of settings', settingsShape.partial(), [raw.settings], spoiled);
+  const state = {
+    revision: raw.revision,
+    settings: { ...DEFAULT_SETTINGS, ...settings },
+    bots: wholeRecords('bot', botShape, raw.bots, spoiled),
+    routines: wholeRecords('routine', routineShape, raw.routines, spoiled),
+    grants: wholeRecords('permission', grantShape, raw.grants, spoiled),
+  };
+  return { state, spoiled };
+}
+
+/** A copy and not a move: if Routines dies before its first commit, the next start finds the damage and tells of it. */
+function setAside(path: string): string {
+  if (!existsSync(path)) return `${path} was missing.`;
+  const aside = asidePath(path);
+  copyFileSync(path, aside);
+  return `The damaged file is kept as ${aside}.`;
+}
+
+export interface LoadedState<Contents> {
+  /** Undefined for a new folder, or when nothing could be read. */
+  state: Contents | undefined;
+  fromCopy: boolean;
+  damage: Damage[];
+}
+
+/** Reads the state, or else its spare copy, and sets aside what is damaged. */
+export function loadState<Contents>(
+  home: string,
+  parse: (data: unknown) => Parsed<Contents> | undefined,
+): LoadedState<Contents> {
+  const paths = [join(home, STATE_FILE), join(home, STATE_COPY)];
+  const damage: Damage[] = [];
+  for (const [index, path] of paths.entries()) {
+    const data = readJson(path);
+    refuseNewer(path, formatOf(data));
+    const parsed = parse(data);
+    if (!parsed) continue;
+    const { state, spoiled } = parsed;
+    if (index > 0) {
+      damage.push({
+        summary: 'Your routines were restored from a copy',
+        body: `The saved bots and routines could not be read, so Routines carries on from its spare copy. The very last change may be lost. ${setAside(join(home, STATE_FILE))}`,
+      });
+    }
+    if (spoiled.length > 0) {
+      const names =
+        spoiled.slice(0, MOST_NAMED).join(', ') + (spoiled.length > MOST_NAMED ? ' and more' : '');
+      damage.push({
+        summary: `${counted(spoiled.length, 'damaged record')} set aside`,
+        body: `Routines could not read ${names}. Everything else carries on. ${setAside(path)}`,
+      });
+    }
+    return { state, fromCopy: index > 0, damage };
+  }
+  if (paths.some(existsSync)) {
+    damage.push({
+      summary: 'Your routines could not be read',
+      body: `Neither the saved state nor its spare copy could be read, so Routines starts with no routines. Past runs are kept. ${paths.map(setAside).join(' ')}`,
+    });
+  }
+  return { state: undefined, fromCopy: false, damage };
+}
+
+function* textOf({ revision, settings, ...lists }: State): Generator<string> {
+  yield `{\n"format":${FORMAT},\n"revision":${revision},\n"settings":${JSON.stringify(settings)}`;
+  for (const [name, rows] of Object.entries(lists)) {
+    yield `,\n"${name}":[`;
+    for (const [index, row] of rows.entries()) yield `${index > 0 ? ',' : ''}\n${JSON.stringify(row)}`;
+    yield '\n]';
+  }
+  yield '\n}\n';
+}
+
+/** In pieces, so that a large state is never held a second time. */
+export function writeState(path: string, state: State): void {
+  const descriptor = openSync(path, 'w', PRIVATE_FILE);
+  try {
+    let text = '';
+    for (const part of textOf(state)) {
+      if ((text += part).length < WRITE_CHARS) continue;
+      writeFileSync(descriptor, text);
+      text = '';
+    }
+    writeFileSync(descriptor, text);
     fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);
   }
 }
 
-export interface StateAdapter extends SyncAdapter<State> {
-  /** The size of the last write. */
-  readonly bytes: number;
-  /** Brings the spare copy up to the last write. It is apart from `write` so that no turn waits for it. */
-  keepCopy(): void;
-}
+/**
+ * The database is the only commit point. So a write only stages the new file beside the old, the database commits with
+ * its revision, and `settle` then puts it in place. After a kill in between, the next start does that.
+ */
+export class StateFile implements SyncAdapter<State> {
+  /** What reading found. */
+  damage: Damage[] = [];
+  readonly #home: string;
 
-/** lowdb's own adapters neither sync nor keep the file private. */
-export class StateFile implements StateAdapter {
-  bytes = 0;
-  readonly #path: string;
-  readonly #copyPath: string;
-  #uncopied: Buffer | undefined;
-  #loaded: State | null;
-
-  /** `loaded` is what `loadState` made of the file, since lowdb would take any JSON on trust. */
-  constructor(path: string, copyPath: string, loaded: State | null) {
-    this.#path = path;
-    this.#copyPath = copyPath;
-    this.#loaded = loaded;
+  constructor(home: string) {
+    this.#home = home;
   }
 
   read(): State | null {
-    return this.#loaded;
+    const { state, damage } = loadState(this.#home, parseState);
+    this.damage = damage;
+    return state ?? null;
   }
 
   write(state: State): void {
-    const bytes = Buffer.from(serialize(state));
-    replaceFile(this.#path, bytes, true);
-    syncFolder(dirname(this.#path));
-    this.#loaded = state;
-    this.bytes = bytes.length;
-    this.#uncopied = bytes;
+    writeState(join(this.#home, `${STATE_FILE}.r${state.revision}`), state);
+    syncFolder(this.#home);
+  }
+
+  /** Puts the staged file of the revision that was committed in place, and discards any other. */
+  settle(committed: number | undefined): void {
+    for (const name of readdirSync(this.#home).filter((each) => STAGED.test(each))) {
+      const path = join(this.#home, name);
+      if (name === `${STATE_FILE}.r${committed}`) rename(path, join(this.#home, STATE_FILE));
+      else rmSync(path);
+    }
+  }
+
+  size(): number {
+    return statSync(join(this.#home, STATE_FILE), { throwIfNoEntry: false })?.size ?? 0;
   }
 
   keepCopy(): void {
-    if (this.#uncopied) replaceFile(this.#copyPath, this.#uncopied, false);
-    this.#uncopied = undefined;
+    const temporary = join(this.#home, `${STATE_COPY}.tmp`);
+    try {
+      copyFileSync(join(this.#home, STATE_FILE), temporary);
+      rename(temporary, join(this.#home, STATE_COPY));
+    } finally {
+      rmSync(temporary, { force: true });
+    }
   }
 }

@@ -5,12 +5,13 @@ import { LIMITS } from '../../src-shared/limits.ts';
 import type { ImportItem } from '../../src-shared/transfer.ts';
 import { createBot } from '../bots/bots.ts';
 import { workingFolder } from '../host/processes/working-folder.ts';
-import type { Context } from '../context.ts';
 import { type Level, LEVEL_WORDS, levelOf } from '../bots/permissions/levels.ts';
 import { listOf } from '../schedule/english.ts';
-import type { StoredBot } from '../store/state.ts';
+import type { StoredBot } from '../store/shapes.ts';
 import type { IncomingBot } from './incoming.ts';
-import { argumentsWithoutSecrets, LEFT_OUT } from './secrets.ts';
+import { argumentsWithoutSecrets, LEFT_OUT } from '../routines/left-out-secrets.ts';
+import type { OwnFolders } from '../bots/own-folder.ts';
+import type { Commit } from '../store/store.ts';
 
 const NARROWEST_FIRST: (Level | undefined)[] = ['read_only', 'ask', 'allow_all'];
 
@@ -118,14 +119,15 @@ function narrowed(runtime: RuntimeConfig): RuntimeConfig {
 
 /** A bot that is here is left as it is. */
 export function importBot(
-  context: Context,
+  commit: Commit,
+  ownFolders: OwnFolders,
   { draft, variables }: IncomingBot,
   { here, name, whyRenamed }: Placing,
 ): { bot: StoredBot; item: ImportItem } {
   const bot =
     here ??
-    context.live.bots.put({
-      ...createBot(context, { ...draft, name, runtime: narrowed(draft.runtime) }),
+    commit.bots.put({
+      ...createBot(commit, ownFolders, { ...draft, name, runtime: narrowed(draft.runtime) }),
       importedAs: originOf(draft),
     });
   const set = variablesOf(bot.runtime);

@@ -2,13 +2,11 @@ import { Refusal } from '../../src-shared/errors.ts';
 import type { ParsedParams } from '../../src-shared/protocol.ts';
 import type { ImportItem, ImportPlan } from '../../src-shared/transfer.ts';
 import { requireActiveBot } from '../bots/bots.ts';
-import type { Context } from '../context.ts';
-import { createRoutine } from '../routines/routines.ts';
+import { createRoutine, routinesOf } from '../routines/routines.ts';
 import { settleSchedule } from '../schedule/timetable.ts';
 import { describeSchedule } from '../schedule/words.ts';
-import type { StoredRoutine } from '../store/state.ts';
-import { byId } from '../store/table.ts';
-import { numberRepeats } from '../text/default-name.ts';
+import type { StoredRoutine } from '../store/shapes.ts';
+import { numberRepeats } from '../routines/default-name.ts';
 import { atPlace } from './at-place.ts';
 import { readCrontab } from './crontab/read-crontab.ts';
 import { importBot, placeBot } from './import-bots.ts';
@@ -17,29 +15,28 @@ import { matchesOf } from './matching.ts';
 import { looksLikeJson } from './parse-json.ts';
 import { readExport } from './read-export.ts';
 import { readSource } from './source.ts';
+import type { OwnFolders } from '../bots/own-folder.ts';
+import type { Commit, Stored } from '../store/store.ts';
 
 type Source = ParsedParams<'transfer.import'>;
 
-function shellBotId(context: Context, botId: string | undefined): string {
+function shellBotId(commit: Commit, botId: string | undefined): string {
   const bot =
     botId === undefined
-      ? context.live.bots
-          .all()
-          .toSorted(byId)
-          .find(({ archived, runtime }) => !archived && runtime.kind === 'shell')
-      : requireActiveBot(context, botId, 'botId');
+      ? commit.bots.all().find(({ archived, runtime }) => !archived && runtime.kind === 'shell')
+      : requireActiveBot(commit, botId, 'botId');
   if (bot?.runtime.kind === 'shell') return bot.id;
   const cause = bot ? `${bot.name} is not one. Choose another.` : 'there is none. Create one first.';
   throw new Refusal('invalid_params', `A crontab needs a shell bot, and ${cause}`, 'botId');
 }
 
-function read(context: Context, source: Source): Incoming {
-  const { zones } = context;
+function read(commit: Commit, source: Source): Incoming {
+  const { zones } = commit;
   const text = readSource(source);
   if (looksLikeJson(text)) return readExport(text);
   const zone = zones.get(source.timeZone);
   const { path, crontabKind: kind, cronTz = 'follow' } = source;
-  const botId = shellBotId(context, source.botId);
+  const botId = shellBotId(commit, source.botId);
   return readCrontab(text, { botId, timeZone: zone.name, zones, path, kind, cronTz });
 }
 
@@ -62,9 +59,9 @@ function itemFor(
 }
 
 /** As it would be stored, so that it can be compared with what is. */
-function settled({ zones, clock }: Context, incoming: IncomingRoutine): IncomingRoutine {
+function settled({ zones, now }: Pick<Stored, 'zones' | 'now'>, incoming: IncomingRoutine): IncomingRoutine {
   const zone = zones.get(incoming.draft.timeZone);
-  const schedule = settleSchedule(incoming.draft.schedule, zone, clock.now());
+  const schedule = settleSchedule(incoming.draft.schedule, zone, now());
   return { ...incoming, draft: { ...incoming.draft, schedule, timeZone: zone.name } };
 }
 
@@ -76,46 +73,52 @@ interface Arrival {
 }
 
 /** Finds or makes the bot for some routines of the file. */
-function receiveBot(context: Context, given: IncomingBot | string, routines: IncomingRoutine[]): Arrival {
-  const { live } = context;
+function receiveBot(
+  commit: Commit,
+  ownFolders: OwnFolders,
+  given: IncomingBot | string,
+  routines: IncomingRoutine[],
+): Arrival {
   const drafts = routines.map(({ draft }) => draft);
   if (typeof given === 'string')
-    return { botId: given, matches: matchesOf([...live.routines.of(given)], drafts, 'shell') };
+    return { botId: given, matches: matchesOf(routinesOf(commit, given), drafts, 'shell') };
   const asChosen = <Bot extends IncomingBot['draft']>(bot: Bot): Bot => ({
     ...bot,
-    runtime: context.ownFolders.leftOutOf(bot.runtime),
+    runtime: ownFolders.leftOutOf(bot.runtime),
   });
   const bot = { ...given, draft: asChosen(given.draft) };
-  const inUse = live.bots.all().flatMap((each) => (each.archived ? [] : asChosen(each)));
+  const inUse = commit.bots.all().flatMap((each) => (each.archived ? [] : asChosen(each)));
   const placing = placeBot(inUse, bot.draft);
   const known = [...new Set([placing.here ?? [], placing.earlier].flat())];
   const matches = matchesOf(
-    known.flatMap(({ id }) => live.routines.of(id)),
+    known.flatMap(({ id }) => routinesOf(commit, id)),
     drafts,
     bot.draft.runtime.kind,
   );
   // One that was given wider permissions since its import takes nothing new, and needs no twin while nothing is new.
   const here = placing.here ?? (matches.every(Boolean) ? placing.earlier[0] : undefined);
-  const { bot: stored, item } = atPlace(bot.where, () => importBot(context, bot, { ...placing, here }));
+  const { bot: stored, item } = atPlace(bot.where, () =>
+    importBot(commit, ownFolders, bot, { ...placing, here }),
+  );
   return { botId: stored.id, item, matches };
 }
 
 /** Inside a commit, which a refusal undoes whole. */
-export function importSource(context: Context, source: Source): ImportPlan {
-  const { bots, routines: written, ...plan } = read(context, source);
-  const routines = written.map((incoming) => atPlace(incoming.where, () => settled(context, incoming)));
-  const routinesOf = Map.groupBy(routines, ({ bot }) => bot);
+export function importSource(commit: Commit, ownFolders: OwnFolders, source: Source): ImportPlan {
+  const { bots, routines: written, ...plan } = read(commit, source);
+  const routines = written.map((incoming) => atPlace(incoming.where, () => settled(commit, incoming)));
+  const byBot = Map.groupBy(routines, ({ bot }) => bot);
   const botItems: ImportItem[] = [];
   const places = new Map<IncomingRoutine, { botId: string; here: StoredRoutine | undefined }>();
-  for (const bot of new Set([...bots, ...routinesOf.keys()])) {
-    const own = routinesOf.get(bot) ?? [];
-    const { botId, item, matches } = receiveBot(context, bot, own);
+  for (const bot of new Set([...bots, ...byBot.keys()])) {
+    const own = byBot.get(bot) ?? [];
+    const { botId, item, matches } = receiveBot(commit, ownFolders, bot, own);
     if (item) botItems.push(item);
     own.forEach((incoming, index) => places.set(incoming, { botId, here: matches[index] }));
   }
 
   const matched = new Set(Array.from(places.values(), ({ here }) => here));
-  const inUse = context.live.routines.all().filter(({ archived }) => !archived);
+  const inUse = commit.routines.all().filter(({ archived }) => !archived);
   const otherNames = new Set(inUse.flatMap((routine) => (matched.has(routine) ? [] : routine.name)));
   const givenNames = routines.flatMap(({ draft, defaultName }) => (defaultName ? [] : draft.name));
   const numbered = numberRepeats([...inUse.map(({ name }) => name), ...givenNames]);
@@ -131,7 +134,7 @@ export function importSource(context: Context, source: Source): ImportPlan {
     const name = defaultName ? numbered(defaultName) : draft.name;
     return itemFor(
       incoming,
-      atPlace(incoming.where, () => createRoutine(context, { ...draft, name, botId, enabled: false })),
+      atPlace(incoming.where, () => createRoutine(commit, { ...draft, name, botId, enabled: false })),
       'new',
       [
         otherNames.has(name) && 'You have a different routine of this name, which is kept too.',
@@ -140,14 +143,4 @@ export function importSource(context: Context, source: Source): ImportPlan {
     );
   });
   return { ...plan, items: [...botItems, ...items] };
-}
-
-/** Imports and undoes it before anything can look, so that a preview can never differ from the import. */
-export function previewImport(context: Context, source: Source): ImportPlan {
-  const rollBack = context.journal.savepoint();
-  try {
-    return importSource(context, source);
-  } finally {
-    rollBack();
-  }
 }

@@ -1,7 +1,7 @@
 import type { RuntimeKind } from '../../src-shared/bot.ts';
 import type { RoutineFields } from '../../src-shared/routine.ts';
-import type { StoredRoutine } from '../store/state.ts';
-import { lacksSecrets, missingVariables, outlineOf, passageOf } from './secrets.ts';
+import type { StoredRoutine } from '../store/shapes.ts';
+import { lacksSecrets, missingVariables, outlineOf, passageOf } from '../routines/left-out-secrets.ts';
 
 type Identity = Pick<RoutineFields, 'name' | 'prompt' | 'schedule' | 'timeZone'>;
 

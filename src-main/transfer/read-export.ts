@@ -3,12 +3,12 @@ import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
 import { parseParams } from '../../src-shared/parse-params.ts';
-import { nameWithoutSecret } from '../text/default-name.ts';
+import { nameWithoutSecret } from '../routines/default-name.ts';
 import { atPlace } from './at-place.ts';
 import { EXPORT_FORMAT, exportedBot, exportedRoutine } from './export-format.ts';
 import type { Incoming, IncomingBot, IncomingRoutine } from './incoming.ts';
 import { parseJson } from './parse-json.ts';
-import { secretsStillMissing } from './secrets.ts';
+import { secretsStillMissing } from '../routines/left-out-secrets.ts';
 
 const NAME_CHARS = 60;
 const GATE_CHARS = 500;

@@ -2,16 +2,15 @@ import { stripVTControlCharacters } from 'node:util';
 import { ICalCalendar, ICalEventTransparency } from 'ical-generator';
 import { CALENDAR_LIMITS } from '../../src-shared/transfer.ts';
 import { DAY } from '../host/durations.ts';
-import { counted } from '../text/counted.ts';
-import type { Context } from '../context.ts';
+import { counted } from '../host/text.ts';
 import { isPausedAt } from '../runs/admission.ts';
-import { nextOf } from '../routines/cursor.ts';
-import { timetableOf } from '../routines/next-time.ts';
 import { formatLocal, instantInWords } from '../schedule/instants.ts';
 import { describeSchedule } from '../schedule/words.ts';
-import type { StoredRoutine } from '../store/state.ts';
-import { byId } from '../store/table.ts';
-import { nameWithoutSecret } from '../text/default-name.ts';
+import type { StoredRoutine } from '../store/shapes.ts';
+import { nameWithoutSecret } from '../routines/default-name.ts';
+import { isOn, stateOf, timetableOf } from '../routines/routine-state.ts';
+import { nextOf } from '../schedule/place.ts';
+import type { Stored } from '../store/store.ts';
 
 /** iCalendar allows no control characters in text, and direction overrides would reorder what a calendar shows. */
 function calendarText(text: string): string {
@@ -21,11 +20,12 @@ function calendarText(text: string): string {
 }
 
 /** The times up to `end` at which the routine is to run. A pause or a skipped day is passed over in one step. */
-function* comingTimes(context: Context, routine: StoredRoutine, end: number): Generator<number, undefined> {
-  const { pausedUntil } = context.live.settings.get();
-  const zone = context.zones.get(routine.timeZone);
-  const timetable = timetableOf(context, routine);
-  let time = routine.skipNext ? timetable.next(nextOf(routine)) : nextOf(routine);
+function* comingTimes(stored: Stored, routine: StoredRoutine, end: number): Generator<number, undefined> {
+  const { pausedUntil } = stored.settings();
+  const zone = stored.zones.get(routine.timeZone);
+  const state = stateOf(stored, routine);
+  const timetable = timetableOf(stored, routine, state);
+  let time = state.skipNext ? timetable.next(nextOf(state)) : nextOf(state);
   while (time !== undefined && time <= end) {
     const date = formatLocal(time, zone).slice(0, 10);
     let after = time;
@@ -46,9 +46,9 @@ interface Listed {
 }
 
 /** Each routine takes one time in turn, so that a dense one cannot crowd out the others. */
-function shareOut(context: Context, routines: StoredRoutine[], end: number): Listed[] {
+function shareOut(stored: Stored, routines: StoredRoutine[], end: number): Listed[] {
   const all = routines.map((routine) => {
-    const coming = comingTimes(context, routine, end);
+    const coming = comingTimes(stored, routine, end);
     return { routine, coming, times: [] as number[], cutAt: coming.next().value };
   });
   let room: number = CALENDAR_LIMITS.times;
@@ -65,22 +65,22 @@ function shareOut(context: Context, routines: StoredRoutine[], end: number): Lis
 }
 
 /** One event for each time, in UTC: a recurrence rule could not follow the rules for clock changes and short months. */
-export function writeCalendar(context: Context, days: number): { text: string; leftOut: string[] } {
-  const { live, clock, zones } = context;
-  const stamp = new Date(clock.now());
-  const inUse = live.routines
-    .all()
-    .filter(({ archived }) => !archived)
-    .sort(byId);
-  const running = inUse.filter(({ enabled, botId }) => enabled && !live.bots.get(botId)?.paused);
+export function writeCalendar(stored: Stored, days: number): { text: string; leftOut: string[] } {
+  const { zones } = stored;
+  const stamp = new Date(stored.now());
+  const inUse = stored.routines.all().filter(({ archived }) => !archived);
+  const running = inUse.filter(
+    (routine) => isOn(routine, stateOf(stored, routine)) && !stored.bots.get(routine.botId)?.paused,
+  );
   const resting = inUse.length - running.length;
   const leftOut = resting > 0 ? [`${counted(resting, 'routine')} turned off, or of a paused bot.`] : [];
-  if (live.settings.get().pausedUntil !== null) leftOut.push('The times while everything is paused.');
+  if (isPausedAt(stored.settings().pausedUntil, stored.now()))
+    leftOut.push('The times while everything is paused.');
 
   const calendar = new ICalCalendar({ name: 'Routines', prodId: '//Routines//Routines//EN' });
-  for (const { routine, times, cutAt } of shareOut(context, running, clock.now() + days * DAY)) {
+  for (const { routine, times, cutAt } of shareOut(stored, running, stored.now() + days * DAY)) {
     const { id, botId, schedule, timeZone } = routine;
-    const kind = live.bots.get(botId)?.runtime.kind ?? 'shell';
+    const kind = stored.bots.get(botId)?.runtime.kind ?? 'shell';
     const name = nameWithoutSecret(routine, kind);
     const description = calendarText(`${describeSchedule(schedule)} (${timeZone})`);
     const summary = calendarText(name) || 'Routine';

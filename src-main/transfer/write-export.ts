@@ -2,12 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { BOT_DEFAULTS, botFields } from '../../src-shared/bot.ts';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import { IMPORT_LIMITS, tooLargeToImport } from '../../src-shared/transfer.ts';
-import { counted } from '../text/counted.ts';
-import type { Context } from '../context.ts';
+import { counted } from '../host/text.ts';
 import { listOf } from '../schedule/english.ts';
-import type { StoredBot, StoredRoutine } from '../store/state.ts';
-import { byId } from '../store/table.ts';
-import { nameWithoutSecret } from '../text/default-name.ts';
+import type { StoredBot, StoredRoutine } from '../store/shapes.ts';
+import { nameWithoutSecret } from '../routines/default-name.ts';
 import { EXPORT_FORMAT, type ExportedBot, type ExportedRoutine } from './export-format.ts';
 import {
   argumentsWithoutSecrets,
@@ -15,7 +13,10 @@ import {
   passageOf,
   variablesWithOneValue,
   withoutSecrets,
-} from './secrets.ts';
+} from '../routines/left-out-secrets.ts';
+import { isOn, stateOf } from '../routines/routine-state.ts';
+import { routinesOf } from '../routines/routines.ts';
+import type { Stored } from '../store/store.ts';
 
 function exportBot(bot: StoredBot, leftOut: string[]): ExportedBot {
   const { name, runtime } = bot;
@@ -69,27 +70,26 @@ function exportRoutines(routines: StoredRoutine[], bot: StoredBot, leftOut: stri
   });
 }
 
-export function writeExport({ live }: Context): { text: string; leftOut: string[] } {
+export function writeExport(stored: Stored): { text: string; leftOut: string[] } {
   const leftOut: string[] = [];
-  const inUse = live.bots
-    .all()
-    .filter(({ archived }) => !archived)
-    .sort(byId);
+  const inUse = stored.bots.all().filter(({ archived }) => !archived);
   const bots = inUse.map((bot) => exportBot(bot, leftOut));
   const routines = inUse.flatMap((bot) =>
     exportRoutines(
-      live.routines.of(bot.id).filter(({ archived }) => !archived),
+      routinesOf(stored, bot.id).flatMap((routine) =>
+        routine.archived ? [] : { ...routine, enabled: isOn(routine, stateOf(stored, routine)) },
+      ),
       bot,
       leftOut,
     ),
   );
-  const { webhookUrl, webhookFailureUrl } = live.settings.get();
+  const { webhookUrl, webhookFailureUrl } = stored.settings();
   if (webhookUrl ?? webhookFailureUrl) leftOut.push('The webhook addresses.');
   const counts = {
-    'lasting permission': live.grants.size,
-    'archived bot': live.bots.size - bots.length,
-    'archived routine': live.routines.size - routines.length,
-    'deferred action': live.actions.size,
+    'lasting permission': stored.grants.size,
+    'archived bot': stored.bots.size - bots.length,
+    'archived routine': stored.routines.size - routines.length,
+    'deferred action': stored.actions.count(),
   };
   for (const [noun, count] of Object.entries(counts)) if (count > 0) leftOut.push(`${counted(count, noun)}.`);
   const text = `${JSON.stringify({ ...EXPORT_FORMAT, bots, routines }, undefined, 2)}\n`;

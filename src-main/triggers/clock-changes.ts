@@ -1,62 +1,156 @@
+/** What a sleep, a clock that was set back, and new zone rules do to what is stored. */
 import { Refusal } from '../../src-shared/errors.ts';
-import { DAY, durationInWords } from '../host/durations.ts';
-import type { Context } from '../context.ts';
-import { actionInWords } from './deferred/present.ts';
-import { repeatsOf } from './deferred/timing.ts';
-import { tellOwner } from '../delivery/notices.ts';
-import { isOutdated, nextAfter, nextOf, wallOf } from '../routines/cursor.ts';
-import { countedFromNow, movedPast, timetableOf } from '../routines/next-time.ts';
+import { ON_TIME_MS } from '../../src-shared/limits.ts';
+import { excerpt } from '../../src-shared/shortened.ts';
+import { raiseNotice } from '../delivery/notices.ts';
+import { LONGEST_WAIT_MS } from '../host/alarm.ts';
+import { DAY, durationInWords, HOUR } from '../host/durations.ts';
+import { instantsOf } from '../routines/date-range.ts';
+import { countedFromNow, isOff, movedPast, stateOf, timetableOf } from '../routines/routine-state.ts';
+import { tooLateForOneTime } from '../runs/admission.ts';
+import { withdrawMessage } from '../runs/messages.ts';
+import { saveStanding } from '../runs/results.ts';
+import { advanceRun, openRunIds } from '../runs/runs.ts';
 import { formatLocal } from '../schedule/instants.ts';
-import type { StoredAction, StoredRoutine } from '../store/state.ts';
+import { isElapsed, isOutdated, nextAfter, nextOf, writtenWall } from '../schedule/place.ts';
+import type { Contain } from '../store/commits.ts';
+import type { RoutineState, StoredAction, StoredRoutine } from '../store/shapes.ts';
+import { type Commit, folderStateOf } from '../store/store.ts';
+import { actionInWords } from './action-words.ts';
+import { repeatsOf } from './actions.ts';
+import { undoWrongClock } from './wrong-clock.ts';
+
+/** A leap that has lasted this long, or as long as it was, was no wrong clock. */
+const LEAP_DOUBTED_MS = 30 * DAY;
+const NAMED_CHARS = 400;
+
+export function withdrawLateMessages(commit: Commit): void {
+  for (const message of commit.messages.where("open_status = 'pending'")) {
+    const at = message.kind === 'deferred' && message.envelope?.scheduledFor;
+    const skip = at && tooLateForOneTime(Date.parse(at), commit.now());
+    if (skip) withdrawMessage(commit, message, 'skipped', skip.detail);
+  }
+}
+
+function shifted(commit: Commit, time: string, ms: number, timeZone: string): string {
+  return formatLocal(Date.parse(time) - ms, commit.zones.get(timeZone));
+}
 
 /**
- * A clock set back a little only delays the next times, which is right. Set back by more than a day it was wrong
- * before, and the next times that were worked out from it could be years away.
+ * An interval goes on as if nothing had happened. A schedule on the wall clock waits out a small step, so that no time
+ * repeats. After one of over a day it counts from now, since its next time could be years away.
  */
-export function noticeClockSetBack(context: Context): void {
-  const { live, zones, clock } = context;
-  const now = clock.now();
-  const setBack = live.latestClock.get() - now;
-  if (setBack <= DAY) return;
-  live.latestClock.set(now);
-  for (const routine of live.routines.all())
-    if (routine.next !== null) live.routines.put(countedFromNow(context, routine));
-  for (const stored of live.actions.all()) {
-    // Its first time was asked for by date, and stands.
-    if (stored.latestDue === undefined) continue;
-    const zone = zones.get(stored.timeZone);
-    const action = stored.schedule ? { ...stored, anchor: formatLocal(now, zone) } : stored;
-    live.actions.put({ ...action, next: nextAfter(repeatsOf(context, action), zone, now) ?? action.next });
-  }
-  tellOwner(context, {
-    summary: `The clock was set back by ${durationInWords(setBack)}`,
-    body: 'Routines now counts every schedule from the new time. Times that already ran will not run again.',
-  });
+function routineAfterSetBack(
+  commit: Commit,
+  routine: StoredRoutine,
+  state: RoutineState,
+  ms: number,
+): RoutineState {
+  const { next, anchor } = state;
+  if (next === null) return state;
+  if (ms > DAY) return countedFromNow(commit, routine, state);
+  const { start } = instantsOf(routine, commit.zones.get(routine.timeZone));
+  if (!isElapsed(routine.schedule) || commit.now() < start) return state;
+  const moved = { ...state, anchor: shifted(commit, anchor, ms, routine.timeZone) };
+  return movedPast(commit, routine, moved, Date.parse(next) - ms - 1);
 }
 
-function rezoneRoutine(context: Context, routine: StoredRoutine): void {
-  const zone = context.zones.get(routine.timeZone);
-  timetableOf(context, routine);
-  if (routine.next === null || !isOutdated(routine.next, zone)) return;
-  const { schedule } = routine;
-  const followsWallClock = schedule.kind !== 'interval' || schedule.window !== undefined;
-  const sameTime = followsWallClock ? zone.instantOf(wallOf(routine.next)) : nextOf(routine);
-  const moved = movedPast(context, routine, sameTime - 1);
+function actionAfterSetBack(commit: Commit, action: StoredAction, ms: number): StoredAction {
+  const { schedule, timeZone, anchor, next, latestDue } = action;
+  // Its first time was asked for by date, and stands.
+  if (latestDue === undefined) return action;
+  if (isElapsed(schedule))
+    return {
+      ...action,
+      anchor: shifted(commit, anchor, ms, timeZone),
+      next: shifted(commit, next, ms, timeZone),
+    };
+  return ms > DAY
+    ? {
+        ...action,
+        next: nextAfter(repeatsOf(commit, action), commit.zones.get(timeZone), commit.now()) ?? next,
+      }
+    : action;
+}
+
+function followSetBack(commit: Commit, contain: Contain, ms: number): void {
+  const folder = folderStateOf(commit);
+  const { leap } = folder;
+  const now = commit.now();
+  // Only a return to within a leap shows that the earlier clock was the wrong one. A start in 1970 must cost nothing.
+  const wasWrong = leap && ms > DAY && now >= leap.from - HOUR && now < leap.to;
+  commit.folder.put({ ...folder, latestClock: now, leap: wasWrong ? undefined : leap });
+  const ran = wasWrong ? undoWrongClock(commit, contain, leap.firstId) : undefined;
+
+  for (const routine of ran ? [] : commit.routines.all())
+    contain(routine.id, () =>
+      saveStanding(commit, routine, routineAfterSetBack(commit, routine, stateOf(commit, routine), ms)),
+    );
+  for (const action of ran ? [] : commit.actions.where('true'))
+    contain(action.id, () => commit.actions.put(actionAfterSetBack(commit, action, ms)));
+  for (const id of openRunIds(commit))
+    contain(id, () => advanceRun(commit, id, { type: 'clock_set_back', ms }));
+  for (const post of commit.outbox.where("way != 'desktop'"))
+    if (post.notBefore !== undefined) commit.outbox.put({ ...post, notBefore: post.notBefore - ms });
+  if (ms <= HOUR) return;
+
+  const named = ran?.length
+    ? `These ran under the wrong clock: ${excerpt(ran.join(', '), NAMED_CHARS)}.`
+    : 'Nothing ran under the wrong clock.';
+  const body = ran
+    ? `It had been ahead. What was skipped or had ended meanwhile is set for its proper time again. ${named}`
+    : ms > DAY
+      ? 'Routines now counts every schedule from the new time. Times that already ran will not run again.'
+      : 'Intervals go on. Other schedules rest until the clock has passed the times that they have had already.';
+  raiseNotice(commit, { summary: `The clock was set back by ${durationInWords(ms)}`, body });
+}
+
+/** First in every commit. `seen` is the wall clock at the one before, if this process has had one. */
+export function followClock(commit: Commit, contain: Contain, seen: number | undefined): void {
+  const now = commit.now();
+  const folder = folderStateOf(commit);
+  const latest = Math.max(seen ?? -Infinity, folder.latestClock ?? -Infinity);
+  if (latest - now > ON_TIME_MS) return followSetBack(commit, contain, latest - now);
+
+  const { leap } = folder;
+  const size = leap ? leap.to - leap.from : 0;
+  const isDoubted = leap && now - leap.to < Math.min(size, LEAP_DOUBTED_MS);
+  const gap = Number.isFinite(latest) ? now - latest : 0;
+  if (gap > DAY && !(isDoubted && size > gap))
+    commit.folder.put({ ...folder, leap: { from: latest, to: now, firstId: commit.newId('run') } });
+  else if (leap && !isDoubted) commit.folder.put({ ...folder, leap: undefined });
+
+  if (seen === undefined || gap <= ON_TIME_MS + LONGEST_WAIT_MS) return undefined;
+  for (const id of openRunIds(commit).reverse()) contain(id, () => advanceRun(commit, id, { type: 'slept' }));
+  return withdrawLateMessages(commit);
+}
+
+/** Also mends a next time that its schedule does not have, as after state.json was edited by hand. */
+function routineUnderRules(commit: Commit, routine: StoredRoutine, state: RoutineState): RoutineState {
+  const { next } = state;
+  if (isOff(routine, state) || routine.archived) return next === null ? state : { ...state, next: null };
+  const zone = commit.zones.get(routine.timeZone);
+  const timetable = timetableOf(commit, routine, { ...state, latestDue: undefined });
+  if (next === null) return state.stopped ? state : countedFromNow(commit, routine, state);
+  if (!isOutdated(next, zone))
+    return timetable.next(nextOf(state) - 1) === nextOf(state)
+      ? state
+      : countedFromNow(commit, routine, state);
+  const sameTime = isElapsed(routine.schedule) ? nextOf(state) : zone.instantOf(writtenWall(next));
+  const moved = movedPast(commit, routine, state, sameTime - 1);
   // A single time that was given with its offset is an instant, and only its label changes.
-  context.live.routines.put(
-    moved.next === null ? { ...routine, next: formatLocal(nextOf(routine), zone) } : moved,
-  );
+  return moved.next === null ? { ...state, next: formatLocal(nextOf(state), zone) } : moved;
 }
 
-function rezoneAction(context: Context, action: StoredAction): void {
-  const zone = context.zones.get(action.timeZone);
-  repeatsOf(context, action);
-  if (!isOutdated(action.next, zone)) return;
-  const { schedule, latestDue } = action;
-  const followsWallClock =
-    latestDue !== undefined && (schedule?.kind !== 'interval' || schedule.window !== undefined);
-  const sameTime = followsWallClock ? zone.instantOf(wallOf(action.next)) : nextOf(action);
-  context.live.actions.put({ ...action, next: formatLocal(sameTime, zone) });
+function actionUnderRules(commit: Commit, action: StoredAction): StoredAction {
+  const zone = commit.zones.get(action.timeZone);
+  repeatsOf(commit, action);
+  if (!isOutdated(action.next, zone)) return action;
+  const followsWallClock = action.latestDue !== undefined && !isElapsed(action.schedule);
+  return {
+    ...action,
+    next: formatLocal(followsWallClock ? zone.instantOf(writtenWall(action.next)) : nextOf(action), zone),
+  };
 }
 
 function unlessRefused(work: () => void, otherwise: (why: string) => void): void {
@@ -69,29 +163,36 @@ function unlessRefused(work: () => void, otherwise: (why: string) => void): void
 }
 
 /** Corrects next times that were worked out under older zone rules, and stops what these rules cannot read at all. */
-export function applyZoneRules(context: Context): void {
-  const { live } = context;
-  for (const routine of live.routines.all().filter(({ next }) => next !== null)) {
-    unlessRefused(
-      () => rezoneRoutine(context, routine),
-      (why) => {
-        live.routines.put({ ...routine, enabled: false, turnedOffBy: 'itself', next: null });
-        const place = { view: 'routine', routineId: routine.id } as const;
-        tellOwner(context, {
-          summary: `“${routine.name}” was turned off`,
-          body: `Its schedule cannot be read. ${why}`,
-          place,
-        });
-      },
-    );
+export function applyZoneRules(commit: Commit, contain: Contain): void {
+  const states = new Map(commit.routineStates.where('true').map((state) => [state.id, state]));
+  for (const routine of commit.routines.all()) {
+    const state = states.get(routine.id) ?? stateOf(commit, routine);
+    const stop = (why: string): void => {
+      saveStanding(commit, routine, { ...state, stopped: 'unreadable', next: null });
+      raiseNotice(commit, {
+        key: `${routine.id} turned_itself_off`,
+        summary: `“${routine.name}” was turned off`,
+        body: why,
+        place: { view: 'routine', routineId: routine.id },
+      });
+    };
+    const check = (): void => {
+      const checked = routineUnderRules(commit, routine, state);
+      if (checked.next !== null && !commit.bots.get(routine.botId))
+        contain(routine.id, () =>
+          stop('Its bot could not be read. Choose another bot for it, and turn it on again.'),
+        );
+      else if (checked !== state) contain(routine.id, () => saveStanding(commit, routine, checked));
+    };
+    unlessRefused(check, (why) => contain(routine.id, () => stop(`Its schedule cannot be read. ${why}`)));
   }
-  for (const action of live.actions.all()) {
+  for (const action of commit.actions.where('true')) {
     unlessRefused(
-      () => rezoneAction(context, action),
+      () => commit.actions.put(actionUnderRules(commit, action)),
       (why) => {
-        live.actions.delete(action.id);
-        const body = `${actionInWords(context, action)}, set for ${action.next}, has a schedule that cannot be read. ${why}`;
-        tellOwner(context, { summary: 'A scheduled action was deleted', body });
+        commit.actions.delete(action.id);
+        const body = `${actionInWords(commit, action)}, set for ${action.next}, has a schedule that cannot be read. ${why}`;
+        raiseNotice(commit, { summary: 'A scheduled action was deleted', body });
       },
     );
   }

@@ -1,58 +1,129 @@
-import { Refusal } from '../../src-shared/errors.ts';
+/** The clock as a cause: every time that is due gets its record, and each routine moves on, in the same commit. */
 import { LIMITS } from '../../src-shared/limits.ts';
-import type { Run } from '../../src-shared/run.ts';
-import { requireBot } from '../bots/bots.ts';
-import type { Context } from '../context.ts';
+import { movedPast, stateOf, timetableOf } from '../routines/routine-state.ts';
+import { isLate, isPausedAt, type Skip, skip } from '../runs/admission.ts';
+import { saveStanding, warnIfOverdue } from '../runs/results.ts';
+import { advanceRun, advanceRunsOf, requestRun } from '../runs/runs.ts';
 import { dueTimes } from '../schedule/due-times.ts';
-import type { StoredRoutine } from '../store/state.ts';
-import { skip } from '../runs/admission.ts';
-import { type CatchUp, MISSED_ONE, COUNT_CAP, decideCatchUp, missedInWords } from './catch-up.ts';
-import { latestDueWith, nextOf, soonestOf } from '../routines/cursor.ts';
-import { movedPast, timetableOf } from '../routines/next-time.ts';
-import { requireActiveRoutine } from '../routines/routines.ts';
-import { admitRun } from '../routines/run-start.ts';
-import { endRun, newRun, openRunsOf, withdrawRun } from '../routines/runs.ts';
+import { latestDueWith, localDate, nextOf, startOfNextDay } from '../schedule/place.ts';
+import type { Timetable } from '../schedule/timetable.ts';
+import type { Contain } from '../store/commits.ts';
+import type { RunEnding, StoredRoutine } from '../store/shapes.ts';
+import type { Commit, Stored } from '../store/store.ts';
 
-function recordMissed(
-  context: Context,
+/** Enough to know that the missed times, which may be all but the latest, are more than the limit. */
+export const COUNT_CAP = LIMITS.missedCount + 2;
+/** Enough to know that a routine has lost several days. */
+const DAYS_NAMED = 4;
+
+/** Why times are passing with nothing done, when that is not for sleep or a closed app. */
+export interface Stall {
+  since: number;
+  cause: string;
+}
+
+/** For `count` times from `first` on. */
+export function missedTimes(count: number, first: number, stall: Stall | undefined): Skip {
+  const most = LIMITS.missedCount;
+  const times =
+    count === 1
+      ? 'This time'
+      : `${count > most ? 'More than ' : ''}${Math.min(count, most).toLocaleString('en')} times`;
+  const away = 'Routines was not running or the computer was asleep';
+  const unsaved = stall && `Routines could not save to its disk (${stall.cause})`;
+  const why = !stall ? away : isLate(first, stall.since) ? `${away}, and then while ${unsaved}` : unsaved;
+  return {
+    ...skip('missed', `${times} passed while ${why}.`),
+    missedCount: Math.min(count, most),
+    ...(count > most && { missedMore: true }),
+  };
+}
+
+/** The first few days on which times fell, and the last, but for those that would have been skipped anyway. */
+function daysLost(
+  stored: Stored,
   routine: StoredRoutine,
-  { at, count }: NonNullable<CatchUp['missed']>,
-): void {
-  endRun(context, newRun(context, routine, at, 'schedule'), {
-    status: 'skipped',
-    reason: 'missed',
-    detail: missedInWords(count),
-    missedCount: Math.min(count, LIMITS.missedCount),
-    ...(count > LIMITS.missedCount && { missedMore: true }),
+  timetable: Timetable,
+  first: number,
+  last: number,
+): string[] {
+  if (stored.bots.get(routine.botId)?.paused) return [];
+  const zone = stored.zones.get(routine.timeZone);
+  const times = [first];
+  for (let time: number | undefined = first; times.length < DAYS_NAMED; times.push(time)) {
+    time = timetable.next(startOfNextDay(time, zone) - 1);
+    if (time === undefined || time > last) break;
+  }
+  return [...times, last]
+    .filter((time) => !isPausedAt(stored.settings().pausedUntil, time))
+    .map((time) => localDate(time, zone))
+    .filter((day) => !routine.skipDates.includes(day));
+}
+
+export interface Firing {
+  stall?: Stall | undefined;
+  /** How the latest time ends in place of running. */
+  decided?: RunEnding;
+}
+
+/** Of the times that are due, only the latest may run. The others share one record. */
+export function fireRoutine(commit: Commit, routine: StoredRoutine, { stall, decided }: Firing): void {
+  const now = commit.now();
+  const state = stateOf(commit, routine);
+  const [first, timetable] = [nextOf(state), timetableOf(commit, routine, state)];
+  const { latest, previous, count } = dueTimes(timetable, first, now, COUNT_CAP);
+  const late = isLate(latest, now);
+  const runsLatest = !late || routine.missed === 'run_once' || (state.skipNext && count === 1);
+  const lastMissed = runsLatest ? previous : latest;
+  const days = lastMissed === undefined ? [] : daysLost(commit, routine, timetable, first, lastMissed);
+
+  const used = {
+    latestDue: latestDueWith(state, latest),
+    ...(state.skipNext && { skipNext: false, skipUsedAt: now }),
+  };
+  saveStanding(commit, routine, movedPast(commit, routine, { ...state, ...used }, now));
+  advanceRunsOf(commit, routine.id, { type: 'later_time_came', missed: missedTimes(1, first, undefined) });
+  if (lastMissed !== undefined) {
+    const missed = missedTimes(runsLatest ? count - 1 : count, first, stall);
+    requestRun(commit, { routine, cause: { kind: 'schedule' }, at: lastMissed, decided: missed, days });
+  }
+  if (!runsLatest) return;
+  const chosen = state.skipNext && count === 1 ? skip('skip_next', 'You chose to skip this one.') : undefined;
+  requestRun(commit, {
+    routine,
+    cause: { kind: late ? 'catch_up' : 'schedule' },
+    at: latest,
+    decided: chosen ?? decided,
   });
 }
 
-/** Gives every time that is due its record, and moves each routine on, all in the same commit. */
-export function fireDueRoutines(context: Context, begin = admitRun): void {
-  const { live, clock } = context;
-  const now = clock.now();
-  if (soonestOf(live.routines.all()) > now) return;
-  const due = live.routines.all().filter((routine) => nextOf(routine) <= now);
-  for (const routine of due.sort((a, b) => nextOf(a) - nextOf(b))) {
-    const times = dueTimes(timetableOf(context, routine), nextOf(routine), now, COUNT_CAP);
-    const { missed, run } = decideCatchUp(times, now, routine.missed);
-    const latestDue = latestDueWith(routine, times.latest);
-    const moved = live.routines.put(movedPast(context, { ...routine, latestDue, skipNext: false }, now));
-    // Only the latest may run, and a catch-up that still waits for a wake is no longer that.
-    for (const open of openRunsOf(context, routine.id))
-      if (open.hold?.for === 'wake') withdrawRun(context, open, MISSED_ONE);
-    if (missed) recordMissed(context, routine, missed);
-    if (!run) continue;
-    const record = newRun(context, routine, run.at, run.trigger);
-    if (routine.skipNext && !missed)
-      endRun(context, record, skip('skip_next', 'You chose to skip this one.'));
-    else begin(context, moved, record);
+/** The times come before the retries, since a later time ends a run that still waits for one. */
+export function fireDueRoutines(commit: Commit, contain: Contain, firing: Firing): void {
+  for (const id of commit.routineStates.ids('next <= ? ORDER BY next, id', commit.now())) {
+    const routine = commit.routines.get(id);
+    if (routine) contain(id, () => fireRoutine(commit, routine, firing));
+  }
+  for (const id of commit.runs.ids('retry_at <= ? ORDER BY retry_at, id', commit.now()))
+    contain(id, () => advanceRun(commit, id, { type: 'retry_due' }));
+}
+
+export function warnOfOverdue(commit: Commit, contain: Contain): void {
+  for (const id of commit.routineStates.ids('overdue_at <= ?', commit.now())) {
+    const routine = commit.routines.get(id);
+    if (routine) contain(id, () => warnIfOverdue(commit, routine));
   }
 }
 
-export function runNow(context: Context, id: string): Run {
-  const routine = requireActiveRoutine(context, id);
-  const bot = requireBot(context, routine.botId, 'botId');
-  if (bot.paused) throw new Refusal('conflict', `${bot.name} is paused. Resume it to run “${routine.name}”.`);
-  return admitRun(context, routine, newRun(context, routine, context.clock.now(), 'manual'));
+/** The soonest time of any routine, retry or deferred action, but for those that are `stuck` on a fault. */
+export function nextDueAt({ sql }: Pick<Stored, 'sql'>, stuck: ReadonlySet<string>): number {
+  const columns = { routineStates: 'next', runs: 'retry_at', actions: 'next' };
+  const soonest = Object.entries(columns).map(([table, at]) =>
+    sql
+      .select(
+        `SELECT id, ${at} AS at FROM ${table} WHERE ${at} NOT NULL ORDER BY ${at} LIMIT ?`,
+        stuck.size + 1,
+      )
+      .find(({ id }) => !stuck.has(String(id))),
+  );
+  return Math.min(...soonest.map((row) => Number(row?.at ?? Infinity)));
 }

@@ -1,23 +1,19 @@
-import { isOpen } from '../../src-shared/ended.ts';
-import { createFirstBots } from '../bots/bots.ts';
+/** A start makes what the last owner left, however it stopped, true again. So does a database that had to be rebuilt. */
 import { endMessage } from '../bots/conversation.ts';
-import type { ProcessTree } from '../host/processes/process-root.ts';
-import { stoppedBy } from '../bots/turn-ending.ts';
-import { counted } from '../text/counted.ts';
-import type { Context } from '../context.ts';
-import { endFiring, fireDueActions, newFiring } from './deferred/firing.ts';
-import { tellOwner } from '../delivery/notices.ts';
-import { tooLate } from '../runs/admission.ts';
-import { isLate, MISSED_ONE } from './catch-up.ts';
-import { latestDueWith, nextOf } from '../routines/cursor.ts';
-import { GATE_INTERRUPTED } from '../routines/holds.ts';
-import { movedPast } from '../routines/next-time.ts';
-import { followMessages } from '../routines/run-progress.ts';
-import { endRun, openRunsOf, withdrawRun } from '../routines/runs.ts';
-import { fireDueRoutines } from './due-routines.ts';
-import type { Storage } from '../store/storage.ts';
-import { renamedForSecrets } from '../transfer/rename-stored.ts';
-import { applyZoneRules, noticeClockSetBack } from './clock-changes.ts';
+import type { Courier } from '../bots/courier.ts';
+import { raiseNotice } from '../delivery/notices.ts';
+import { movedPast, saveState, stateOf } from '../routines/routine-state.ts';
+import { isScheduled } from '../runs/admission.ts';
+import { endFiring } from '../runs/messages.ts';
+import { abandonRun, advanceRun, openRunsOf } from '../runs/runs.ts';
+import { latestDueWith, nextOf } from '../schedule/place.ts';
+import type { Contain } from '../store/commits.ts';
+import { byId } from '../store/records.ts';
+import type { StoredRun } from '../store/shapes.ts';
+import { type Commit, folderStateOf, type Stored } from '../store/store.ts';
+import { applyZoneRules, withdrawLateMessages } from './clock-changes.ts';
+import { type ActionRunner, fireDueActions, newFiring } from './due-actions.ts';
+import { fireDueRoutines, missedTimes } from './due-routines.ts';
 
 const MAY_HAVE_RUN = {
   status: 'failed',
@@ -25,133 +21,119 @@ const MAY_HAVE_RUN = {
   detail: 'Its record was lost with a damaged file. It may have run, so it was not run again.',
 } as const;
 
-/** The process trees of turns, gates and warm agents that were running when the last owner died. */
-export function treesLeftBehind({ live }: Context): ProcessTree[] {
-  const turns = live.messages
-    .all()
-    .filter(({ status, botId }) => status === 'running' && live.bots.get(botId)?.runtime.kind !== 'reminder')
-    .map(({ id, turn }) => ({ mark: id, root: turn.process }));
-  const gates = live.runs
-    .all()
-    .filter((run) => isOpen(run) && run.hold?.for === 'gate')
-    .map(({ id, routineId }) => ({ mark: id, root: live.routines.get(routineId)?.gateProcess }));
-  const agents = live.bots.all().flatMap(({ agentProcess }) => agentProcess ?? []);
-  return [...turns, ...gates, ...agents];
+/** The marks in the environment of the turns and gates that were running when the last owner died. */
+export function marksLeftBehind({ messages, runs, bots }: Stored): string[] {
+  const turns = messages
+    .where("open_status = 'running'")
+    .filter(({ botId }) => bots.get(botId)?.runtime.kind !== 'reminder');
+  return [...turns.map(({ id }) => id), ...runs.ids("open_phase = 'gate'")];
 }
 
-/** The copy can be behind. What history holds has happened, and whatever else was about to happen may have. */
-function reconcileCopy(context: Context): void {
-  const { live, ledgers, clock } = context;
-  ledgers.dropOvertaken();
-  for (const message of live.messages.all())
-    if (message.status === 'pending') endMessage(context, message, MAY_HAVE_RUN);
-  for (const run of live.runs.all().filter(isOpen))
-    if (run.messageId === undefined || run.hold) endRun(context, run, MAY_HAVE_RUN);
-  for (const stale of live.routines.all().filter((routine) => nextOf(routine) <= clock.now())) {
-    const recorded = ledgers.runs
-      .between(stale.id, nextOf(stale), clock.now())
-      .filter(({ trigger }) => trigger !== 'manual');
-    const latest = recorded.reduce((max, run) => Math.max(max, Date.parse(run.scheduledFor)), -Infinity);
-    if (recorded.length === 0) continue;
-    live.routines.put(movedPast(context, { ...stale, latestDue: latestDueWith(stale, latest) }, latest));
-  }
-  fireDueRoutines(context, (_context, _routine, run) => endRun(context, run, MAY_HAVE_RUN));
-  fireDueActions(context, (action, firing) => {
-    const at = Date.parse(firing.at);
-    if (ledgers.firings.between(action.id, at, at).length === 0)
-      endFiring(context, firing, { status: 'failed', detail: MAY_HAVE_RUN.detail });
-  });
+function openRunsNewestFirst({ runs }: Pick<Stored, 'runs'>): StoredRun[] {
+  return runs.where('open_phase NOT NULL').sort((a, b) => byId(b, a));
 }
 
-/** Mends what refers to a record that was set aside as damaged. */
-function mendOrphans(context: Context): void {
-  const { live } = context;
-  const botless = live.routines.all().filter(({ botId, next }) => next !== null && !live.bots.get(botId));
-  for (const routine of botless)
-    live.routines.put({ ...routine, enabled: false, turnedOffBy: 'itself', next: null });
-  if (botless.length > 0) {
-    tellOwner(context, {
-      summary: `${counted(botless.length, 'routine')} turned off`,
-      body: 'Their bot could not be read. Choose another bot for each, and turn it on again.',
-    });
+/** Ends what refers to a record that is gone, and what is open by its columns but cannot be read. */
+function endOrphans(commit: Commit, contain: Contain): void {
+  for (const id of commit.runs.ids('open_phase NOT NULL'))
+    if (!commit.runs.get(id))
+      commit.sql.run(
+        "UPDATE runs SET open_phase = NULL, retry_at = NULL, status = 'failed' WHERE id = ?",
+        id,
+      );
+  for (const id of commit.messages.ids('open_status NOT NULL')) {
+    const message = commit.messages.get(id);
+    if (!message) commit.sql.run('UPDATE messages SET open_status = NULL WHERE id = ?', id);
+    else if (
+      !commit.bots.get(message.botId) ||
+      (message.status === 'pending' && message.runId && !commit.runs.get(message.runId))
+    )
+      endMessage(commit, message, MAY_HAVE_RUN);
   }
-  for (const message of live.messages.all().filter(isOpen)) {
-    if (!live.bots.get(message.botId)) endMessage(context, message, MAY_HAVE_RUN);
+  for (const run of openRunsNewestFirst(commit)) {
+    const { phase } = run;
+    const hasMessage =
+      !('messageId' in phase) ||
+      commit.messages.count('id = ? AND open_status NOT NULL', phase.messageId) > 0;
+    if (!hasMessage || !commit.bots.get(commit.routines.get(run.routineId)?.botId))
+      contain(run.id, () => abandonRun(commit, run, MAY_HAVE_RUN));
   }
-  for (const run of live.runs.all().filter(isOpen)) {
-    const botId = live.routines.get(run.routineId)?.botId ?? '';
-    const whole =
-      run.messageId === undefined || run.hold ? live.bots.get(botId) : live.messages.get(run.messageId);
-    if (!whole) endRun(context, run, MAY_HAVE_RUN);
-  }
+  for (const id of commit.routineStates.ids('true'))
+    if (!commit.routines.get(id)) commit.routineStates.delete(id);
 }
 
-/** Before any run is recorded, since a name goes to the log and the webhook. */
-function takeSecretsOutOfNames(context: Context): void {
-  const { routines, bots } = context.live;
-  const { renamed, notice } = renamedForSecrets(
-    routines.all(),
-    ({ botId }) => bots.get(botId)?.runtime.kind ?? 'shell',
-  );
-  for (const routine of renamed) routines.put(routine);
-  if (renamed.length > 0) tellOwner(context, notice);
+/** Tells of what was found wrong with the files, and mends what that left loose. */
+export function mendDamage(commit: Commit, contain: Contain): void {
+  const { damage = [], ...folder } = folderStateOf(commit);
+  for (const notice of damage) raiseNotice(commit, notice);
+  if (damage.length > 0) commit.folder.put(folder);
+  endOrphans(commit, contain);
+  applyZoneRules(commit, contain);
 }
 
-function failInterrupted(context: Context): void {
-  const { live } = context;
-  for (const message of live.messages.all()) {
-    if (message.status === 'running') endMessage(context, message, stoppedBy('app_stopped', message));
+/** What is on record has happened, and whatever else was about to happen may have. */
+function failWhatMayHaveRun(commit: Commit, contain: Contain, runner: ActionRunner): void {
+  const now = commit.now();
+  for (const run of openRunsNewestFirst(commit))
+    if (run.phase.is !== 'running') contain(run.id, () => abandonRun(commit, run, MAY_HAVE_RUN));
+  for (const message of commit.messages.where("open_status = 'pending'"))
+    endMessage(commit, message, MAY_HAVE_RUN);
+  for (const id of commit.routineStates.ids('next <= ?', now)) {
+    const routine = commit.routines.get(id);
+    const state = routine && stateOf(commit, routine);
+    const recorded =
+      state &&
+      commit.runs
+        .where('parent = ? AND at BETWEEN ? AND ? ORDER BY at', id, nextOf(state), now)
+        .findLast(isScheduled);
+    if (!routine || !state || !recorded) continue;
+    const latest = Date.parse(recorded.scheduledFor);
+    saveState(
+      commit,
+      routine,
+      movedPast(commit, routine, { ...state, latestDue: latestDueWith(state, latest) }, latest),
+    );
   }
-  followMessages(context);
-  for (const run of live.runs.all().filter(isOpen))
-    if (run.hold?.for === 'gate') endRun(context, run, GATE_INTERRUPTED);
-  for (const firing of live.firings.all().filter(isOpen)) {
-    if (live.messages.get(firing.messageId ?? '')) continue;
-    endFiring(context, firing, {
-      status: 'failed',
-      detail: 'Routines stopped before it was known how this ended.',
-    });
-  }
+  for (const action of commit.actions.where('next <= ?', now))
+    if (action.one_shot && commit.firings.count('parent = ? AND at = ?', action.id, nextOf(action)) > 0)
+      commit.actions.delete(action.id);
+  fireDueRoutines(commit, contain, { decided: MAY_HAVE_RUN });
+  fireDueActions(commit, contain, runner, { decided: MAY_HAVE_RUN });
+  commit.folder.put({ ...folderStateOf(commit), behind: undefined });
 }
 
-/** What was stored and had not begun is delivered, unless it has become a missed time in the meantime. */
-function skipOvertaken(context: Context): void {
-  const now = context.clock.now();
-  for (const run of context.live.runs.all().filter(isOpen)) {
-    const routine = context.live.routines.get(run.routineId);
-    if (!routine || run.trigger === 'manual') continue;
-    const laterHasCome =
-      nextOf(routine) <= now ||
-      openRunsOf(context, routine.id).some(({ id, trigger }) => id > run.id && trigger !== 'manual');
-    const isMissed =
-      laterHasCome ||
-      (routine.missed === 'skip' && !run.startedAt && isLate(Date.parse(run.scheduledFor), now));
-    const ending = isMissed ? MISSED_ONE : tooLate(routine, run.scheduledFor, now);
-    if (ending) withdrawRun(context, run, ending);
-  }
-}
-
-function dropUnpersisted(context: Context): void {
-  for (const action of context.live.actions.all()) {
-    context.live.actions.delete(action.id);
+function dropUnpersisted(commit: Commit): void {
+  for (const action of commit.actions.where('true')) {
+    commit.actions.delete(action.id);
     const detail = 'Dropped at the restart, because the setting persist_schedule is off.';
-    endFiring(context, newFiring(context, action, nextOf(action)), { status: 'cancelled', detail });
+    endFiring(commit, newFiring(commit, action, nextOf(action)), { status: 'cancelled', detail });
   }
 }
 
-/** Inside the first commit: makes the state that the last owner left, however it stopped, true again. */
+/** Inside the first commit, after `mendDamage` and the check of the clock. */
 export function recoverAtStart(
-  context: Context,
-  { restored, damage }: Pick<Storage, 'restored' | 'damage'>,
+  commit: Commit,
+  contain: Contain,
+  courier: Pick<Courier, 'failInterrupted'>,
+  runner: ActionRunner,
 ): void {
-  for (const notice of damage) tellOwner(context, notice);
-  takeSecretsOutOfNames(context);
-  mendOrphans(context);
-  if (context.live.bots.size === 0) createFirstBots(context);
-  applyZoneRules(context);
-  noticeClockSetBack(context);
-  if (restored) reconcileCopy(context);
-  failInterrupted(context);
-  skipOvertaken(context);
-  if (!context.live.settings.get().persist_schedule) dropUnpersisted(context);
+  if (folderStateOf(commit).behind) failWhatMayHaveRun(commit, contain, runner);
+  for (const run of openRunsNewestFirst(commit)) {
+    const laterTimeCame =
+      commit.routineStates.count('id = ? AND next <= ?', run.routineId, commit.now()) > 0 ||
+      openRunsOf(commit, run.routineId).some((other) => other.id > run.id && isScheduled(other));
+    contain(run.id, () =>
+      advanceRun(commit, run.id, { type: 'restarted', laterTimeCame, missed: missedTimes(1, 0, undefined) }),
+    );
+  }
+  courier.failInterrupted(commit, contain);
+  withdrawLateMessages(commit);
+  for (const firing of commit.firings.where("status = 'running'")) {
+    if (commit.messages.count('id = ? AND open_status NOT NULL', firing.messageId ?? '') === 0)
+      endFiring(commit, firing, {
+        status: 'failed',
+        detail: 'Routines stopped before it was known how this ended.',
+      });
+  }
+  if (!commit.settings().persist_schedule) dropUnpersisted(commit);
 }

@@ -1,17 +1,36 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import manifest from '../../../package.json' with { type: 'json' };
-import { isOpen } from '../../../src-shared/ended.ts';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import type { Settings } from '../../../src-shared/settings.ts';
-import { DAY, MINUTE } from '../../host/durations.ts';
-import { soonestOf } from '../../routines/cursor.ts';
-import { pauseAll, resumeAll } from '../../routines/pause-all.ts';
+import type { Status } from '../../../src-shared/status.ts';
+import { followNewAddresses } from '../../delivery/outbox.ts';
+import { postToWebhook } from '../../delivery/webhook.ts';
+import type { Alarm } from '../../host/alarm.ts';
+import { DAY, durationInWords, MINUTE } from '../../host/durations.ts';
+import type { LoginItem, Notifier } from '../../host/ports.ts';
+import { presentNotice, presentSettings } from '../../queries/present.ts';
+import { isLate } from '../../runs/admission.ts';
+import { pauseAll } from '../../runs/operations.ts';
 import { formatInstant } from '../../schedule/instants.ts';
-import { byId } from '../../store/table.ts';
-import { type Applied, type Desk, type Handlers, NOTHING_TO_SAY } from './handler.ts';
+import { historyBytes } from '../../store/retention.ts';
+import { type Applied, type Handlers, NOTHING_TO_SAY } from './handler.ts';
 
 const TEN_YEARS = 3653 * DAY;
 const ZONES_AT_ONCE = 20;
+
+interface Needs {
+  about: Pick<Status, 'owner' | 'home' | 'startedAt'>;
+  storageFault(this: void): string | null;
+  /** The login shell's. */
+  environment(this: void): Promise<NodeJS.ProcessEnv>;
+  loginItem?: LoginItem | undefined;
+  notifier: Notifier;
+  alarm: Pick<Alarm, 'after'>;
+}
+
+const WITH_SETTINGS: Applied<{ settings: Settings }> = {
+  reply: (stored) => ({ settings: presentSettings(stored) }),
+};
 
 function failingAs(what: string): (cause: unknown) => never {
   return (cause) => {
@@ -19,101 +38,139 @@ function failingAs(what: string): (cause: unknown) => never {
   };
 }
 
-function replyWithSettings({ live }: Desk): Applied<{ settings: Settings }> {
-  return { reply: () => ({ settings: live.settings.get() }) };
-}
-
-export const appHandlers: Handlers<'app' | 'settings' | 'zones' | 'notices' | 'notifications'> = {
-  'app.status': ({ about, live, clock, zones, keeper }) => {
-    const next = soonestOf(live.routines.all());
-    return {
-      version: manifest.version,
-      ...about,
-      pid: process.pid,
-      now: formatInstant(clock.now()),
-      timeZone: zones.computer().name,
-      zoneData: zones.data(),
-      routines: live.routines.all().filter((routine) => routine.next !== null).length,
-      openRuns: live.runs.all().filter(isOpen).length,
-      deferredActions: live.actions.size,
-      nextRunAt: next === Infinity ? null : formatInstant(next),
-      storageFault: keeper.fault,
-    };
-  },
-  'app.getStartAtLogin': async ({ loginItem }) => ({
-    available: loginItem !== undefined,
-    enabled: (await loginItem?.isEnabled()) ?? false,
-  }),
-  'app.setStartAtLogin': ({ loginItem }, { enabled }) => {
-    if (!loginItem)
-      throw new Refusal(
-        'conflict',
-        'Only the app can start at login. Start the daemon from a service manager such as systemd.',
+export function appHandlers({
+  about,
+  storageFault,
+  environment,
+  loginItem,
+  notifier,
+  alarm,
+}: Needs): Handlers<'app' | 'doctor' | 'settings' | 'zones' | 'notices' | 'notifications'> {
+  return {
+    'app.status': (stored) => {
+      const { sql, zones, runs, actions } = stored;
+      const [on] = sql.select(
+        'SELECT count(*) AS count, min(next) AS next FROM routineStates WHERE next NOT NULL',
       );
-    return {
-      ...NOTHING_TO_SAY,
-      effect: () => loginItem.setEnabled(enabled).catch(failingAs('Start at login could not be changed')),
-    };
-  },
+      return {
+        version: manifest.version,
+        ...about,
+        pid: process.pid,
+        now: formatInstant(stored.now()),
+        timeZone: zones.computer().name,
+        zoneData: zones.data(),
+        routines: Number(on?.count),
+        openRuns: runs.count('open_phase NOT NULL'),
+        deferredActions: actions.count(),
+        nextRunAt: typeof on?.next === 'number' ? formatInstant(on.next) : null,
+        storageFault: storageFault(),
+        historyBytes: historyBytes(stored),
+      };
+    },
+    'app.getStartAtLogin': async () => ({
+      available: loginItem !== undefined,
+      enabled: (await loginItem?.isEnabled()) ?? false,
+    }),
+    'app.setStartAtLogin': (_commit, { enabled }) => {
+      if (!loginItem)
+        throw new Refusal(
+          'conflict',
+          'Only the app can start at login. Start the daemon from a service manager such as systemd.',
+        );
+      return {
+        ...NOTHING_TO_SAY,
+        effect: () => loginItem.setEnabled(enabled).catch(failingAs('Start at login could not be changed')),
+      };
+    },
 
-  'app.pause': (desk, { until }) => {
-    pauseAll(desk, until);
-    return replyWithSettings(desk);
-  },
-  'app.resume': (desk) => {
-    resumeAll(desk);
-    return replyWithSettings(desk);
-  },
-  'app.testWebhook': ({ live, webhook }) => {
-    const { webhookUrl } = live.settings.get();
-    if (webhookUrl === null) throw new Refusal('conflict', 'No webhook is set. Set webhookUrl first.');
-    const notice = {
-      event: 'test',
-      summary: 'Routines can reach you',
-      body: 'This is a test of the webhook.',
-    } as const;
-    return {
-      ...NOTHING_TO_SAY,
-      effect: () => webhook.post(webhookUrl, notice).catch(failingAs('The webhook failed')),
-    };
-  },
+    'app.pause': (commit, { until }) => {
+      pauseAll(commit, until);
+      return WITH_SETTINGS;
+    },
+    'app.resume': (commit) => {
+      commit.setSettings({ ...commit.settings(), pausedUntil: null });
+      return WITH_SETTINGS;
+    },
+    'app.testWebhook': (commit) => {
+      const { webhookUrl } = commit.settings();
+      if (webhookUrl === null) throw new Refusal('conflict', 'No webhook is set. Set webhookUrl first.');
+      const post = {
+        event: 'test',
+        summary: 'Routines can reach you',
+        body: 'This is a test of the webhook.',
+        at: formatInstant(commit.now()),
+      } as const;
+      const effect = async (): Promise<void> => {
+        const failure = await postToWebhook(webhookUrl, post, alarm);
+        if (failure) failingAs('The webhook failed')(failure.why);
+      };
+      return { ...NOTHING_TO_SAY, effect };
+    },
+    'doctor.check': async ({ zones, now, bots, settings }) => {
+      const { checkSetUp } = await import('../../doctor/checks.ts');
+      const running = { owner: about.owner, storageFault: storageFault(), loginItem, environment };
+      return {
+        checks: await checkSetUp({
+          home: about.home,
+          zones,
+          now: now(),
+          bots: bots.all(),
+          settings: settings(),
+          running,
+        }),
+      };
+    },
 
-  'settings.get': (desk) => replyWithSettings(desk).reply(),
-  'settings.update': (desk, changes) => {
-    desk.live.settings.set({ ...desk.live.settings.get(), ...changes });
-    return replyWithSettings(desk);
-  },
+    'settings.get': WITH_SETTINGS.reply,
+    'settings.update': (commit, changes) => {
+      const before = commit.settings();
+      const after = { ...before, ...changes };
+      commit.setSettings(after);
+      if (after.webhookUrl !== before.webhookUrl || after.webhookFailureUrl !== before.webhookFailureUrl)
+        followNewAddresses(commit);
+      return WITH_SETTINGS;
+    },
 
-  'zones.list': async ({ zones, clock }) => {
-    const listed = [];
-    for (const [index, name] of zones.names().entries()) {
-      // The first call reads hundreds of files, which must hold up neither a due time nor a keystroke.
-      if (index % ZONES_AT_ONCE === 0) await nextTurn();
-      listed.push({ name, offsetMinutes: zones.get(name).offsetAt(clock.now()) / MINUTE });
-    }
-    return { zones: listed };
-  },
-  'zones.offsets': ({ zones, clock }, { timeZone }) => {
-    const zone = timeZone === undefined ? zones.computer() : zones.get(timeZone);
-    const from = Math.max(0, clock.now() - TEN_YEARS);
-    const changes = [
-      { at: from, offset: zone.offsetAt(from) },
-      ...zone.changesBetween(from, clock.now() + TEN_YEARS),
-    ];
-    return {
-      timeZone: zone.name,
-      ...(timeZone === undefined && { problem: zones.computer().problem }),
-      offsets: changes.map(({ at, offset }) => ({ from: formatInstant(at), offsetMinutes: offset / MINUTE })),
-    };
-  },
+    'zones.list': async ({ zones, now }) => {
+      const listed = [];
+      for (const [index, name] of zones.names().entries()) {
+        // The first call reads hundreds of files, which must hold up neither a due time nor a keystroke.
+        if (index % ZONES_AT_ONCE === 0) await nextTurn();
+        listed.push({ name, offsetMinutes: zones.get(name).offsetAt(now()) / MINUTE });
+      }
+      return { zones: listed };
+    },
+    'zones.offsets': ({ zones, now }, { timeZone }) => {
+      const zone = timeZone === undefined ? zones.computer() : zones.get(timeZone);
+      const from = Math.max(0, now() - TEN_YEARS);
+      const changes = [
+        { at: from, offset: zone.offsetAt(from) },
+        ...zone.changesBetween(from, now() + TEN_YEARS),
+      ];
+      return {
+        timeZone: zone.name,
+        ...(timeZone === undefined && { problem: zones.computer().problem }),
+        offsets: changes.map(({ at, offset }) => ({
+          from: formatInstant(at),
+          offsetMinutes: offset / MINUTE,
+        })),
+      };
+    },
 
-  'notices.list': ({ live }) => ({ notices: live.notices.all().toSorted(byId).reverse() }),
-  'notices.dismiss': ({ live }, { id }) => {
-    live.notices.delete(id);
-    return NOTHING_TO_SAY;
-  },
-  'notifications.send': ({ notifier }, notification) => ({
-    ...NOTHING_TO_SAY,
-    effect: () => notifier.show(notification).catch(failingAs('The notification could not be shown')),
-  }),
-};
+    'notices.list': ({ notices }) => ({ notices: notices.where('true ORDER BY id DESC').map(presentNotice) }),
+    'notices.dismiss': ({ notices }, { id }) => {
+      notices.delete(id);
+      return NOTHING_TO_SAY;
+    },
+    'notifications.send': ({ now }, notification, { deferred }) => {
+      const late = deferred && isLate(deferred.at, now()) && `(${durationInWords(now() - deferred.at)} late)`;
+      const shown = late
+        ? { ...notification, body: [late, notification.body].filter(Boolean).join(' ') }
+        : notification;
+      return {
+        ...NOTHING_TO_SAY,
+        effect: () => notifier.show(shown).catch(failingAs('The notification could not be shown')),
+      };
+    },
+  };
+}

@@ -3,96 +3,106 @@ import { hasEnded } from '../../../src-shared/ended.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import type { Message } from '../../../src-shared/message.ts';
-import { createBot, presentBot, requireActiveBot, requireBot, updateBot } from '../../bots/bots.ts';
-import { endMessage, postMessage, requireMessage } from '../../bots/conversation.ts';
-import { tellOfLevelChange } from '../../bots/permissions/outside-changes.ts';
-import { archiveBot, restoreBot, setBotPaused } from '../../routines/bot-changes.ts';
-import { byId } from '../../store/table.ts';
-import { type Applied, type Desk, type Handlers, pageOf, stopTurn } from './handler.ts';
+import { createBot, requireActiveBot, requireBot, updateBot } from '../../bots/bots.ts';
+import { pageOfOutput, postMessage, requireMessage } from '../../bots/conversation.ts';
+import type { Courier } from '../../bots/courier.ts';
+import type { OwnFolders } from '../../bots/own-folder.ts';
+import { tellOfLevelChange } from '../../bots/permissions/levels.ts';
+import type { Permissions } from '../../bots/permissions/permissions.ts';
+import { presentBot } from '../../queries/present.ts';
+import { endNoticesOfLimits } from '../../runs/budget.ts';
+import { withdrawMessage } from '../../runs/messages.ts';
+import { archiveBot, restoreBot, setBotPaused } from '../../runs/operations.ts';
+import { type Applied, type Handlers, pageOf, stopTurn } from './handler.ts';
 
-function replyWithBot(desk: Desk, id: string): Applied<{ bot: Bot }> {
-  return { reply: () => ({ bot: presentBot(requireBot(desk, id)) }) };
+interface Needs {
+  courier: Courier;
+  permissions: Permissions;
+  ownFolders: OwnFolders;
 }
 
-function replyWithMessage(desk: Desk, id: string): Applied<{ message: Message }> {
-  return { reply: () => ({ message: desk.courier.present(requireMessage(desk, id)) }) };
+function replyWithBot(id: string): Applied<{ bot: Bot }> {
+  return { reply: (stored) => ({ bot: presentBot(stored, requireBot(stored, id)) }) };
 }
 
-export const botHandlers: Handlers<'bots' | 'messages'> = {
-  'bots.list': ({ live }, { archived = false }, { botId }) => ({
-    bots: live.bots
-      .all()
-      .filter((bot) => (botId ? bot.id === botId : bot.archived === archived))
-      .sort(byId)
-      .map(presentBot),
-  }),
-  'bots.create': (desk, fields, { door }) => {
-    desk.keeper.requireRoom();
-    const bot = createBot(desk, fields);
-    if (door !== 'window') tellOfLevelChange(desk, undefined, bot);
-    return replyWithBot(desk, bot.id);
-  },
-  'bots.update': (desk, { id, ...changes }, { door }) => {
-    const before = requireBot(desk, id);
-    const after = updateBot(desk, id, changes);
-    if (door !== 'window') tellOfLevelChange(desk, before, after);
-    return replyWithBot(desk, id);
-  },
-  'bots.startAfresh': (desk, { id }) => {
-    const bot = requireActiveBot(desk, id);
-    if (bot.runtime.kind !== 'agent')
-      throw new Refusal(
-        'invalid_params',
-        `${bot.name} is no agent, so it has no context. Choose an agent.`,
-        'id',
-      );
-    desk.live.bots.put({ ...bot, startsAfresh: true });
-    return replyWithBot(desk, id);
-  },
-  'bots.setPaused': (desk, { id, paused }) => {
-    setBotPaused(desk, id, paused);
-    return replyWithBot(desk, id);
-  },
-  'bots.archive': (desk, { id }) => {
-    archiveBot(desk, id);
-    return replyWithBot(desk, id);
-  },
-  'bots.restore': (desk, { id }) => {
-    restoreBot(desk, id);
-    return replyWithBot(desk, id);
-  },
+export function botHandlers({ courier, permissions, ownFolders }: Needs): Handlers<'bots' | 'messages'> {
+  const replyWithMessage = (id: string): Applied<{ message: Message }> => ({
+    reply: (stored) => ({ message: courier.present(requireMessage(stored, id)) }),
+  });
 
-  'messages.send': (desk, { botId, text }) => {
-    const bot = requireActiveBot(desk, botId, 'botId');
-    desk.keeper.requireRoom();
-    const most = LIMITS.waitingMessagesPerBot;
-    const { messages } = desk.live;
-    if (
-      messages.countOf(botId) >= most &&
-      messages.of(botId).filter(({ status }) => status === 'pending').length >= most
-    ) {
-      throw new Refusal(
-        'too_large',
-        `${bot.name} already has ${most.toLocaleString('en')} messages waiting. Let it catch up first.`,
-      );
-    }
-    return replyWithMessage(desk, postMessage(desk, { botId, kind: 'owner', text }).id);
-  },
-  'messages.list': (desk, { botId, ...page }) => {
-    const messages = desk.ledgers.messages.page(pageOf(desk, requireBot(desk, botId, 'botId').id, page));
-    return { messages: messages.map((message) => desk.courier.present(message)) };
-  },
-  'messages.get': (desk, { id }) => replyWithMessage(desk, id).reply(),
-  'messages.cancel': (desk, { id }) => {
-    const message = requireMessage(desk, id);
-    if (hasEnded(message))
-      throw new Refusal(
-        'conflict',
-        `This message has already ended as ${message.status}, so there is nothing to cancel.`,
-      );
-    if (message.status === 'running')
-      return { ...replyWithMessage(desk, id), effect: () => stopTurn(desk, id) };
-    endMessage(desk, message, { status: 'cancelled', detail: 'Cancelled before it began.' });
-    return replyWithMessage(desk, id);
-  },
-};
+  return {
+    'bots.list': (stored, { archived = false }, { botId }) => ({
+      bots: stored.bots
+        .all()
+        .filter((bot) => (botId ? bot.id === botId : bot.archived === archived))
+        .map((bot) => presentBot(stored, bot)),
+    }),
+    'bots.create': (commit, fields, { door }) => {
+      const bot = createBot(commit, ownFolders, fields);
+      if (door !== 'window') tellOfLevelChange(commit, undefined, bot);
+      return replyWithBot(bot.id);
+    },
+    'bots.update': (commit, { id, ...changes }, { door }) => {
+      const before = requireBot(commit, id);
+      const after = updateBot(commit, ownFolders, id, changes);
+      permissions.followBot(commit, before, after);
+      endNoticesOfLimits(commit, { botId: id });
+      if (door !== 'window') tellOfLevelChange(commit, before, after);
+      return replyWithBot(id);
+    },
+    'bots.startAfresh': (commit, { id }) => {
+      const bot = requireActiveBot(commit, id);
+      if (bot.runtime.kind !== 'agent')
+        throw new Refusal(
+          'invalid_params',
+          `${bot.name} is no agent, so it has no context. Choose an agent.`,
+          'id',
+        );
+      commit.botStates.put({ ...commit.botStates.get(id), id, startsAfresh: true });
+      return replyWithBot(id);
+    },
+    'bots.setPaused': (commit, { id, paused }) => {
+      setBotPaused(commit, id, paused);
+      return replyWithBot(id);
+    },
+    'bots.archive': (commit, { id }) => {
+      archiveBot(commit, id);
+      return replyWithBot(id);
+    },
+    'bots.restore': (commit, { id }) => {
+      restoreBot(commit, id);
+      return replyWithBot(id);
+    },
+
+    'messages.send': (commit, { botId, text }) => {
+      const bot = requireActiveBot(commit, botId, 'botId');
+      const most = LIMITS.waitingMessagesPerBot;
+      if (commit.messages.count("parent = ? AND open_status = 'pending'", botId) >= most)
+        throw new Refusal(
+          'too_large',
+          `${bot.name} already has ${most.toLocaleString('en')} messages waiting. Let it catch up first.`,
+        );
+      return replyWithMessage(postMessage(commit, { botId, kind: 'owner', text }).id);
+    },
+    'messages.list': (stored, { botId, ...page }) => ({
+      messages: stored.messages
+        .page(pageOf(stored, requireBot(stored, botId, 'botId').id, page))
+        .map((message) => courier.present(message)),
+    }),
+    'messages.get': (stored, { id }) => replyWithMessage(id).reply(stored),
+    'messages.output': (stored, { id, from = 0, limit = LIMITS.outputPageChars }) =>
+      pageOfOutput(stored, requireMessage(stored, id).id, { from, most: limit }, courier.unsavedOf(id)),
+    'messages.cancel': (commit, { id }) => {
+      const message = requireMessage(commit, id);
+      if (hasEnded(message))
+        throw new Refusal(
+          'conflict',
+          `This message has already ended as ${message.status}, so there is nothing to cancel.`,
+        );
+      if (message.status === 'running')
+        return { ...replyWithMessage(id), effect: () => stopTurn(courier, id) };
+      withdrawMessage(commit, message, 'cancelled', 'Cancelled before it began.');
+      return replyWithMessage(id);
+    },
+  };
+}

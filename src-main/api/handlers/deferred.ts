@@ -1,28 +1,38 @@
-import { createAction } from '../../triggers/deferred/actions.ts';
-import { presentAction } from '../../triggers/deferred/present.ts';
-import { capped, isOwn } from '../bot-scope.ts';
-import { nextOf } from '../../routines/cursor.ts';
-import { byId } from '../../store/table.ts';
+import type { BotTokens } from '../../bots/permissions/bot-tokens.ts';
+import { presentAction, presentFiring } from '../../queries/present.ts';
+import { createAction, type Perform } from '../../triggers/actions.ts';
+import { runLateActionNow } from '../../triggers/due-actions.ts';
+import { spendAllowance } from '../bot-scope.ts';
 import { type Handlers, NOTHING_TO_SAY, pageOf } from './handler.ts';
 
-export const deferredHandlers: Handlers<'schedule'> = {
-  'schedule.create': (desk, draft, { botId }) => {
-    desk.keeper.requireRoom();
-    const { id } = capped(desk, botId, createAction(desk, desk.perform, draft, botId));
-    return { reply: () => ({ id }) };
-  },
-  'schedule.list': (desk, _params, { botId }) => ({
-    events: desk.live.actions
-      .all()
-      .filter((action) => !botId || isOwn(botId, action))
-      .sort((a, b) => nextOf(a) - nextOf(b) || byId(a, b))
-      .map((action) => presentAction(desk, action)),
-  }),
-  'schedule.delete': ({ live }, { id }) => {
-    live.actions.delete(id);
-    return NOTHING_TO_SAY;
-  },
-  'schedule.history': (desk, { id, ...page }) => ({
-    firings: desk.ledgers.firings.page(pageOf(desk, id, page)),
-  }),
-};
+export function deferredHandlers({
+  botTokens,
+  perform,
+}: {
+  botTokens: BotTokens;
+  perform: Perform;
+}): Handlers<'schedule'> {
+  return {
+    'schedule.create': (commit, draft, { botId }) => {
+      const { id } = createAction(commit, perform, draft, botId);
+      if (botId) spendAllowance(commit, botTokens, botId, id);
+      return { reply: () => ({ id }) };
+    },
+    'schedule.list': (stored, _params, { botId }) => ({
+      events: stored.actions
+        .where(`${botId ? 'created_by = ?' : 'true'} ORDER BY next, id`, ...(botId ? [botId] : []))
+        .map((action) => presentAction(stored, action)),
+    }),
+    'schedule.delete': ({ actions }, { id }) => {
+      actions.delete(id);
+      return NOTHING_TO_SAY;
+    },
+    'schedule.runNow': (commit, params) => {
+      const id = runLateActionNow(commit, params.id);
+      return { reply: () => ({ id }) };
+    },
+    'schedule.history': (stored, { id, ...page }) => ({
+      firings: stored.firings.page(pageOf(stored, id, page)).map(presentFiring),
+    }),
+  };
+}

@@ -1,29 +1,31 @@
 import { agendaDays } from '../../queries/agenda/days.ts';
 import { nextEntries } from '../../queries/agenda/next.ts';
-import { highlights } from '../../results/highlights.ts';
-import { summarySince } from '../../results/summary.ts';
-import { markRead } from '../../results/unread.ts';
-import { presentRoutine } from '../../routines/present.ts';
-import { requireRoutine } from '../../routines/routines.ts';
+import { presentRoutine } from '../../queries/present.ts';
+import { highlights, summarySince } from '../../queries/results.ts';
 import { searchOutput, searchRoutines } from '../../queries/search/search.ts';
+import { requireRoutine } from '../../routines/routine-state.ts';
+import { markRead } from '../../runs/results.ts';
 import { type Handlers, NOTHING_TO_SAY } from './handler.ts';
 
 export const overviewHandlers: Handlers<'agenda' | 'results' | 'search'> = {
-  'agenda.days': (desk, { from, days = 7, timeZone, perHour = 3, bands = 3 }) => {
-    const zone = timeZone === undefined ? desk.zones.computer() : desk.zones.get(timeZone);
-    return { days: agendaDays(desk, desk.history, from, days, { zone, perHour, bands }) };
+  'agenda.days': (stored, { from, days = 7, timeZone, perHour = 3, bands = 3 }) => {
+    const zone = timeZone === undefined ? stored.zones.computer() : stored.zones.get(timeZone);
+    return { days: agendaDays(stored, from, days, { zone, perHour, bands }) };
   },
-  'agenda.next': (desk, { count = 10 }) => ({ entries: nextEntries(desk, count) }),
+  'agenda.next': (stored, { count = 10 }) => ({ entries: nextEntries(stored, count) }),
 
-  'results.highlights': (desk) => ({
-    routines: highlights(desk).map((routine) => presentRoutine(desk, routine)),
+  'results.highlights': (stored) => ({
+    routines: highlights(stored).map((routine) => presentRoutine(stored, routine)),
   }),
-  'results.summary': (desk, { since }) => summarySince(desk, desk.history, Date.parse(since)),
-  'results.markRead': (desk, { routineId }) => {
-    markRead(desk, routineId === undefined ? desk.live.routines.all() : [requireRoutine(desk, routineId)]);
+  'results.summary': (stored, { since }) => summarySince(stored, Date.parse(since)),
+  'results.markRead': (commit, { routineId }) => {
+    for (const routine of routineId === undefined
+      ? commit.routines.all()
+      : [requireRoutine(commit, routineId)])
+      markRead(commit, routine);
     return NOTHING_TO_SAY;
   },
 
-  'search.routines': (desk, { query, limit = 20 }) => searchRoutines(desk, query, limit),
-  'search.output': (desk, { query, from }) => searchOutput(desk, desk.history, query, from),
+  'search.routines': (stored, { query, limit = 20 }) => searchRoutines(stored, query, limit),
+  'search.output': (stored, { query, from }) => searchOutput(stored, query, from),
 };

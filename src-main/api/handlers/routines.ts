@@ -1,101 +1,108 @@
-import { hasEnded } from '../../../src-shared/ended.ts';
-import { Refusal } from '../../../src-shared/errors.ts';
-import type { Routine } from '../../../src-shared/routine.ts';
+import type { Routine, RoutineFields } from '../../../src-shared/routine.ts';
 import type { Run } from '../../../src-shared/run.ts';
 import { requireBot } from '../../bots/bots.ts';
-import { capped, isOwn } from '../bot-scope.ts';
-import { presentRoutine } from '../../routines/present.ts';
+import type { Courier } from '../../bots/courier.ts';
+import type { BotTokens } from '../../bots/permissions/bot-tokens.ts';
+import { presentRoutine, presentRun } from '../../queries/present.ts';
+import { statsOf } from '../../queries/results.ts';
 import { previewRoutine } from '../../routines/preview.ts';
-import {
-  archiveRoutine,
-  createRoutine,
-  requireRoutine,
-  restoreRoutine,
-  updateRoutine,
-} from '../../routines/routines.ts';
-import { requireRun, withdrawRun } from '../../routines/runs.ts';
-import { runNow } from '../../triggers/due-routines.ts';
-import { statsOf } from '../../routines/stats.ts';
+import { requireRoutine } from '../../routines/routine-state.ts';
+import { createRoutine, routinesOf } from '../../routines/routines.ts';
+import { archiveRoutine, cancelRun, restoreRoutine, runNow, updateRoutine } from '../../runs/operations.ts';
+import { requireRun } from '../../runs/runs.ts';
 import { parseInstant } from '../../schedule/instants.ts';
 import { describeSchedule } from '../../schedule/words.ts';
-import { byId } from '../../store/table.ts';
-import { type Applied, type Desk, type Handlers, pageOf, stopTurn } from './handler.ts';
+import type { Commit } from '../../store/store.ts';
+import { isOwn, spendAllowance } from '../bot-scope.ts';
+import { type Applied, type Handlers, pageOf, stopTurn } from './handler.ts';
 
-function replyWithRoutine(desk: Desk, id: string): Applied<{ routine: Routine }> {
-  return { reply: () => ({ routine: presentRoutine(desk, requireRoutine(desk, id)) }) };
+function replyWithRoutine(id: string): Applied<{ routine: Routine }> {
+  return { reply: (stored) => ({ routine: presentRoutine(stored, requireRoutine(stored, id)) }) };
 }
 
-function replyWithRun(desk: Desk, id: string): Applied<{ run: Run }> {
-  return { reply: () => ({ run: requireRun(desk, id) }) };
+function replyWithRun(id: string): Applied<{ run: Run }> {
+  return { reply: (stored) => ({ run: presentRun(stored, requireRun(stored, id)) }) };
 }
 
-export const routineHandlers: Handlers<'routines'> = {
-  'routines.list': (desk, { botId, archived = false }, caller) => {
-    const { routines } = desk.live;
-    const all =
-      botId === undefined ? routines.all().toSorted(byId) : routines.of(requireBot(desk, botId, 'botId').id);
-    return {
-      routines: all
-        .filter((routine) => routine.archived === archived && (!caller.botId || isOwn(caller.botId, routine)))
-        .map((routine) => presentRoutine(desk, routine)),
-    };
-  },
-  'routines.get': (desk, { id }) => replyWithRoutine(desk, id).reply(),
-  'routines.create': (desk, draft, { botId }) => {
-    desk.keeper.requireRoom();
-    return replyWithRoutine(desk, capped(desk, botId, createRoutine(desk, draft, botId)).id);
-  },
-  'routines.update': (desk, { id, ...changes }, { botId }) => {
-    if ((changes.prompt?.length ?? 0) > requireRoutine(desk, id).prompt.length) desk.keeper.requireRoom();
-    return replyWithRoutine(
-      desk,
-      capped(desk, botId, updateRoutine(desk, id, changes, botId ? 'bot' : 'owner')).id,
-    );
-  },
-  'routines.setEnabled': (desk, { id, enabled }, { botId }) =>
-    replyWithRoutine(
-      desk,
-      capped(desk, enabled ? botId : undefined, updateRoutine(desk, id, { enabled }, botId ? 'bot' : 'owner'))
-        .id,
-    ),
-  'routines.archive': (desk, { id }) => replyWithRoutine(desk, archiveRoutine(desk, id).id),
-  'routines.restore': (desk, { id }) => {
-    restoreRoutine(desk, id);
-    return replyWithRoutine(desk, id);
-  },
+export function routineHandlers({
+  courier,
+  botTokens,
+}: {
+  courier: Courier;
+  botTokens: BotTokens;
+}): Handlers<'routines'> {
+  function update(
+    commit: Commit,
+    id: string,
+    changes: Partial<RoutineFields>,
+    botId: string | undefined,
+  ): Applied<{ routine: Routine }> {
+    updateRoutine(commit, id, changes, botId ? 'bot' : 'owner');
+    const onlyTurnsOff = changes.enabled === false && Object.keys(changes).length === 1;
+    if (botId && !onlyTurnsOff) spendAllowance(commit, botTokens, botId, id);
+    return replyWithRoutine(id);
+  }
 
-  'routines.runNow': (desk, { id }) => replyWithRun(desk, runNow(desk, id).id),
-  'routines.runs': (desk, { id, ...page }) => ({
-    runs: desk.ledgers.runs.page(pageOf(desk, id && requireRoutine(desk, id).id, page)),
-  }),
-  'routines.stats': (desk, { id }) => statsOf(desk, requireRoutine(desk, id).id),
-  'routines.getRun': (desk, { runId }) => replyWithRun(desk, runId).reply(),
-  'routines.cancelRun': (desk, { runId }) => {
-    const run = requireRun(desk, runId);
-    if (hasEnded(run))
-      throw new Refusal(
-        'conflict',
-        `This run has already ended as ${run.status}, so there is nothing to cancel.`,
+  return {
+    'routines.list': (stored, { botId, archived = false }, caller) => {
+      const all =
+        botId === undefined
+          ? stored.routines.all()
+          : routinesOf(stored, requireBot(stored, botId, 'botId').id);
+      return {
+        routines: all
+          .filter(
+            (routine) => routine.archived === archived && (!caller.botId || isOwn(caller.botId, routine)),
+          )
+          .map((routine) => presentRoutine(stored, routine)),
+      };
+    },
+    'routines.get': (stored, { id }) => replyWithRoutine(id).reply(stored),
+    'routines.create': (commit, draft, { botId }) => {
+      const { id } = createRoutine(commit, draft, botId);
+      if (botId) spendAllowance(commit, botTokens, botId, id);
+      return replyWithRoutine(id);
+    },
+    'routines.update': (commit, { id, ...changes }, { botId }) => update(commit, id, changes, botId),
+    'routines.setEnabled': (commit, { id, enabled }, { botId }) => update(commit, id, { enabled }, botId),
+    'routines.archive': (commit, { id }) => {
+      archiveRoutine(commit, id);
+      return replyWithRoutine(id);
+    },
+    'routines.restore': (commit, { id }) => {
+      restoreRoutine(commit, id);
+      return replyWithRoutine(id);
+    },
+
+    'routines.runNow': (commit, { id }, { deferred }) => replyWithRun(runNow(commit, id, deferred)),
+    'routines.runs': (stored, { id, ...page }) => ({
+      runs: stored.runs
+        .page(pageOf(stored, id && requireRoutine(stored, id).id, page))
+        .map((run) => presentRun(stored, run)),
+    }),
+    'routines.stats': (stored, { id }) => statsOf(stored, requireRoutine(stored, id).id),
+    'routines.getRun': (stored, { runId }) => replyWithRun(runId).reply(stored),
+    'routines.cancelRun': (commit, { runId }) => {
+      const running = cancelRun(commit, runId);
+      return {
+        ...replyWithRun(runId),
+        effect: running === undefined ? undefined : () => stopTurn(courier, running),
+      };
+    },
+
+    'routines.preview': ({ zones, now }, params) => {
+      const zone = zones.get(params.timeZone);
+      return previewRoutine(
+        params,
+        zone,
+        params.after === undefined ? now() : parseInstant(params.after, zone, 'after'),
       );
-    const { status, messageId } = run;
-    if (status === 'running' && messageId)
-      return { ...replyWithRun(desk, runId), effect: () => stopTurn(desk, messageId) };
-    withdrawRun(desk, run, { status: 'cancelled', detail: 'Cancelled before it began.' });
-    return replyWithRun(desk, runId);
-  },
-
-  'routines.preview': ({ zones, clock }, params) => {
-    const zone = zones.get(params.timeZone);
-    return previewRoutine(
-      params,
-      zone,
-      params.after === undefined ? clock.now() : parseInstant(params.after, zone, 'after'),
-    );
-  },
-  'routines.parse': async ({ zones, clock }, { text, timeZone }) => {
-    const { parsePhrase } = await import('../../schedule/phrases/parse-phrase.ts');
-    const given = timeZone === undefined ? undefined : zones.get(timeZone);
-    const { schedule, zone } = parsePhrase(text, { zones, zone: given, now: clock.now() });
-    return { schedule, timeZone: zone.name, words: describeSchedule(schedule) };
-  },
-};
+    },
+    'routines.parse': async ({ zones, now }, { text, timeZone }) => {
+      const { parsePhrase } = await import('../../schedule/phrases/parse-phrase.ts');
+      const given = timeZone === undefined ? undefined : zones.get(timeZone);
+      const { schedule, zone } = parsePhrase(text, { zones, zone: given, now: now() });
+      return { schedule, timeZone: zone.name, words: describeSchedule(schedule) };
+    },
+  };
+}

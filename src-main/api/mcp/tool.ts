@@ -1,7 +1,7 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { Refusal } from '../../../src-shared/errors.ts';
-import { counted } from '../../text/counted.ts';
+import { counted } from '../../host/text.ts';
 import { findBot } from '../names.ts';
 import type { Requests } from '../socket/client.ts';
 

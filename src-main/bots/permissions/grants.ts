@@ -1,6 +1,7 @@
 import type { Grant } from '../../../src-shared/agent.ts';
 import type { AgentConfig } from '../../../src-shared/bot.ts';
 import { workingFolder } from '../../host/processes/working-folder.ts';
+import type { Commit } from '../../store/store.ts';
 
 type Setting = Pick<Grant, 'program' | 'folder'>;
 
@@ -24,4 +25,10 @@ export function covers(grant: Grant, use: GrantedUse, botsSetting: Setting): boo
     grant.input === use.input &&
     isSameSetting({ ...botsSetting, ...grant }, use)
   );
+}
+
+/** Any twin goes with it, or what was revoked would stay allowed. */
+export function revokeGrant({ grants }: Pick<Commit, 'grants'>, id: string): void {
+  const grant = grants.get(id);
+  for (const each of grants.all()) if (grant && covers(each, grant, grant)) grants.delete(each.id);
 }

@@ -2,18 +2,22 @@ import type { PermissionRequest } from '../../../src-shared/agent.ts';
 import type { AgentConfig, Bot } from '../../../src-shared/bot.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { DEFAULT_PERMISSION_SECONDS, LIMITS } from '../../../src-shared/limits.ts';
-import type { Message } from '../../../src-shared/message.ts';
 import { excerpt, shortened } from '../../../src-shared/shortened.ts';
 import type { ToolUse } from '../../runtimes/agent-turn.ts';
 import { unlessAborted } from '../../host/processes/within.ts';
 import { durationInWords, SECOND } from '../../host/durations.ts';
-import type { Context } from '../../context.ts';
-import { notify } from '../../delivery/notices.ts';
 import { formatInstant } from '../../schedule/instants.ts';
 import { covers, type GrantedUse, isSameSetting, settingOf } from './grants.ts';
-import { surroundingsOf } from './key-stores.ts';
+import { surroundingsOf } from '../../host/key-stores.ts';
 import { levelOf } from './levels.ts';
 import { whyNotRead } from './reading.ts';
+import type { Notification } from '../../../src-shared/protocol.ts';
+import { alertOwner } from '../../delivery/notices.ts';
+import type { Alarm } from '../../host/alarm.ts';
+import type { Commits } from '../../store/commits.ts';
+import type { NewId } from '../../store/ids.ts';
+import type { StoredMessage } from '../../store/shapes.ts';
+import type { Commit, Stored } from '../../store/store.ts';
 
 const MOST_OPEN_PER_TURN = 10;
 const TITLE_CHARS = 200;
@@ -23,7 +27,7 @@ const TURN_OVER = 'the turn was over';
 type Denial = string | undefined;
 
 interface Asking {
-  message: Message;
+  message: StoredMessage;
   /** As the turn began, which is where its agent is at work whatever has been changed since. */
   config: AgentConfig;
   use: ToolUse;
@@ -39,17 +43,24 @@ function grantedUseOf({ message: { botId, routineId = '' }, config, use }: Askin
   return { botId, routineId, tool: use.tool, input: use.input, ...settingOf(config) };
 }
 
+export interface PermissionsOptions {
+  stored: Pick<Stored, 'bots' | 'grants' | 'now'>;
+  commits: Pick<Commits, 'record'>;
+  alarm: Pick<Alarm, 'after'>;
+  newId: NewId;
+  announce(this: void, notification: Notification): void;
+  dataFolder: string;
+}
+
 /** The requests that wait for the owner. They live no longer than their turn, so they are not stored. */
 export class Permissions {
-  readonly #context: Context;
-  readonly #dataFolder: string;
+  readonly #options: PermissionsOptions;
   readonly #open = new Map<string, Open>();
   /** The turns in which a request went unanswered, each by the signal of its end. */
   readonly #unanswered = new WeakSet<AbortSignal>();
 
-  constructor(context: Context, dataFolder: string) {
-    this.#context = context;
-    this.#dataFolder = dataFolder;
+  constructor(options: PermissionsOptions) {
+    this.#options = options;
   }
 
   list(): PermissionRequest[] {
@@ -57,9 +68,9 @@ export class Permissions {
   }
 
   /** `began` is the bot as its turn began. */
-  async decide(began: Bot, message: Message, use: ToolUse, over: AbortSignal): Promise<Denial> {
+  async decide(began: Bot, message: StoredMessage, use: ToolUse, over: AbortSignal): Promise<Denial> {
     // Read anew, so that a change of level holds for the turn that is running.
-    const bot = this.#context.live.bots.get(began.id);
+    const bot = this.#options.stored.bots.get(began.id);
     if (over.aborted || bot?.runtime.kind !== 'agent' || began.runtime.kind !== 'agent') return TURN_OVER;
     const asking = { message, config: began.runtime, use, over };
     const settled = this.#settledWithoutAsking(bot, asking);
@@ -74,43 +85,33 @@ export class Permissions {
     );
   }
 
-  /** Inside a commit. The agent hears of it once that holds. */
-  answer(id: string, answer: 'allow_once' | 'always' | 'deny'): PermissionRequest {
-    const { live, journal } = this.#context;
+  /** The agent hears of it once the commit holds. */
+  answer(commit: Commit, id: string, answer: 'allow_once' | 'always' | 'deny'): PermissionRequest {
     const open = this.#open.get(id);
-    const bot = open && live.bots.get(open.request.botId);
+    const bot = open && commit.bots.get(open.request.botId);
     if (!open || !bot || levelOf(bot.runtime) !== 'ask')
       throw new Refusal(
         'not_found',
         'This request is no longer waiting: it was answered, its time ran out, or the bot’s permissions changed.',
         'id',
       );
-    if (answer === 'always') this.#grant(open, bot);
-    journal.afterCommit(() => {
+    if (answer === 'always') this.#grant(commit, open, bot);
+    commit.afterCommit(() => {
       open.settle(answer === 'deny' ? 'you denied it' : undefined);
       this.#reconsider(bot.id);
     });
     return open.request;
   }
 
-  /** Inside a commit. Any twin goes with it, or what was revoked would stay allowed. */
-  revoke(id: string): void {
-    const { grants } = this.#context.live;
-    const grant = grants.get(id);
-    for (const each of grant ? grants.of(grant.routineId) : [])
-      if (grant && covers(each, grant, grant)) grants.delete(each.id);
-  }
-
-  /** Inside the commit that changes a bot. */
-  followBot(before: Bot, after: Bot): void {
-    const { live, journal } = this.#context;
+  /** After a bot was changed. */
+  followBot(commit: Commit, before: Bot, after: Bot): void {
     if (before.runtime.kind !== 'agent' || after.runtime.kind !== 'agent') return;
     if (!isSameSetting(settingOf(before.runtime), settingOf(after.runtime)))
-      for (const grant of live.grants.all()) if (grant.botId === after.id) live.grants.delete(grant.id);
-    journal.afterCommit(() => this.#reconsider(after.id));
+      for (const grant of commit.grants.all()) if (grant.botId === after.id) commit.grants.delete(grant.id);
+    commit.afterCommit(() => this.#reconsider(after.id));
   }
 
-  #openIn({ id }: Message): Open[] {
+  #openIn({ id }: StoredMessage): Open[] {
     return [...this.#open.values()].filter(({ message }) => message.id === id);
   }
 
@@ -122,7 +123,7 @@ export class Permissions {
   }
 
   async #judgeReading(botName: string, { use, config, over }: Asking): Promise<Denial> {
-    const judged = whyNotRead(use, surroundingsOf(config, this.#dataFolder));
+    const judged = whyNotRead(use, surroundingsOf(config, this.#options.dataFolder));
     const why = await unlessAborted(over, judged);
     return over.aborted ? TURN_OVER : why && `${botName} ${why}`;
   }
@@ -131,19 +132,18 @@ export class Permissions {
     const use = grantedUseOf(asking);
     return (
       runtime.kind === 'agent' &&
-      this.#context.live.grants.of(use.routineId).some((grant) => covers(grant, use, settingOf(runtime)))
+      this.#options.stored.grants.all().some((grant) => covers(grant, use, settingOf(runtime)))
     );
   }
 
   /** Settles the open requests that a new level or a new grant answers. */
   #reconsider(botId: string): void {
-    const bot = this.#context.live.bots.get(botId);
+    const bot = this.#options.stored.bots.get(botId);
     for (const open of this.#open.values())
       if (bot && open.request.botId === botId) void this.#settledWithoutAsking(bot, open)?.then(open.settle);
   }
 
-  #grant(open: Open, bot: Bot): void {
-    const { live, clock, newId } = this.#context;
+  #grant(commit: Commit, open: Open, bot: Bot): void {
     const { title, kind, canAlways } = open.request;
     if (!canAlways) {
       throw new Refusal(
@@ -160,14 +160,14 @@ export class Permissions {
       );
     }
     if (this.#isGranted(bot, open)) return;
-    if (live.grants.size >= LIMITS.grants)
+    if (commit.grants.size >= LIMITS.grants)
       throw new Refusal('too_large', `There can be at most ${LIMITS.grants} grants. Revoke one first.`);
-    const createdAt = formatInstant(clock.now());
-    live.grants.put({ id: newId('grt'), ...grantedUseOf(open), title, kind, createdAt });
+    const createdAt = formatInstant(commit.now());
+    commit.grants.put({ id: commit.newId('grt'), ...grantedUseOf(open), title, kind, createdAt });
   }
 
   #ask(asking: Asking, botName: string, patience: number): Promise<Denial> {
-    const { alarm, clock, announcer, newId } = this.#context;
+    const { stored, commits, alarm, announce, newId } = this.#options;
     const { message, use, over } = asking;
     const { botId, routineId, runId } = message;
     const id = newId('ask');
@@ -181,14 +181,14 @@ export class Permissions {
       kind: use.kind,
       input: shortened(use.input, LIMITS.promptChars),
       canAlways: routineId !== undefined && use.input !== '' && use.input.length <= LIMITS.promptChars,
-      deadline: formatInstant(clock.now() + patience),
+      deadline: formatInstant(stored.now() + patience),
     };
     return new Promise((resolve) => {
       const settle = (denial: Denial): void => {
         if (!this.#open.delete(id)) return;
         cancelDeadline();
         over.removeEventListener('abort', withdraw);
-        announcer.announce({ type: 'permission.changed', id, request: null });
+        announce({ type: 'permission.changed', id, request: null });
         resolve(denial);
       };
       const withdraw = (): void => settle('the turn ended before an answer');
@@ -200,14 +200,15 @@ export class Permissions {
       over.addEventListener('abort', withdraw);
       const isCalledAlready = this.#openIn(message).length > 0;
       this.#open.set(id, { ...asking, request, settle });
-      announcer.announce({ type: 'permission.changed', id, request });
+      announce({ type: 'permission.changed', id, request });
       if (isCalledAlready) return;
-      notify(this.#context, {
+      const alert = {
         event: 'needs_you',
         summary: `Needs you: ${botName}`,
         body: `It asks to: ${request.title}\nWith no answer in ${durationInWords(patience)}, it is denied.`,
         place: { view: 'bot', botId },
-      });
+      } as const;
+      void commits.record(message.id, (commit) => this.#open.has(id) && alertOwner(commit, alert));
     });
   }
 }

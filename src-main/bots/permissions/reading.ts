@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { ToolUse } from '../../runtimes/agent-turn.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
-import { closedPlaces, hasKeyName, isInside, realPaths, type Surroundings } from './key-stores.ts';
+import { closedPlaces, hasKeyName, isInside, realPaths, type Surroundings } from '../../host/key-stores.ts';
 
 /** Each is looked up on the disk. */
 const MOST_PATHS = 1000;

@@ -1,7 +1,7 @@
 import type { AgentConfig, Bot } from '../../../src-shared/bot.ts';
 import { DEFAULT_CONTEXT_TOKENS, DEFAULT_PERMISSION_SECONDS } from '../../../src-shared/limits.ts';
 import { budgetInWords } from '../budget.ts';
-import { counted } from '../../text/counted.ts';
+import { counted } from '../../host/text.ts';
 import { facts } from '../terminal/table.ts';
 import { span } from '../terminal/times.ts';
 

@@ -1,4 +1,5 @@
 import { isatty } from 'node:tty';
+import { Refusal } from '../../../src-shared/errors.ts';
 import { within } from '../../host/processes/within.ts';
 import type { Log } from '../../host/ports.ts';
 import { startService } from '../../api/service.ts';
@@ -29,6 +30,7 @@ export async function runDaemon(commandPath: string, verbose: boolean): Promise<
   };
 
   const home = dataFolder();
+  const displaced = Promise.withResolvers<Refusal>();
   const notifier = createNotifier(desktopNotifier(process.platform), write);
   const service = await startService({
     home,
@@ -37,10 +39,13 @@ export async function runDaemon(commandPath: string, verbose: boolean): Promise<
     onLog: write,
     keepAwake: systemKeepAwake(process.platform, (line) => write('debug', line)),
     commandPath,
+    onDisplaced: (why) => displaced.resolve(new Refusal('conflict', why)),
   });
   service.log.info(`Routines is ready. Data folder: ${home}. Socket: ${service.socketPath ?? 'none'}`);
-  service.log.info(`Stopping on ${await signalled}.`);
+  const cause = await Promise.race([signalled, displaced.promise]);
+  if (typeof cause === 'string') service.log.info(`Stopping on ${cause}.`);
   await service.stop();
+  if (typeof cause !== 'string') throw cause;
   write('info', 'Stopped.');
   if (
     await within(

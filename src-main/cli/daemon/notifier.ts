@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { messageOf } from '../../../src-shared/errors.ts';
-import { escapeMarkup } from '../../text/markup.ts';
-import { notificationText } from '../../text/notification-text.ts';
+import { escapeMarkup } from '../../host/text.ts';
+import { notificationText } from '../../host/text.ts';
 import type { DesktopNotification, Log, Notifier } from '../../host/ports.ts';
 
 const SHOW_WAIT_MS = 5000;

@@ -4,7 +4,7 @@ import type { Notice } from '../../../src-shared/notice.ts';
 import { withIds } from '../../api/names.ts';
 import { examples } from '../help.ts';
 import { ask } from '../session.ts';
-import { counted } from '../../text/counted.ts';
+import { counted } from '../../host/text.ts';
 import { asBlock, asLine } from '../terminal/safe-text.ts';
 import { fromNow } from '../terminal/times.ts';
 

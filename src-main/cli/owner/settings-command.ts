@@ -4,7 +4,7 @@ import type { Client } from '../../api/socket/client.ts';
 import { addFieldOptions, type FieldOptions, typedFields } from '../field-options.ts';
 import { CLEARING, examples } from '../help.ts';
 import { type Answer, ask } from '../session.ts';
-import { counted } from '../../text/counted.ts';
+import { counted } from '../../host/text.ts';
 import { facts } from '../terminal/table.ts';
 import { parseCount } from '../typed-values.ts';
 

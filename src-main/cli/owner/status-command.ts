@@ -3,7 +3,7 @@ import { recordedAddress } from '../../api/socket/address.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { examples } from '../help.ts';
 import { type Answer, ask } from '../session.ts';
-import { counted } from '../../text/counted.ts';
+import { counted } from '../../host/text.ts';
 import { type Cell, facts } from '../terminal/table.ts';
 import { fromNow } from '../terminal/times.ts';
 import { pauseInWords } from './pause-commands.ts';

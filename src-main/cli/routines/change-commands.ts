@@ -138,7 +138,7 @@ async function edit(
 
 async function freeName(client: Client, botId: string, prompt: string): Promise<string> {
   const [{ defaultName, numberRepeats }, bot, { routines }] = await Promise.all([
-    import('../../text/default-name.ts'),
+    import('../../routines/default-name.ts'),
     findBot(client, botId),
     client.call('routines.list', {}),
   ]);

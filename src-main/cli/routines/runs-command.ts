@@ -6,7 +6,7 @@ import type { Client } from '../../api/socket/client.ts';
 import { usageInWords } from '../budget.ts';
 import { examples } from '../help.ts';
 import { type Answer, ask, wantsJson } from '../session.ts';
-import { counted } from '../../text/counted.ts';
+import { counted } from '../../host/text.ts';
 import { type Cell, table } from '../terminal/table.ts';
 import { wallTime, zonedTime } from '../terminal/times.ts';
 import { parseCount } from '../typed-values.ts';

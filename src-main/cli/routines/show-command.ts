@@ -6,7 +6,7 @@ import { MINUTE } from '../../host/durations.ts';
 import { budgetInWords, usageInWords } from '../budget.ts';
 import { examples } from '../help.ts';
 import { ask } from '../session.ts';
-import { counted } from '../../text/counted.ts';
+import { counted } from '../../host/text.ts';
 import { asText } from '../terminal/safe-text.ts';
 import { facts } from '../terminal/table.ts';
 import { fromNow, span } from '../terminal/times.ts';

@@ -8,7 +8,7 @@ import { findBot } from '../../api/names.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { examples } from '../help.ts';
 import { ask, wantsJson } from '../session.ts';
-import { counted } from '../../text/counted.ts';
+import { counted } from '../../host/text.ts';
 import { asBlock, asLine } from '../terminal/safe-text.ts';
 import { readText } from '../text-input.ts';
 

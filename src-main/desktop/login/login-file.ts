@@ -2,7 +2,7 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import type { LoginItem } from '../../host/ports.ts';
-import { escapeMarkup } from '../../text/markup.ts';
+import { escapeMarkup } from '../../host/text.ts';
 
 /** A file that makes the system run a command at login. */
 export interface LoginFile {

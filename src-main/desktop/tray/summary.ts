@@ -2,7 +2,7 @@ import type { PermissionRequest } from '../../../src-shared/agent.ts';
 import type { Notice, Place } from '../../../src-shared/notice.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Settings } from '../../../src-shared/settings.ts';
-import { shorten } from '../../text/shorten.ts';
+import { shorten } from '../../host/text.ts';
 import { wallAt, wallInWords, type ZoneOffsets } from './wall-time.ts';
 
 export type TrayState = 'idle' | 'running' | 'needs-you' | 'failed' | 'paused';

@@ -5,7 +5,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import which from 'which';
 import { isAlive, pidsIn } from '../../../tests/support/live-processes.ts';
 import type { Turn } from '../../runtimes/runtime.ts';
-import { createShellRuntime } from '../../runtimes/shell.ts';
+import { createShellRuntime } from '../../runtimes/shell/shell-runtime.ts';
 import { loginEnvironment } from './login-environment.ts';
 
 const log = { debug: vi.fn(), info: vi.fn(), error: vi.fn() };

@@ -1,11 +1,18 @@
 import { type AgendaBand, type AgendaDay, MOST_SINGLE_TIMES } from '../../../src-shared/overview.ts';
 import { DAY, HOUR, MINUTE } from '../../host/durations.ts';
-import type { Context } from '../../context.ts';
 import { wallOf, type Zone } from '../../schedule/zone.ts';
-import type { History } from '../../store/history.ts';
-import { firstRunsByDay } from './first-runs.ts';
-import { type Past, pastOf, summedMarks, withRunId } from './past.ts';
-import { comingMarks, entryOf, goneTrack, type Mark, type Span, type Track, tracksOf } from './tracks.ts';
+import type { SqlReader } from '../../store/database.ts';
+import type { Stored } from '../../store/store.ts';
+import { firstRunsByDay, type Past, pastOf, summedMarks, withRunId } from './past.ts';
+import {
+  comingMarks,
+  entryOf,
+  goneTimeline,
+  type Mark,
+  type Span,
+  type Timeline,
+  timelinesOf,
+} from './timelines.ts';
 
 export interface Layout {
   zone: Zone;
@@ -14,7 +21,7 @@ export interface Layout {
 }
 
 interface Single {
-  track: Track;
+  timeline: Timeline;
   mark: Mark;
 }
 
@@ -37,25 +44,25 @@ function failuresFirst<Item>(items: Item[], failed: (item: Item) => boolean, mos
   return [...items.filter(failed), ...items.filter((item) => !failed(item))].slice(0, most);
 }
 
-function bandOf(history: History, track: Track, given: Mark[], zone: Zone): AgendaBand {
+function bandOf(sql: SqlReader, timeline: Timeline, given: Mark[], zone: Zone): AgendaBand {
   const marks = given.toSorted((a, b) => a.at - b.at);
   const counts: AgendaBand['counts'] = {};
   for (const { status, count = 1 } of marks) counts[status] = (counts[status] ?? 0) + count;
   const hoursOf = (some: Mark[]): number[] => [...new Set(some.map(({ at }) => hourOf(wallOf(at, zone))))];
   const failed = marks.filter(hasFailed);
-  const lead = failed.at(-1) ?? marks.findLast((mark) => mark.runId ?? mark.row);
-  const runId = lead && withRunId(history, lead).runId;
-  return { ...track.subject(), counts, hours: hoursOf(marks), failedHours: hoursOf(failed), runId };
+  const lead = failed.at(-1) ?? marks.findLast((mark) => mark.row);
+  const runId = lead && withRunId(sql, lead).runId;
+  return { ...timeline.subject(), counts, hours: hoursOf(marks), failedHours: hoursOf(failed), runId };
 }
 
-function byHour(history: History, singles: Single[], { zone, perHour }: Layout): AgendaDay['hours'] {
+function byHour(sql: SqlReader, singles: Single[], { zone, perHour }: Layout): AgendaDay['hours'] {
   const byTime = (a: Single, b: Single): number => a.mark.at - b.mark.at;
   return [...Map.groupBy(singles.sort(byTime), ({ mark }) => hourOf(wallOf(mark.at, zone)))].map(
     ([hour, all]) => {
       const kept = failuresFirst(all, ({ mark }) => hasFailed(mark), perHour).sort(byTime);
       return {
         hour,
-        entries: kept.map(({ track, mark }) => entryOf(track, withRunId(history, mark))),
+        entries: kept.map(({ timeline, mark }) => entryOf(timeline, withRunId(sql, mark))),
         more: all.length - kept.length,
       };
     },
@@ -72,37 +79,33 @@ function clockChangeIn({ from, to }: Span, zone: Zone): AgendaDay['clockChange']
   return undefined;
 }
 
-function dayOf(
-  context: Context,
-  history: History,
-  live: Track[],
-  { midnight, span, past }: Day,
-  layout: Layout,
-): AgendaDay {
+function dayOf(stored: Stored, live: Timeline[], { midnight, span, past }: Day, layout: Layout): AgendaDay {
   const { zone } = layout;
-  const gone = [...past.actionNames].filter(([id]) => !context.live.actions.get(id));
-  const pastMarks = (track: Track): Mark[] => past.marks.get(track.id) ?? [];
+  const { sql } = stored;
+  const gone = [...past.actionNames].filter(([id]) => !stored.actions.count('id = ?', id));
+  const pastMarks = (timeline: Timeline): Mark[] => past.marks.get(timeline.id) ?? [];
 
   const singles: Single[] = [];
-  const dense: Track[] = [];
-  for (const track of [...live, ...gone.map(([id, name]) => goneTrack(id, name))]) {
-    const marks = [...pastMarks(track), ...comingMarks(track, span, MOST_SINGLE_TIMES + 1)];
-    if (past.dense.has(track.id) || marks.length > MOST_SINGLE_TIMES) dense.push(track);
-    else for (const mark of marks) singles.push({ track, mark });
+  const dense: Timeline[] = [];
+  for (const timeline of [...live, ...gone.map(([id, name]) => goneTimeline(id, name))]) {
+    const marks = [...pastMarks(timeline), ...comingMarks(timeline, span, MOST_SINGLE_TIMES + 1)];
+    if (past.dense.has(timeline.id) || marks.length > MOST_SINGLE_TIMES) dense.push(timeline);
+    else for (const mark of marks) singles.push({ timeline, mark });
   }
 
   // Only the bands that are sent are counted in full.
-  const failed = (track: Track): boolean => past.dense.get(track.id) || pastMarks(track).some(hasFailed);
+  const failed = (timeline: Timeline): boolean =>
+    past.dense.get(timeline.id) || pastMarks(timeline).some(hasFailed);
   const kept = new Set(failuresFirst(dense, failed, layout.bands));
   const bands = dense
-    .filter((track) => kept.has(track))
-    .map((track) => {
-      const summed = past.dense.has(track.id) ? summedMarks(history, track.id, span) : [];
-      return bandOf(history, track, [...summed, ...pastMarks(track), ...comingMarks(track, span)], zone);
+    .filter((timeline) => kept.has(timeline))
+    .map((timeline) => {
+      const summed = past.dense.has(timeline.id) ? summedMarks(sql, timeline.id, span) : [];
+      return bandOf(sql, timeline, [...summed, ...pastMarks(timeline), ...comingMarks(timeline, span)], zone);
     });
   return {
     date: new Date(midnight).toISOString().slice(0, 10),
-    hours: byHour(history, singles, layout),
+    hours: byHour(sql, singles, layout),
     bands,
     moreBands: dense.length - bands.length,
     clockChange: clockChangeIn(span, zone),
@@ -110,24 +113,18 @@ function dayOf(
   };
 }
 
-export function agendaDays(
-  context: Context,
-  history: History,
-  from: string,
-  days: number,
-  layout: Layout,
-): AgendaDay[] {
-  const tracks = tracksOf(context);
+export function agendaDays(stored: Stored, from: string, days: number, layout: Layout): AgendaDay[] {
+  const timelines = timelinesOf(stored);
   const spanOf = (midnight: number, length: number): Span => ({
     from: layout.zone.instantOf(midnight),
     to: layout.zone.instantOf(midnight + length * DAY),
   });
-  const ids = context.live.routines.all().map(({ id }) => id);
-  const firstRunsOn = firstRunsByDay(history, ids, spanOf(Date.parse(from), days));
+  const ids = stored.routines.all().map(({ id }) => id);
+  const firstRunsOn = firstRunsByDay(stored.sql, ids, spanOf(Date.parse(from), days));
   return Array.from({ length: days }, (_, index) => {
     const midnight = Date.parse(from) + index * DAY;
     const span = spanOf(midnight, 1);
-    const past = pastOf(context, history, span, firstRunsOn(span));
-    return dayOf(context, history, tracks, { midnight, span, past }, layout);
+    const past = pastOf(stored.sql, span, firstRunsOn(span));
+    return dayOf(stored, timelines, { midnight, span, past }, layout);
   });
 }

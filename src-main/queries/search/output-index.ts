@@ -3,10 +3,10 @@
  * words in scripts without spaces. It only names candidates: the text itself decides. FTS5's own trigram tokenizer
  * cannot find the two-character words that are the rule in Chinese and Japanese.
  */
-import { type Message, messageSchema } from '../../../src-shared/message.ts';
-import { MINUTE } from '../../host/durations.ts';
-import type { Context } from '../../context.ts';
-import type { History } from '../../store/history.ts';
+import type { Message } from '../../../src-shared/message.ts';
+import { presentMessage } from '../../bots/conversation.ts';
+import type { SqlReader } from '../../store/database.ts';
+import type { Store, Stored } from '../../store/store.ts';
 import { folded } from './matching.ts';
 
 const GRAM = 3;
@@ -15,18 +15,14 @@ const WORDS = /[\p{L}\p{N}\p{M}]+/gu;
 const FIRST_IDEOGRAPH = '\u2E80';
 /** Small enough that a due time never waits long behind one batch. */
 const BATCH = { rows: 100, chars: 100_000 };
-const BETWEEN_BATCHES_MS = 20;
-/** What is not indexed yet is searched by reading it, so nothing waits for this. */
-const BETWEEN_ROUNDS_MS = 30 * MINUTE;
 
-export function searchableText({ quiet, output, status, detail }: Message): string {
-  return quiet ? '' : [output, status === 'failed' && detail].filter(Boolean).join('\n');
+export function searchableText({ quiet, output, outputDropped, status, detail }: Message): string {
+  return quiet ? '' : [!outputDropped && output, status === 'failed' && detail].filter(Boolean).join('\n');
 }
 
-/** A record that is spoiled is reported by the list that holds it. */
-export function filedMessage(history: History, row: number): Message | undefined {
-  const [found] = history.select('SELECT record FROM messages WHERE rowid = ? AND json_valid(record)', row);
-  return found && messageSchema.safeParse(JSON.parse(String(found.record))).data;
+export function messageAt(stored: Stored, row: number): Message | undefined {
+  const [message] = stored.messages.where('row = ?', row);
+  return message && presentMessage(stored, message);
 }
 
 /** One for each character, so those at the end of the word are shorter. */
@@ -45,73 +41,50 @@ function expressionFor(terms: string[]): string {
   return [...new Set(tokens)].join(' AND ');
 }
 
-function indexedThrough(history: History): number {
-  return Number(history.select('SELECT through FROM output_progress')[0]?.through);
-}
-
-function rowsOf(found: Record<string, unknown>[]): number[] {
-  return found.map(({ rowid }) => Number(rowid));
-}
-
-/** The rows of the filed messages before `before` that may hold the terms, newest first. */
-export function candidates(history: History, terms: string[], before: number, limit: number): number[] {
+/** The rows of the messages before `before` that may hold the terms, newest first. */
+export function candidates(sql: SqlReader, terms: string[], before: number, limit: number): number[] {
   const expression = expressionFor(terms);
-  const newestFirst = 'rowid < ? ORDER BY rowid DESC LIMIT ?';
-  const through = expression ? indexedThrough(history) : 0;
-  const unindexed = history.select(
-    `SELECT rowid FROM messages WHERE rowid > ? AND ${newestFirst}`,
-    through,
-    before,
-    limit,
-  );
-  if (!expression || unindexed.length === limit) return rowsOf(unindexed);
-  const indexed = history.select(
-    `SELECT rowid FROM output_index WHERE output_index MATCH ? AND ${newestFirst}`,
-    expression,
-    BigInt(before),
-    limit - unindexed.length,
-  );
-  return rowsOf([...unindexed, ...indexed]);
+  const newest = (from: string, ...values: string[]): number[] =>
+    sql
+      .select(
+        `SELECT rowid AS row FROM ${from} rowid < ? ORDER BY rowid DESC LIMIT ?`,
+        ...values,
+        BigInt(before),
+        limit,
+      )
+      .map(({ row }) => Number(row));
+  if (!expression) return newest('messages WHERE');
+  const rows = [
+    ...newest("messages INDEXED BY messages_open WHERE open_status = 'running' AND"),
+    ...newest('unindexed WHERE'),
+    ...newest('output_index WHERE output_index MATCH ? AND', expression),
+  ];
+  return [...new Set(rows)].sort((a, b) => b - a).slice(0, limit);
 }
 
-/** Says whether there was anything to index. */
-export function indexBatch(history: History): boolean {
-  const waiting = history.select(
-    'SELECT rowid FROM messages WHERE rowid > ? ORDER BY rowid LIMIT ?',
-    indexedThrough(history),
-    BATCH.rows,
-  );
-  const statements: Parameters<History['write']>[0] = [];
-  let chars = 0;
-  let through = 0;
-  for (const row of rowsOf(waiting)) {
-    const message = filedMessage(history, row);
-    const text = message ? searchableText(message) : '';
-    const grams = new Set([...new Set(folded(text).match(WORDS))].flatMap(gramsOf));
-    if (grams.size > 0)
-      statements.push({
-        sql: 'INSERT OR REPLACE INTO output_index (rowid, grams) VALUES (?, ?)',
-        values: [BigInt(row), [...grams].join(' ')],
-      });
-    through = row;
-    if ((chars += text.length) > BATCH.chars) break;
+/** Behind the scenes, so that ending a turn costs little. What is not indexed yet is searched by reading it. */
+export function* indexOutput(store: Pick<Store, 'stored' | 'writeAside'>): Generator<void> {
+  for (
+    let waiting;
+    (waiting = store.stored.sql.select(`SELECT row FROM unindexed LIMIT ${BATCH.rows}`)).length > 0;
+    yield
+  ) {
+    const rows = waiting.map(({ row }) => BigInt(Number(row)));
+    store.writeAside(({ sql }) => {
+      let chars = 0;
+      for (const row of rows) {
+        const message = messageAt(store.stored, Number(row));
+        const text = message ? searchableText(message) : '';
+        const grams = new Set([...new Set(folded(text).match(WORDS))].flatMap(gramsOf));
+        if (grams.size > 0)
+          sql.run(
+            'INSERT OR REPLACE INTO output_index (rowid, grams) VALUES (?, ?)',
+            row,
+            [...grams].join(' '),
+          );
+        sql.run('DELETE FROM unindexed WHERE row = ?', row);
+        if ((chars += text.length) > BATCH.chars) break;
+      }
+    });
   }
-  if (through === 0) return false;
-  history.write([...statements, { sql: 'UPDATE output_progress SET through = ?', values: [through] }]);
-  return true;
-}
-
-/** Indexes behind the scenes, so that filing a run costs nothing more, and a rebuilt history is indexed anew. */
-export function keepIndexing(context: Context, history: History): void {
-  const { alarm, log } = context;
-  function index(): void {
-    let more = false;
-    try {
-      more = indexBatch(history);
-    } catch (error) {
-      log.error('Output could not be indexed for search', error);
-    }
-    alarm.after(more ? BETWEEN_BATCHES_MS : BETWEEN_ROUNDS_MS, index, { lax: !more });
-  }
-  alarm.after(MINUTE, index, { lax: true });
 }

@@ -1,23 +1,25 @@
 import type { Message } from '../../../src-shared/message.ts';
 import type { OutputHit } from '../../../src-shared/overview.ts';
 import type { Result } from '../../../src-shared/protocol.ts';
-import type { Context } from '../../context.ts';
-import { wordsOf } from '../../routines/present.ts';
 import { formatInstant } from '../../schedule/instants.ts';
-import type { History } from '../../store/history.ts';
-import { byId } from '../../store/table.ts';
+import type { Stored } from '../../store/store.ts';
+import { wordsOf } from '../present.ts';
 import { highlighted, matches, snippetOf, termsOf } from './matching.ts';
-import { candidates, filedMessage, searchableText } from './output-index.ts';
+import { candidates, messageAt, searchableText } from './output-index.ts';
 
 /** A page ends at whichever comes first, so that no search holds up the scheduler. */
 const PAGE = { hits: 20, rows: 500, chars: 1_000_000 };
 
-export function searchRoutines({ live }: Context, query: string, limit: number): Result<'search.routines'> {
+export function searchRoutines(
+  { routines, bots }: Pick<Stored, 'routines' | 'bots'>,
+  query: string,
+  limit: number,
+): Result<'search.routines'> {
   const terms = termsOf(query);
   if (terms.length === 0) return { hits: [], total: 0 };
-  const found = live.routines.all().flatMap((routine) => {
+  const found = routines.all().flatMap((routine) => {
     const { name, prompt, schedule, botId, archived } = routine;
-    const about = `${live.bots.get(botId)?.name} · ${prompt}`;
+    const about = `${bots.get(botId)?.name} · ${prompt}`;
     const inName = matches(name, terms);
     if (!inName && !matches(`${name} ${wordsOf(schedule)} ${about}`, terms)) return [];
     return [{ routine, about, rank: (archived ? 2 : 0) + (inName ? 0 : 1) }];
@@ -44,22 +46,17 @@ function hitsIn(message: Message, terms: string[]): OutputHit[] {
 }
 
 export function searchOutput(
-  { live, ledgers }: Context,
-  history: History,
+  stored: Stored,
   query: string,
   from: number | undefined,
 ): Result<'search.output'> {
   const terms = termsOf(query);
   if (terms.length === 0) return { hits: [], next: null };
-  const unfiled =
-    from === undefined
-      ? live.messages.all().filter(({ id, output }) => output && !ledgers.messages.filed(id))
-      : [];
-  const hits = unfiled.sort((a, b) => byId(b, a)).flatMap((message) => hitsIn(message, terms));
-  const rows = candidates(history, terms, from ?? Number.MAX_SAFE_INTEGER, PAGE.rows);
+  const hits: OutputHit[] = [];
+  const rows = candidates(stored.sql, terms, from ?? Number.MAX_SAFE_INTEGER, PAGE.rows);
   let chars = 0;
   for (const [index, row] of rows.entries()) {
-    const message = filedMessage(history, row);
+    const message = messageAt(stored, row);
     if (message) hits.push(...hitsIn(message, terms));
     chars += message?.output.length ?? 0;
     if (hits.length >= PAGE.hits || chars > PAGE.chars || index === PAGE.rows - 1) return { hits, next: row };

@@ -7,7 +7,7 @@ import type { Stream } from '@agentclientprotocol/sdk';
 import stripAnsi from 'strip-ansi';
 import type { AgentConfig } from '../../../src-shared/bot.ts';
 import { messageOf } from '../../../src-shared/errors.ts';
-import { surroundingsOf } from '../../bots/permissions/key-stores.ts';
+import { surroundingsOf } from '../../host/key-stores.ts';
 import { dataFolder } from '../../host/data-folder.ts';
 import type { ProcessTree } from '../../host/processes/process-root.ts';
 import { startTree, type StartedTree } from '../../host/processes/start-tree.ts';

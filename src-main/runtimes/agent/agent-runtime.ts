@@ -5,7 +5,7 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import { findProgram } from './find-program.ts';
 import type { AgentRuntimeOptions } from './options.ts';
 import { PRESETS } from './presets.ts';
-import type { Seat } from './seat.ts';
+import type { WarmAgent } from './warm-agent.ts';
 import type { Runtime } from '../runtime.ts';
 
 export type { AgentRuntimeOptions };
@@ -22,22 +22,22 @@ export interface AgentRuntime extends Runtime<'agent'> {
 /** All that speaks the protocol is loaded on first use, so an app with no agent at work pays nothing for it. */
 export function createAgentRuntime(options: AgentRuntimeOptions): AgentRuntime {
   const { environment, clock, silenceMs } = options;
-  const seats = new Map<string, Seat>();
+  const agents = new Map<string, WarmAgent>();
   const tests = new Set<Promise<AgentTest>>();
   const closing = new AbortController();
   return {
     capacity: 1,
 
     async run(turn) {
-      const { Seat } = await import('./seat.ts');
-      const seat = seats.get(turn.bot.id) ?? new Seat(options);
-      seats.set(turn.bot.id, seat);
-      return seat.run(turn);
+      const { WarmAgent } = await import('./warm-agent.ts');
+      const agent = agents.get(turn.bot.id) ?? new WarmAgent(options);
+      agents.set(turn.bot.id, agent);
+      return agent.run(turn);
     },
 
     async close() {
       closing.abort();
-      await Promise.all([...[...seats.values()].map((seat) => seat.vacate()), ...tests]);
+      await Promise.all([...[...agents.values()].map((agent) => agent.end()), ...tests]);
     },
 
     async presets() {

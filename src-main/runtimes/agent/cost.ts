@@ -1,4 +1,4 @@
-import type { AgentSession } from '../agent-turn.ts';
+import type { AgentSession } from '../../store/shapes.ts';
 import type { Preset } from './presets.ts';
 
 const COST_DIGITS = 8;

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type * as acp from '@agentclientprotocol/sdk';
 import type { Usage } from '../../../src-shared/usage.ts';
-import type { AgentLink } from '../agent-turn.ts';
+import type { AgentTurn } from '../agent-turn.ts';
 import { unlessAborted, within } from '../../host/processes/within.ts';
 import { type Ending, endingIn } from './answers.ts';
 import type { Audience } from './connection.ts';
@@ -25,7 +25,7 @@ const LAST_WORDS_CHARS = 400;
 const CURRENCY_CHARS = 20;
 
 /** Where an exchange is shown, and who decides what the agent may do in it. */
-export interface Stage extends Pick<AgentLink, 'showTool' | 'note' | 'setUsage' | 'mayUse' | 'reply'> {
+export interface Stage extends Pick<AgentTurn, 'showTool' | 'note' | 'setUsage' | 'mayUse' | 'reply'> {
   write(text: string): void;
   signal: AbortSignal;
   attended: boolean;

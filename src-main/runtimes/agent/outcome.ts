@@ -1,5 +1,5 @@
 import { excerpt } from '../../../src-shared/shortened.ts';
-import type { AgentSession } from '../agent-turn.ts';
+import type { AgentSession } from '../../store/shapes.ts';
 import { passagesOf, type Reply, whyUnfinished } from '../reply.ts';
 import { ownErrorIn } from './causes.ts';
 import { AgentFault, faultFor, nameOf } from './faults.ts';

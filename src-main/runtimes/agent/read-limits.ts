@@ -11,7 +11,7 @@ import {
   KEY_NAMES,
   realPaths,
   type Surroundings,
-} from '../../bots/permissions/key-stores.ts';
+} from '../../host/key-stores.ts';
 import { AgentFault } from './faults.ts';
 import { findProgram } from './find-program.ts';
 import type { Preset } from './presets.ts';

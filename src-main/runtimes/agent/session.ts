@@ -3,7 +3,7 @@ import type { AgentTest } from '../../../src-shared/agent.ts';
 import type { AgentConfig } from '../../../src-shared/bot.ts';
 import type { Clock } from '../../host/clock.ts';
 import { durationInWords, SECOND } from '../../host/durations.ts';
-import type { AgentSession } from '../agent-turn.ts';
+import type { AgentSession } from '../../store/shapes.ts';
 import type { mcpServerFor } from './mcp-launch.ts';
 import type { ProcessTree } from '../../host/processes/process-root.ts';
 import { unlessAborted } from '../../host/processes/within.ts';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { AgentTest } from '../../../src-shared/agent.ts';
 import { messageOf } from '../../../src-shared/errors.ts';
+import { LIMITS } from '../../../src-shared/limits.ts';
 import { excerpt } from '../../../src-shared/shortened.ts';
 import { durationInWords, MINUTE } from '../../host/durations.ts';
-import { TurnLog } from '../../bots/turn-log.ts';
 import { Exchange, type Stage } from './exchange.ts';
 import { AgentFault, nameOf } from './faults.ts';
 import { type Opening, openSession, type Session } from './session.ts';
@@ -18,12 +18,12 @@ type Trial = Pick<Opening, 'config' | 'environment' | 'clock' | 'signal'> & Pick
 
 async function answerOf(session: Session, { clock, signal, silenceMs }: Trial): Promise<string> {
   const { process, preset } = session.connection;
-  const log = new TurnLog(() => {});
+  let answer = '';
   const ignore = (): void => {};
   const exchange = new Exchange(session, {
-    write: (text) => log.write(text),
-    showTool: (call) => log.showTool(call),
-    reply: () => log.read(),
+    write: (text) => void (answer = (answer + text).slice(0, LIMITS.outputHeadChars)),
+    showTool: ignore,
+    reply: () => ({ output: answer, outputChars: answer.length }),
     note: ignore,
     setUsage: ignore,
     mayUse: async () => false,
@@ -37,7 +37,6 @@ async function answerOf(session: Session, { clock, signal, silenceMs }: Trial): 
     ),
   );
   await exchange.send({ blocks: [PROMPT] }).finally(cancelDeadline);
-  const answer = log.read().output;
   if (answer.trim()) return excerpt(answer, ANSWER_CHARS);
   throw new AgentFault(
     `${nameOf(preset)} started, but its answer was empty. Check its sign-in and its model.`,

@@ -11,7 +11,7 @@ import {
 import { parseParams } from '../../../src-shared/parse-params.ts';
 import { parseCron } from '../../schedule/cron/parse-cron.ts';
 import type { Zones } from '../../schedule/zones.ts';
-import { numberRepeats, programOf } from '../../text/default-name.ts';
+import { numberRepeats, programOf } from '../../routines/default-name.ts';
 import type { Incoming } from '../incoming.ts';
 import { kindOf, namesAccount } from './kind.ts';
 import { type Job, readLine, splitUser } from './lines.ts';

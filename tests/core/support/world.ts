@@ -6,7 +6,7 @@ import { expect, onTestFinished } from 'vitest';
 import { createReminderRuntime } from '../../../src-main/runtimes/reminder.ts';
 import { Core } from '../../../src-main/api/core.ts';
 import { openZones } from '../../../src-main/schedule/zones.ts';
-import { openStorage } from '../../../src-main/store/storage.ts';
+import { DataFolder } from '../../../src-main/store/folder.ts';
 import { unwrap } from '../../../src-shared/errors.ts';
 import { METHODS, NOTIFICATIONS } from '../../../src-shared/protocol.ts';
 import { FakeRuntime } from './fake-runtime.ts';
@@ -38,12 +38,16 @@ export class World {
   writes = 0;
   diskFull = false;
   notifierBroken = false;
-  /** Called with the number of each write, before and after it, so that a test can crash there. */
-  onWrite: ((write: number, moment: 'before' | 'after', state: any) => void) | undefined;
+  /** state.json cannot be written, and the database can. */
+  editsFail = false;
+  /** Called with the number of each commit that writes, just before and after its commit point, so that a test can crash there. */
+  onWrite: ((write: number, moment: 'before' | 'after') => void) | undefined;
   core!: Core;
   shell!: string;
   reminders!: string;
   alive = false;
+  displaced: string | undefined;
+  folder!: DataFolder;
   #kill = () => {};
 
   constructor(start: string) {
@@ -51,24 +55,14 @@ export class World {
   }
 
   async start() {
-    const storage = openStorage(this.home);
+    const folder = (this.folder = new DataFolder(this.home));
     let dead = false;
     this.alive = true;
-    const { state, history } = storage;
-    const [write, keepCopy] = [state.write.bind(state), state.keepCopy.bind(state)];
-    state.write = (data) => {
-      if (!dead) this.onWrite?.(this.writes + 1, 'before', data);
-      if (dead || this.diskFull) throw new Error('ENOSPC: no space left on device');
-      write(data);
-      this.writes++;
-      this.onWrite?.(this.writes, 'after', data);
-      if (dead) throw new Error('The process is gone.');
-    };
-    state.keepCopy = () => void (dead || keepCopy());
+    this.#interceptWrites(folder, () => dead);
     this.#kill = () => {
       dead = true;
       this.alive = false;
-      history.close();
+      folder.close();
       this.clock.timers.clear();
     };
     const notifier = {
@@ -86,7 +80,8 @@ export class World {
         setTimer: (ms, ring) => (dead ? () => {} : clock.setTimer(ms, ring)),
       },
       zones: this.zones,
-      storage,
+      folder,
+      onDisplaced: (why) => (this.displaced = why),
       botsFolder: this.botsFolder,
       runtimes: { shell: this.runtime, agent: this.agent, reminder: createReminderRuntime(notifier) },
       isOnline: () => this.online,
@@ -105,6 +100,48 @@ export class World {
     });
     await this.core.start();
     await this.settle();
+  }
+
+  /** At the two places where a commit reaches the disk: staging state.json, and the database's COMMIT. */
+  #interceptWrites(folder: DataFolder, isDead: () => boolean) {
+    const { stateFile } = folder;
+    const diskFull = () => Object.assign(new Error('database or disk is full (ENOSPC)'), { errcode: 13 });
+    const gone = () => new Error('The process is gone.');
+    for (const name of ['write', 'settle', 'keepCopy'] as const) {
+      const real = stateFile[name].bind(stateFile);
+      stateFile[name] = (argument) => {
+        if (isDead()) throw gone();
+        if (name === 'write' && (this.diskFull || this.editsFail))
+          throw new Error('ENOSPC: no space left on device');
+        return real(argument);
+      };
+    }
+    const restoreIfGone = folder.restoreIfGone.bind(folder);
+    const intercepted = new WeakSet();
+    // It is called before every commit, and may have opened another database.
+    folder.restoreIfGone = () => {
+      if (isDead()) throw gone();
+      const restored = restoreIfGone();
+      const { database } = folder;
+      if (intercepted.has(database)) return restored;
+      intercepted.add(database);
+      const transactUnsynced = database.transactUnsynced.bind(database);
+      database.transactUnsynced = (work) => {
+        if (this.diskFull) throw diskFull();
+        return transactUnsynced(work);
+      };
+      const commitWrites = database.commitWrites.bind(database);
+      database.commitWrites = () => {
+        this.onWrite?.(this.writes + 1, 'before');
+        if (isDead()) throw gone();
+        if (this.diskFull) throw diskFull();
+        commitWrites();
+        this.writes++;
+        this.onWrite?.(this.writes, 'after');
+        if (isDead()) throw gone();
+      };
+      return restored;
+    };
   }
 
   settle = async () => {

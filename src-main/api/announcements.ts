@@ -1,0 +1,128 @@
+import { hasEnded } from '../../src-shared/ended.ts';
+import type { Notification } from '../../src-shared/protocol.ts';
+import type { Courier } from '../bots/courier.ts';
+import type { Log } from '../host/ports.ts';
+import {
+  presentAction,
+  presentBot,
+  presentFiring,
+  presentNotice,
+  presentRoutine,
+  presentRun,
+  presentSettings,
+} from '../queries/present.ts';
+import type { Changed, Stored } from '../store/store.ts';
+
+function written<Row>(changes: Map<string, Row | undefined>): Row[] {
+  return [...changes.values()].filter((row) => row !== undefined);
+}
+
+/** Only a skip's detail is all Routines' own words. Any other may quote a gate, a script or an agent. */
+function outcome({
+  status,
+  reason,
+  detail,
+}: {
+  status: string;
+  reason?: string | undefined;
+  detail?: string | undefined;
+}): string {
+  return `${status}${reason ? ` (${reason})` : ''}${status === 'skipped' && detail ? `: ${detail}` : ''}`;
+}
+
+/** Tells clients and the log what has changed. */
+export class Announcements {
+  readonly #listeners = new Set<(notification: Notification) => void>();
+  readonly #stored: Stored;
+  readonly #courier: Pick<Courier, 'present'>;
+  readonly #log: Log;
+  /** As last announced, since a pause ends with no change to what is stored. */
+  #pausedUntil: string | null;
+
+  constructor(stored: Stored, courier: Pick<Courier, 'present'>, log: Log) {
+    this.#stored = stored;
+    this.#courier = courier;
+    this.#log = log;
+    this.#pausedUntil = presentSettings(stored).pausedUntil;
+  }
+
+  listen(listener: (notification: Notification) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  announce(notification: Notification): void {
+    for (const listener of this.#listeners) {
+      try {
+        listener(notification);
+      } catch (error) {
+        this.#log.error(`A listener failed on ${notification.type}`, error);
+      }
+    }
+  }
+
+  /** Worked out from what a commit changed, so that no change can be forgotten and none announced early. */
+  announceCommit(changed: Changed): void {
+    for (const notification of this.#notificationsOf(changed)) {
+      this.#writeToLog(notification);
+      this.announce(notification);
+    }
+  }
+
+  *#notificationsOf(changed: Changed): Generator<Notification> {
+    const stored = this.#stored;
+    const settings = presentSettings(stored);
+    if (changed('settings').size > 0 || settings.pausedUntil !== this.#pausedUntil)
+      yield { type: 'settings.changed', settings };
+    this.#pausedUntil = settings.pausedUntil;
+    for (const id of new Set([...changed('bots').keys(), ...changed('botStates').keys()])) {
+      const bot = stored.bots.get(id);
+      if (bot) yield { type: 'bot.changed', bot: presentBot(stored, bot) };
+    }
+    for (const [id, grant = null] of changed('grants')) yield { type: 'grant.changed', id, grant };
+    for (const message of written(changed('messages')))
+      yield { type: 'message.changed', message: this.#courier.present(message) };
+    const runs = written(changed('runs'));
+    for (const run of runs) yield { type: 'routine.run', run: presentRun(stored, run) };
+    for (const id of new Set([
+      ...changed('routines').keys(),
+      ...changed('routineStates').keys(),
+      ...runs.map((run) => run.routineId),
+    ])) {
+      const routine = stored.routines.get(id);
+      if (routine) yield { type: 'routine.changed', routine: presentRoutine(stored, routine) };
+    }
+    for (const [id, action] of changed('actions'))
+      yield { type: 'schedule.changed', id, event: action ? presentAction(stored, action) : null };
+    for (const firing of written(changed('firings')))
+      yield { type: 'schedule.firing', firing: presentFiring(firing) };
+    for (const [id, notice] of changed('notices'))
+      yield { type: 'notice.changed', id, notice: notice ? presentNotice(notice) : null };
+  }
+
+  /** What began and ended. Prompts and output stay out of the log. */
+  #writeToLog(notification: Notification): void {
+    const log = this.#log;
+    if (notification.type === 'routine.run') {
+      const { run } = notification;
+      const where = run.status === 'failed' ? `. For the cause: routines output ${run.id}` : '';
+      const line = `Routine “${this.#stored.routines.get(run.routineId)?.name}” for ${run.scheduledForLocal} ${outcome(run)}${where}`;
+      log[hasEnded(run) || (run.status === 'running' && !run.detail) ? 'info' : 'debug'](line);
+    } else if (notification.type === 'schedule.firing') {
+      const { firing } = notification;
+      log[hasEnded(firing) ? 'info' : 'debug'](
+        `Action ${firing.action} ${firing.eventId} for ${firing.atLocal} ${outcome(firing)}`,
+      );
+    } else if (notification.type === 'routine.changed') {
+      log.debug(
+        `Routine “${notification.routine.name}” is next due ${notification.routine.nextRunAtLocal ?? 'never'}`,
+      );
+    } else if (notification.type === 'notice.changed' && notification.notice) {
+      const { summary, body, place } = notification.notice;
+      // A notice about a run quotes its detail.
+      log.info(
+        place?.view === 'routine' && place.runId !== undefined ? `${summary}.` : `${summary}. ${body}`,
+      );
+    }
+  }
+}

@@ -1,0 +1,141 @@
+import type { Alarm } from '../host/alarm.ts';
+import { HOUR, MINUTE } from '../host/durations.ts';
+import type { Log } from '../host/ports.ts';
+import { endNotice, raiseNotice } from '../delivery/notices.ts';
+import { indexOutput } from '../queries/search/output-index.ts';
+import { markRead } from '../runs/results.ts';
+import type { Commits } from '../store/commits.ts';
+import { deleteBefore, dropOverLimit, giveSpaceBack, isOverLimit, oldestKept } from '../store/retention.ts';
+import type { StateFile } from '../store/state-file.ts';
+import type { Changed, Store } from '../store/store.ts';
+import { applyZoneRules } from '../triggers/clock-changes.ts';
+
+const BETWEEN_STEPS_MS = 20;
+/** Long enough for a wrong clock at boot to have been corrected. */
+const TRIM_AFTER_START_MS = 10 * MINUTE;
+const INDEX_EVERY_MS = 30 * MINUTE;
+
+export interface HousekeepingOptions {
+  store: Store;
+  commits: Pick<Commits, 'record'>;
+  alarm: Alarm;
+  stateFile: Pick<StateFile, 'keepCopy'>;
+  log: Log;
+}
+
+/** The work that nothing waits for. It is done in small steps, and wakes the computer for none of its own. */
+export class Housekeeping {
+  readonly #options: HousekeepingOptions;
+  readonly #underWay = new Set<string>();
+  #copying: NodeJS.Immediate | undefined;
+  /** All that may be dropped has been, and the history is still too large. Only the hourly pass tries again. */
+  #isFull = false;
+
+  constructor(options: HousekeepingOptions) {
+    this.#options = options;
+  }
+
+  start(): void {
+    const { store, commits } = this.#options;
+    this.#copySoon();
+    this.#every(TRIM_AFTER_START_MS, HOUR, () => this.#trimInSteps());
+    this.#every(MINUTE, INDEX_EVERY_MS, () =>
+      this.#inSteps('Output could not be indexed for search', indexOutput(store)),
+    );
+    // An app that is never restarted still outlives its zone data.
+    this.#every(HOUR, HOUR, () => void (store.stored.zones.refresh() && commits.record('', applyZoneRules)));
+  }
+
+  /** After a commit. */
+  follow(changed: Changed): void {
+    const hasNewSettings = changed('settings').size > 0;
+    if (hasNewSettings || (['bots', 'routines', 'grants'] as const).some((name) => changed(name).size > 0))
+      this.#copySoon();
+    if (
+      hasNewSettings ||
+      (changed('outputs').size > 0 && !this.#isFull && isOverLimit(this.#options.store.stored))
+    )
+      this.#trimInSteps();
+  }
+
+  stop(): void {
+    if (this.#copying) this.#copy();
+  }
+
+  #copySoon(): void {
+    this.#copying ??= setImmediate(() => this.#copy());
+  }
+
+  #copy(): void {
+    clearImmediate(this.#copying);
+    this.#copying = undefined;
+    try {
+      this.#options.stateFile.keepCopy();
+    } catch (error) {
+      this.#options.log.error(`The spare copy of state.json could not be written: ${String(error)}`);
+    }
+  }
+
+  #every(firstMs: number, ms: number, work: () => void): void {
+    const ring = (): void => {
+      this.#every(ms, ms, work);
+      work();
+    };
+    this.#options.alarm.after(firstMs, ring, { lax: true });
+  }
+
+  /** `failure` also names the work, of which only one is under way at a time. */
+  #inSteps(failure: string, steps: Iterator<void>): void {
+    if (this.#underWay.has(failure)) return;
+    this.#underWay.add(failure);
+    const takeStep = (): void => {
+      try {
+        if (!steps.next().done) return void this.#options.alarm.after(BETWEEN_STEPS_MS, takeStep);
+      } catch (error) {
+        this.#options.log.error(failure, error);
+      }
+      return void this.#underWay.delete(failure);
+    };
+    this.#options.alarm.after(0, takeStep);
+  }
+
+  #trimInSteps(): void {
+    this.#inSteps('The history could not be trimmed', this.#trim());
+  }
+
+  *#trim(): Generator<void> {
+    const { store, commits } = this.#options;
+    const before = oldestKept(store.stored);
+    if (before !== undefined) {
+      yield* deleteBefore(store, before);
+      const expired = store.stored.routineStates.ids(
+        "json_valid(record) AND unixepoch(record ->> '$.unread.at') * 1000 < ?",
+        before,
+      );
+      if (expired.length > 0)
+        void commits.record('', (commit) =>
+          expired
+            .flatMap((id) => commit.routines.get(id) ?? [])
+            .forEach((routine) => markRead(commit, routine)),
+        );
+    }
+    yield* dropOverLimit(store);
+    const wasFull = this.#isFull;
+    const isFull = (this.#isFull = isOverLimit(store.stored));
+    if (isFull ? !wasFull : store.stored.notices.count("key = 'history'") > 0) {
+      const body =
+        'All old output has been dropped, and what is left is the records and each routine’s latest output. Raise the size in the settings, or delete history by age.';
+      void commits.record('', (commit) =>
+        isFull
+          ? raiseNotice(commit, {
+              key: 'history',
+              summary: 'The history is over its size',
+              body,
+              place: { view: 'settings' },
+            })
+          : endNotice(commit, 'history'),
+      );
+    }
+    yield* giveSpaceBack(store);
+  }
+}

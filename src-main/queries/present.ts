@@ -1,0 +1,180 @@
+/** Stored records as the protocol gives them. */
+import type { Bot } from '../../src-shared/bot.ts';
+import type { DeferredAction, Firing } from '../../src-shared/deferred.ts';
+import { Refusal } from '../../src-shared/errors.ts';
+import type { Notice } from '../../src-shared/notice.ts';
+import type { Routine } from '../../src-shared/routine.ts';
+import type { OpenRun, Run } from '../../src-shared/run.ts';
+import { type Schedule, WEEKDAYS } from '../../src-shared/schedule.ts';
+import type { Settings } from '../../src-shared/settings.ts';
+import type { Usage } from '../../src-shared/usage.ts';
+import { viewOutput } from '../bots/conversation.ts';
+import { isOn, stateOf } from '../routines/routine-state.ts';
+import { isPausedAt } from '../runs/admission.ts';
+import { openRunsOf } from '../runs/runs.ts';
+import { standingOf } from '../runs/standing.ts';
+import { formatInstant, instantInWords } from '../schedule/instants.ts';
+import { describeSchedule } from '../schedule/words.ts';
+import type {
+  StoredAction,
+  StoredBot,
+  StoredFiring,
+  StoredNotice,
+  StoredRoutine,
+  StoredRun,
+} from '../store/shapes.ts';
+import type { Stored } from '../store/store.ts';
+import { STATUS_IN_PHASE } from '../store/tables.ts';
+import { actionInWords } from '../triggers/action-words.ts';
+
+const described = new WeakMap<Schedule, string>();
+
+export function wordsOf(schedule: Schedule): string {
+  let words = described.get(schedule);
+  try {
+    if (words === undefined) described.set(schedule, (words = describeSchedule(schedule)));
+  } catch (error) {
+    // A schedule that was spoiled on disk must not take the whole list with it.
+    if (!(error instanceof Refusal)) throw error;
+    words = 'A schedule that cannot be read';
+  }
+  return words;
+}
+
+function inUtc(time: string): string {
+  return formatInstant(Date.parse(time));
+}
+
+export function addUsage(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
+  if (!a || !b) return a ?? b;
+  const sum = (x?: number, y?: number): number | undefined => (x === undefined ? y : x + (y ?? 0));
+  return {
+    inputTokens: sum(a.inputTokens, b.inputTokens),
+    outputTokens: sum(a.outputTokens, b.outputTokens),
+    cost: sum(a.cost, b.cost),
+    currency: b.currency ?? a.currency,
+  };
+}
+
+function waitOf(
+  { zones, routines }: Pick<Stored, 'zones' | 'routines'>,
+  { phase, attempts, routineId }: StoredRun,
+): Pick<OpenRun, 'hold' | 'detail'> {
+  switch (phase.is) {
+    case 'queued':
+      return { detail: 'Waiting for the previous run to end.' };
+    case 'waking':
+      return {
+        hold: { for: 'wake' },
+        detail: 'Late, and waiting a moment for the computer and its network to wake.',
+      };
+    case 'before_gate':
+      return { hold: { for: 'gate' }, detail: 'Waiting for other gates to end before its own can run.' };
+    case 'gate':
+      return { hold: { for: 'gate' }, detail: `Waiting for its gate. ${phase.detail ?? ''}`.trim() };
+    case 'retry': {
+      const { reason = 'error', detail } = attempts.at(-1)?.failure ?? {};
+      const when = instantInWords(
+        Date.parse(phase.until),
+        zones.get(routines.get(routineId)?.timeZone ?? 'UTC'),
+      );
+      return {
+        hold: { for: 'retry', until: phase.until, reason, detail },
+        detail: `Attempt ${attempts.length} failed, and the next follows on ${when}. ${detail ?? ''}`.trim(),
+      };
+    }
+    case 'posted':
+    case 'running':
+      return { detail: phase.detail };
+    case 'ended':
+      return {};
+  }
+}
+
+export function presentRun(
+  stored: Pick<Stored, 'zones' | 'routines' | 'sql' | 'outputs'>,
+  run: StoredRun,
+): Run {
+  const { id, routineId, scheduledFor, cause, phase, attempts, notable } = run;
+  const { messageId, exitCode, quiet, denied } = attempts.at(-1) ?? {};
+  const common = {
+    id,
+    routineId,
+    scheduledFor: inUtc(scheduledFor),
+    scheduledForLocal: scheduledFor,
+    trigger: cause.kind === 'owner' || cause.kind === 'deferred' ? ('manual' as const) : cause.kind,
+    messageId,
+    gateOutput: (attempts.length > 0 && !messageId && viewOutput(stored, id).output) || undefined,
+    startedAt: attempts.find(({ startedAt }) => startedAt)?.startedAt,
+    attempts: attempts.filter((attempt) => attempt.messageId ?? attempt.failure).length || undefined,
+    exitCode,
+    usage: attempts.reduce<Usage | undefined>((sum, { usage }) => addUsage(sum, usage), undefined),
+    quiet,
+    notable,
+    denied,
+  };
+  return phase.is === 'ended'
+    ? { ...common, ...phase.ending, endedAt: phase.at }
+    : { ...common, status: STATUS_IN_PHASE[phase.is], ...waitOf(stored, run) };
+}
+
+export function presentRoutine(stored: Stored, routine: StoredRoutine): Routine {
+  const state = stateOf(stored, routine);
+  const { health, next, skipNext, unread, stopped, lastRunId } = state;
+  const { archivedWithBot: _withBot, ...shown } = routine;
+  const [open] = lastRunId === undefined ? [] : openRunsOf(stored, routine.id);
+  const last = open && open.id === lastRunId ? open : stored.runs.get(lastRunId);
+  return {
+    ...shown,
+    enabled: isOn(routine, state),
+    turnedOffBy: routine.enabled ? stopped && 'itself' : routine.turnedOffBy,
+    skipNext,
+    words: wordsOf(routine.schedule),
+    nextRunAt: next && inUtc(next),
+    nextRunAtLocal: next,
+    lastRun: last ? presentRun(stored, last) : null,
+    openRun: open ? presentRun(stored, open) : null,
+    standing: standingOf(routine, state),
+    failures: health.failing?.count ?? 0,
+    lastSuccessAt: health.lastSuccessAt,
+    overdue: health.overdueSince !== undefined,
+    unread,
+  };
+}
+
+export function presentBot(
+  { botStates }: Pick<Stored, 'botStates'>,
+  { importedAs: _origin, ...bot }: StoredBot,
+): Bot {
+  const { session, startsAfresh, reportsCost } = botStates.get(bot.id) ?? {};
+  return { ...bot, contextTokens: session?.contextTokens, startsAfresh, reportsCost };
+}
+
+export function presentSettings(stored: Pick<Stored, 'settings' | 'now'>): Settings {
+  const settings = stored.settings();
+  return isPausedAt(settings.pausedUntil, stored.now()) ? settings : { ...settings, pausedUntil: null };
+}
+
+export function presentAction(
+  stored: Pick<Stored, 'routines' | 'bots'>,
+  given: StoredAction,
+): DeferredAction {
+  const { id, anchor, latestDue: _latestDue, whileOff: _whileOff, next, ...action } = given;
+  const daily: Schedule = { kind: 'weekly', days: [...WEEKDAYS], times: [anchor.slice(11, 16)] };
+  return {
+    id,
+    at: inUtc(next),
+    ...action,
+    atLocal: next,
+    words: actionInWords(stored, given),
+    ...(!action.one_shot && { repeats: wordsOf(action.schedule ?? daily) }),
+  };
+}
+
+export function presentFiring({ tooLate, ...firing }: StoredFiring): Firing {
+  return { ...firing, at: inUtc(firing.at), atLocal: firing.at, ...(tooLate && { reason: 'too_late' }) };
+}
+
+export function presentNotice({ key: _key, until: _until, ...notice }: StoredNotice): Notice {
+  return notice;
+}

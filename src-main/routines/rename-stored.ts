@@ -1,0 +1,24 @@
+import { excerpt } from '../../src-shared/shortened.ts';
+import { counted } from '../host/text.ts';
+import { nameWithoutSecret, numberRepeats } from './default-name.ts';
+import { raiseNotice } from '../delivery/notices.ts';
+import type { Commit } from '../store/store.ts';
+
+const LIST_CHARS = 300;
+
+/** At a start, before any run is recorded, since a name goes to the log and the webhook. */
+export function takeSecretsOutOfNames(commit: Commit): void {
+  const routines = commit.routines.all();
+  const numbered = numberRepeats(routines.map(({ name }) => name));
+  const renamed = routines.flatMap((routine) => {
+    const name = nameWithoutSecret(routine, commit.bots.get(routine.botId)?.runtime.kind ?? 'shell');
+    const isClean = [routine.name, routine.name.replace(/ \(\d+\)$/, '')].includes(name);
+    return isClean ? [] : commit.routines.put({ ...routine, name: numbered(name) });
+  });
+  if (renamed.length === 0) return;
+  const names = excerpt(renamed.map(({ name }) => `“${name}”`).join(', '), LIST_CHARS);
+  raiseNotice(commit, {
+    summary: `${counted(renamed.length, 'routine')} renamed to keep a secret`,
+    body: `Now named ${names}. The old name held what looks like a secret, and may be in the log, in earlier exports and calendars, and with your webhook. Consider changing that secret.`,
+  });
+}

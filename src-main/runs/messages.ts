@@ -1,0 +1,157 @@
+/**
+ * What the courier's news of a message means for whatever sent it: a run takes a step, and a fired action follows its
+ * message. The owner's own messages have nothing behind them.
+ */
+import { hasEnded } from '../../src-shared/ended.ts';
+import { excerpt } from '../../src-shared/shortened.ts';
+import { requireActiveBot } from '../bots/bots.ts';
+import { type EndedMessage, endMessage, envelopeFor, postMessage } from '../bots/conversation.ts';
+import type { TurnListener } from '../bots/courier.ts';
+import { alertOwner } from '../delivery/notices.ts';
+import { formatInstant } from '../schedule/instants.ts';
+import type { StoredAction, StoredFiring, StoredMessage } from '../store/shapes.ts';
+import type { Commit } from '../store/store.ts';
+import { ALL_PAUSED, isPausedAt } from './admission.ts';
+import { charge, noteWhetherCostIsReported, type Payers, reachedLimit, tellOfLimit } from './budget.ts';
+import { resultInWords } from './results.ts';
+import { advanceRun } from './runs.ts';
+import type { TurnOutcome } from './step.ts';
+
+const ALERT_CHARS = 300;
+
+export type FiringEnding = {
+  status: Exclude<StoredFiring['status'], 'running'>;
+  detail?: string | undefined;
+};
+
+/** A streak of failures is told once. */
+export function endFiring(commit: Commit, firing: StoredFiring | undefined, ending: FiringEnding): void {
+  if (!firing || hasEnded(firing)) return;
+  const detail = [firing.detail, ending.detail].filter(Boolean).join(' ') || undefined;
+  commit.firings.put({ ...firing, status: ending.status, detail, endedAt: formatInstant(commit.now()) });
+  if (ending.status !== 'failed') return;
+  const [previous] = commit.firings.where(
+    "parent = ? AND id < ? AND status IN ('done', 'failed') ORDER BY id DESC LIMIT 1",
+    firing.eventId,
+    firing.id,
+  );
+  if (previous?.status === 'failed') return;
+  const body = excerpt(`${firing.words}: ${detail}`, ALERT_CHARS);
+  alertOwner(commit, {
+    event: 'failed',
+    summary: 'A scheduled action failed',
+    body,
+    place: { view: 'deferred' },
+  });
+}
+
+/** Ends a message that has not begun, and with it what sent it. */
+export function withdrawMessage(
+  commit: Commit,
+  message: StoredMessage,
+  as: 'skipped' | 'cancelled',
+  detail: string,
+): void {
+  advanceRun(commit, message.runId, { type: 'cancelled' });
+  const left = commit.messages.get(message.id);
+  if (left && !hasEnded(left)) endMessage(commit, left, { status: 'cancelled', detail });
+  endFiring(commit, commit.firings.get(message.firingId), { status: as, detail });
+}
+
+function payersOf(botId: string, firing: StoredFiring | undefined): Payers {
+  return { botId, isSelfScheduled: firing?.createdBy === botId };
+}
+
+/** Why a deferred message for the time `at` is not to begin. The owner is told of a limit that it meets. */
+function refuseDeferred(
+  commit: Commit,
+  botId: string,
+  firing: StoredFiring | undefined,
+  at: number,
+): string | undefined {
+  const bot = requireActiveBot(commit, botId);
+  if (bot.paused) return `${bot.name} was paused.`;
+  if (isPausedAt(commit.settings().pausedUntil, at)) return ALL_PAUSED.detail;
+  const limit = reachedLimit(commit, payersOf(botId, firing));
+  if (limit) tellOfLimit(commit, limit);
+  return limit?.why;
+}
+
+/** Unattended like a routine's message, and so it does not pile up either. */
+export function sendDeferredMessage(
+  commit: Commit,
+  action: StoredAction,
+  firing: StoredFiring,
+  { botId, text }: { botId: string; text: string },
+): void {
+  const at = Date.parse(firing.at);
+  const isBusy = commit.firings.count("parent = ? AND status = 'running'", action.id) > 0;
+  const refusal =
+    refuseDeferred(commit, botId, firing, at) ??
+    (isBusy ? 'Its previous message was still open.' : undefined);
+  if (refusal) return endFiring(commit, firing, { status: 'skipped', detail: refusal });
+  const envelope = envelopeFor(commit, { ...action, name: 'Scheduled message' }, at);
+  const { id } = postMessage(commit, {
+    botId,
+    kind: 'deferred',
+    text,
+    eventId: action.id,
+    firingId: firing.id,
+    envelope,
+  });
+  return void commit.firings.put({ ...firing, messageId: id });
+}
+
+function endingOf(message: EndedMessage): TurnOutcome['ending'] {
+  const { detail } = message;
+  if (message.status === 'failed') return { status: 'failed', reason: message.reason, detail };
+  return message.status === 'dead'
+    ? { status: 'failed', reason: 'dead_message', detail }
+    : { status: message.status, detail };
+}
+
+export const SENDERS: TurnListener = {
+  onTurnOffered(commit, message) {
+    advanceRun(commit, message.runId, { type: 'turn_offered', messageId: message.id });
+    if (message.kind !== 'deferred') return;
+    const firing = commit.firings.get(message.firingId);
+    const refusal = refuseDeferred(commit, message.botId, firing, commit.now());
+    if (refusal) withdrawMessage(commit, message, 'skipped', refusal);
+    else charge(commit, payersOf(message.botId, firing), { turns: 1, cost: 0 });
+  },
+
+  onTurnWaits(commit, { id, runId, detail }) {
+    advanceRun(commit, runId, { type: 'turn_waits', messageId: id, detail });
+  },
+
+  onTurnNotStarted(commit, { id, botId, kind, runId, firingId, detail }) {
+    advanceRun(commit, runId, { type: 'turn_not_started', messageId: id, detail });
+    if (kind === 'deferred')
+      charge(commit, payersOf(botId, commit.firings.get(firingId)), { turns: -1, cost: 0 });
+  },
+
+  onTurnEnded(commit, message) {
+    const { id, botId, endedAt, exitCode, quiet } = message;
+    const { usage, denied } = commit.outputs.get(id) ?? {};
+    const [bot, ending, began] = [commit.bots.get(botId), endingOf(message), message.status !== 'dead'];
+    const isAgent = bot?.runtime.kind === 'agent';
+    advanceRun(commit, message.runId, {
+      type: 'turn_ended',
+      messageId: id,
+      outcome: { at: endedAt, ending, began, exitCode, usage, quiet, denied },
+    });
+    if (isAgent && (message.status === 'done' || usage?.cost !== undefined))
+      noteWhetherCostIsReported(commit, botId, usage?.cost !== undefined);
+    if (message.kind !== 'deferred') return;
+    const firing = commit.firings.get(message.firingId);
+    charge(commit, payersOf(botId, firing), { turns: began ? 0 : -1, cost: usage?.cost ?? 0 });
+    endFiring(commit, firing, ending);
+    if (isAgent && message.status === 'done' && !quiet)
+      alertOwner(commit, {
+        event: 'result',
+        summary: bot.name,
+        body: resultInWords(commit, message),
+        place: { view: 'bot', botId },
+      });
+  },
+};

@@ -1,0 +1,136 @@
+/** What the owner does to routines and bots that also reaches their open runs: edit, Off, Pause, Archive and Cancel. */
+import { Refusal } from '../../src-shared/errors.ts';
+import type { RoutineFields } from '../../src-shared/routine.ts';
+import { requireActiveBot, requireBot, requireFreeName } from '../bots/bots.ts';
+import { pendingMessagesOf } from '../bots/conversation.ts';
+import {
+  countedFromNow,
+  isOff,
+  requireActiveRoutine,
+  requireRoutine,
+  stateOf,
+  timetableOf,
+} from '../routines/routine-state.ts';
+import { editedRoutine, requireRoom, routinesOf } from '../routines/routines.ts';
+import { formatInstant, instantInWords, parseInstant } from '../schedule/instants.ts';
+import type { StoredRoutine } from '../store/shapes.ts';
+import type { Commit } from '../store/store.ts';
+import { ALL_PAUSED, isPausedAt, skip } from './admission.ts';
+import { endNoticesOfLimits } from './budget.ts';
+import { withdrawMessage } from './messages.ts';
+import { saveStanding } from './results.ts';
+import { advanceRun, advanceRunsOf, openRunIds, requestRun, requireRun } from './runs.ts';
+
+const SWITCHED = { type: 'switched' } as const;
+
+/** The deferred action that asks for something, when no person does. */
+export interface DeferredCause {
+  at: number;
+  whileOff: boolean | undefined;
+}
+
+export function runNow(commit: Commit, id: string, deferred: DeferredCause | undefined): string {
+  const routine = requireActiveRoutine(commit, id);
+  const bot = requireBot(commit, routine.botId, 'botId');
+  if (bot.paused) throw new Refusal('conflict', `${bot.name} is paused. Resume it to run “${routine.name}”.`);
+  if (deferred)
+    return requestRun(commit, {
+      routine,
+      at: deferred.at,
+      cause: { kind: 'deferred', whileOff: deferred.whileOff },
+    });
+  const whileOff = isOff(routine, stateOf(commit, routine));
+  const whilePaused = isPausedAt(commit.settings().pausedUntil, commit.now());
+  return requestRun(commit, { routine, at: commit.now(), cause: { kind: 'owner', whileOff, whilePaused } });
+}
+
+/** Gives the message whose turn is still to be stopped, if one is running. */
+export function cancelRun(commit: Commit, id: string): string | undefined {
+  const { phase } = requireRun(commit, id);
+  if (phase.is === 'ended')
+    throw new Refusal(
+      'conflict',
+      `This run has already ended as ${phase.ending.status}, so there is nothing to cancel.`,
+    );
+  return advanceRun(commit, id, { type: 'cancelled' }).find((write) => write.do === 'stop_turn')?.messageId;
+}
+
+export function updateRoutine(
+  commit: Commit,
+  id: string,
+  changes: Partial<RoutineFields>,
+  by: 'owner' | 'bot',
+): StoredRoutine {
+  const old = requireActiveRoutine(commit, id);
+  const { routine, state } = editedRoutine(commit, old, changes, by);
+  saveStanding(commit, commit.routines.put(routine), state);
+  endNoticesOfLimits(commit, { botId: old.botId, routineId: id });
+  advanceRunsOf(commit, id, { type: 'edited', hasNewBot: routine.botId !== old.botId });
+  return routine;
+}
+
+export function archiveRoutine(commit: Commit, id: string, archivedWithBot?: true): void {
+  const old = requireRoutine(commit, id);
+  if (old.archived) return;
+  const routine = commit.routines.put({ ...old, archived: true, archivedWithBot });
+  saveStanding(commit, routine, { ...stateOf(commit, routine), next: null });
+  advanceRunsOf(commit, id, SWITCHED);
+}
+
+export function restoreRoutine(commit: Commit, id: string): void {
+  const old = requireRoutine(commit, id);
+  if (!old.archived) return;
+  requireActiveBot(commit, old.botId, 'botId');
+  requireRoom(commit);
+  const routine = commit.routines.put({ ...old, archived: false, archivedWithBot: undefined });
+  const before = stateOf(commit, routine);
+  const isWaiting = routine.schedule.kind === 'once' && routine.enabled && !before.stopped;
+  const at = isWaiting ? timetableOf(commit, routine, before).next(-Infinity) : undefined;
+  const state = countedFromNow(commit, routine, before);
+  if (at === undefined || at > commit.now()) return saveStanding(commit, routine, state);
+  saveStanding(commit, routine, { ...state, latestDue: formatInstant(at) });
+  const decided = { ...skip('missed', 'This time passed while the routine was archived.'), missedCount: 1 };
+  return void requestRun(commit, { routine, cause: { kind: 'schedule' }, at, decided });
+}
+
+export function setBotPaused(commit: Commit, id: string, paused: boolean): void {
+  const { name } = commit.bots.put({ ...requireActiveBot(commit, id), paused });
+  if (!paused) return;
+  for (const routine of routinesOf(commit, id)) advanceRunsOf(commit, routine.id, SWITCHED);
+  for (const message of pendingMessagesOf(commit, id))
+    if (message.kind === 'deferred')
+      withdrawMessage(commit, message, 'skipped', `${name} was paused before this began.`);
+}
+
+export function archiveBot(commit: Commit, id: string): void {
+  const { name } = commit.bots.put({ ...requireBot(commit, id), archived: true });
+  for (const routine of routinesOf(commit, id)) archiveRoutine(commit, routine.id, true);
+  for (const message of pendingMessagesOf(commit, id))
+    withdrawMessage(commit, message, 'cancelled', `${name} was archived before this began.`);
+}
+
+export function restoreBot(commit: Commit, id: string): void {
+  const bot = requireBot(commit, id);
+  requireFreeName(commit, bot.name, id);
+  commit.bots.put({ ...bot, archived: false });
+  for (const routine of routinesOf(commit, id))
+    if (routine.archivedWithBot) restoreRoutine(commit, routine.id);
+}
+
+export function pauseAll(commit: Commit, until: string | undefined): void {
+  const zone = commit.zones.computer();
+  const end = until === undefined ? Infinity : parseInstant(until, zone, 'until');
+  if (end <= commit.now())
+    throw new Refusal(
+      'invalid_params',
+      `That time has passed: it is now ${instantInWords(commit.now(), zone)}. Give a later one.`,
+      'until',
+    );
+  commit.setSettings({
+    ...commit.settings(),
+    pausedUntil: end === Infinity ? 'resumed' : formatInstant(end),
+  });
+  for (const id of openRunIds(commit).reverse()) advanceRun(commit, id, SWITCHED);
+  for (const message of commit.bots.all().flatMap(({ id }) => pendingMessagesOf(commit, id)))
+    if (message.kind === 'deferred') withdrawMessage(commit, message, 'skipped', ALL_PAUSED.detail);
+}

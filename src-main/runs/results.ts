@@ -1,0 +1,228 @@
+/** What a run's beginning and end do to its routine: its standing, its unread mark, and what the owner is told. */
+import { excerpt } from '../../src-shared/shortened.ts';
+import { presentMessage } from '../bots/conversation.ts';
+import { type Alert, alertOwner, endNotice, raiseNotice } from '../delivery/notices.ts';
+import { isOn, overdueAt, saveState, stateOf } from '../routines/routine-state.ts';
+import { latenessOf } from '../runtimes/envelope.ts';
+import { reportOf } from '../runtimes/reply.ts';
+import { formatInstant } from '../schedule/instants.ts';
+import type { RoutineState, StoredMessage, StoredRoutine, StoredRun } from '../store/shapes.ts';
+import type { Commit, Stored } from '../store/store.ts';
+import { counted } from '../host/text.ts';
+import { isScheduled } from './admission.ts';
+import {
+  afterAttemptBegan,
+  assess,
+  type Assessment,
+  type EndedRun,
+  isLosingDays,
+  overdueInWords,
+  standingOf,
+} from './standing.ts';
+
+const ALERT_CHARS = 300;
+const UNREAD_CHARS = 140;
+/** Enough of the output to fill an excerpt once its white space is squeezed. */
+const READ_CHARS = 2000;
+const MARKDOWN_MARKS = /^ *(#+|[-*>]) +|\*\*|`+/gm;
+
+/** The standings that have a notice of their own, which ends when the standing does. */
+const NOTICED = ['turned_itself_off', 'overdue', 'losing_days', 'did_not_run'] as const;
+
+/** Stores a routine's state, and ends the notices that are no longer true of it. */
+export function saveStanding(commit: Commit, routine: StoredRoutine, state: RoutineState): void {
+  saveState(commit, routine, state);
+  if (commit.notices.count('key > ?1 AND key < ?1 || ?2', `${routine.id} `, '~') === 0) return;
+  const { is, needsYou } = standingOf(routine, state);
+  const isTrue = {
+    turned_itself_off: is === 'turned_itself_off',
+    overdue: needsYou && state.health.overdueSince !== undefined,
+    losing_days: needsYou && state.health.lost?.told,
+    did_not_run: is === 'did_not_run',
+  };
+  for (const standing of NOTICED) if (!isTrue[standing]) endNotice(commit, `${routine.id} ${standing}`);
+}
+
+function withRoutine(
+  commit: Commit,
+  { routineId }: StoredRun,
+  change: (state: RoutineState) => RoutineState,
+): void {
+  const routine = commit.routines.get(routineId);
+  if (routine) saveStanding(commit, routine, change(stateOf(commit, routine)));
+}
+
+export function noteRunRequested(commit: Commit, run: StoredRun): void {
+  withRoutine(commit, run, (state) => ({ ...state, lastRunId: run.id }));
+}
+
+export function noteAttemptBegun(commit: Commit, run: StoredRun): void {
+  withRoutine(commit, run, (state) => ({
+    ...state,
+    lastRunId: run.id,
+    health: afterAttemptBegan(state.health, run),
+  }));
+}
+
+function reportIn(stored: Stored, message: StoredMessage | undefined): string {
+  return message && !message.quiet ? reportOf(presentMessage(stored, message)) : '';
+}
+
+function withLateness(message: StoredMessage | undefined, text: string): string {
+  const late = message && latenessOf(message);
+  return late ? `${late} late. ${text}` : text;
+}
+
+/** A turn's result as a notification gives it. */
+export function resultInWords(stored: Stored, message: StoredMessage | undefined): string {
+  return withLateness(message, excerpt(reportIn(stored, message), ALERT_CHARS) || 'It finished.');
+}
+
+function alertFor(
+  stored: Stored,
+  routine: StoredRoutine,
+  run: EndedRun,
+  before: RoutineState,
+  { news, health }: Assessment,
+): Alert | undefined {
+  const { id: routineId, name, notify, botId } = routine;
+  if (!news || notify === 'never') return undefined;
+  const place = { view: 'routine', routineId, runId: run.id } as const;
+  const message = stored.messages.get(run.attempts.at(-1)?.messageId);
+  if (news === 'result') {
+    // A reminder's result is a notification already.
+    const isWanted = notify === 'results' && stored.bots.get(botId)?.runtime.kind !== 'reminder';
+    return isWanted ? { event: news, summary: name, body: resultInWords(stored, message), place } : undefined;
+  }
+  if (news === 'recovered') {
+    const { failing } = before.health;
+    const past = failing ? `It had failed ${counted(failing.count, 'time')}.` : 'It was overdue.';
+    const body = notify === 'results' ? `${past} ${resultInWords(stored, message)}` : past;
+    return { event: news, summary: `“${name}” works again`, body, place };
+  }
+  const { count = 1, detail = '' } = health.failing ?? {};
+  const what = { failed: 'failed', new_cause: 'failed in a new way', still_failing: 'is still failing' }[
+    news
+  ];
+  const streak = news === 'failed' ? '' : ` It has failed ${counted(count, 'time')} in a row.`;
+  return {
+    event: 'failed',
+    summary: `“${name}” ${what}`,
+    body: withLateness(message, detail + streak),
+    place,
+  };
+}
+
+/** As with cron's mail, a success that says nothing is no news. A last time that did not run is. */
+function unreadTextOf(stored: Stored, run: EndedRun, { stopped, health }: RoutineState): string | undefined {
+  const { ending } = run.phase;
+  if (ending.status === 'failed' || (stopped === 'finished' && health.lost?.runId === run.id))
+    return ending.detail ?? '';
+  const message = ending.status === 'done' ? stored.messages.get(run.attempts.at(-1)?.messageId) : undefined;
+  const said = reportIn(stored, message).slice(0, READ_CHARS);
+  const isMarkdown = stored.bots.get(message?.botId)?.runtime.kind === 'agent';
+  return (isMarkdown ? said.replaceAll(MARKDOWN_MARKS, '') : said) || undefined;
+}
+
+function withUnread(state: RoutineState, run: EndedRun, text: string): RoutineState {
+  const { count = 0, firstRunId = run.id } = state.unread ?? {};
+  const unread = {
+    count: count + 1,
+    firstRunId: firstRunId < run.id ? firstRunId : run.id,
+    runId: run.id,
+    at: formatInstant(Date.parse(run.scheduledFor)),
+    failed: run.phase.ending.status === 'failed',
+    excerpt: excerpt(text, UNREAD_CHARS),
+  };
+  return { ...state, unread };
+}
+
+function tellOfStanding(commit: Commit, routine: StoredRoutine, state: RoutineState): void {
+  const { is, runId, detail = '' } = standingOf(routine, state);
+  const count = counted(state.health.failing?.count ?? 0, 'time');
+  const [what, body] =
+    is === 'turned_itself_off'
+      ? ['turned itself off', `It failed ${count} in a row. ${detail} Turn it on again once that is fixed.`]
+      : ['did not run', `${detail} It has no later time. Use Run now if it is still wanted.`];
+  const place = { view: 'routine', routineId: routine.id, runId } as const;
+  raiseNotice(commit, { key: `${routine.id} ${is}`, summary: `“${routine.name}” ${what}`, body, place });
+}
+
+export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | undefined): void {
+  const routine = commit.routines.get(run.routineId);
+  if (!routine) return;
+  const before = stateOf(commit, routine);
+  const assessment = assess(before.health, run, days);
+  const { health } = assessment;
+  // A skip never hides a failure.
+  const lastRunId = (run.phase.ending.status === 'skipped' && health.failing?.runId) || run.id;
+  let state: RoutineState = { ...before, health, lastRunId };
+
+  const text = unreadTextOf(commit, run, state);
+  if (text !== undefined) {
+    commit.runs.put({ ...run, notable: true });
+    state = withUnread(state, run, text);
+  }
+  const turnsOff =
+    run.phase.ending.status === 'failed' &&
+    isOn(routine, before) &&
+    (health.failing?.count ?? 0) >= (routine.turnOffAfterFailures ?? Infinity);
+  if (turnsOff) state = { ...state, stopped: 'failures', next: null };
+  saveStanding(commit, routine, state);
+
+  if (
+    turnsOff ||
+    (isScheduled(run) && standingOf(routine, state).is === 'did_not_run' && health.lost?.runId === run.id)
+  )
+    return tellOfStanding(commit, routine, state);
+  const alert = alertFor(commit, routine, run, before, assessment);
+  if (alert) alertOwner(commit, alert);
+}
+
+/** A run that is about to begin, as a catch-up is after a long sleep, gets its chance before any warning. */
+function isAboutToRun({ runs }: Pick<Stored, 'runs'>, routineId: string, lastLostId = ''): boolean {
+  return (
+    runs.count(
+      "parent = ? AND id > ? AND open_phase NOT NULL AND open_phase != 'queued'",
+      routineId,
+      lastLostId,
+    ) > 0
+  );
+}
+
+/** Near the end of a commit, for a routine whose state changed in it. */
+export function warnIfLosingDays(commit: Commit, id: string): void {
+  const [routine, state] = [commit.routines.get(id), commit.routineStates.get(id)];
+  const lost = state?.health.lost;
+  if (!routine || !state || !lost || lost.told || state.next === null) return;
+  if (!isLosingDays(state) || isAboutToRun(commit, id, lost.runId)) return;
+  saveState(commit, routine, { ...state, health: { ...state.health, lost: { ...lost, told: true } } });
+  raiseNotice(commit, {
+    key: `${id} losing_days`,
+    summary: `“${routine.name}” is not getting to run`,
+    body: `It has not run on three or more of its days in a row. The last time: ${lost.detail}`,
+    place: { view: 'routine', routineId: id, runId: lost.runId },
+  });
+}
+
+/** Catches what no failure can report: a routine that is skipped, missed or stuck time after time. */
+export function warnIfOverdue(commit: Commit, routine: StoredRoutine): void {
+  const state = stateOf(commit, routine);
+  if (commit.now() < (overdueAt(routine, state, commit.now()) ?? Infinity))
+    return saveState(commit, routine, state);
+  const open = commit.runs.where('parent = ? AND open_phase NOT NULL', routine.id);
+  if (open.some(({ cause }) => cause.kind === 'catch_up')) return undefined;
+  const overdue = { ...state, health: { ...state.health, overdueSince: formatInstant(commit.now()) } };
+  saveState(commit, routine, overdue);
+  return raiseNotice(commit, {
+    key: `${routine.id} overdue`,
+    summary: `“${routine.name}” is overdue`,
+    body: overdueInWords(routine),
+    place: { view: 'routine', routineId: routine.id },
+  });
+}
+
+export function markRead(commit: Commit, routine: StoredRoutine): void {
+  const state = stateOf(commit, routine);
+  if (state.unread) saveStanding(commit, routine, { ...state, unread: undefined });
+}

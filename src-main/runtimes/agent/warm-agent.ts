@@ -1,0 +1,126 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { AgentConfig } from '../../../src-shared/bot.ts';
+import { MINUTE, SECOND } from '../../host/durations.ts';
+import type { AgentSession } from '../../store/shapes.ts';
+import type { AgentTurn } from '../agent-turn.ts';
+import { unlessAborted } from '../../host/processes/within.ts';
+import type { AgentRuntimeOptions } from './options.ts';
+import type { Turn, TurnResult } from '../runtime.ts';
+import { Exchange } from './exchange.ts';
+import { AgentFault } from './faults.ts';
+import { preparePrompt } from './prompt.ts';
+import { openSession, type Session } from './session.ts';
+
+/** The owner is likely to reply. After a routine, only a message that already waits is. */
+export const IDLE_MS = { attended: 2 * MINUTE, unattended: 10 * SECOND };
+
+/** What a running process cannot take up. The rest of a bot's settings are applied by the core. */
+function launchOf({ command, args, cwd, env, model }: AgentConfig): unknown {
+  return { command, args, cwd, env, model };
+}
+
+/** One bot's agent: started for a turn, kept warm for a short while, and never there twice. */
+export class WarmAgent {
+  readonly #options: AgentRuntimeOptions;
+  #warm: { session: Session; config: AgentConfig; agent: AgentTurn } | undefined;
+  #login: NodeJS.ProcessEnv | undefined;
+  /** As the last process left it. A turn that began while that was ending has an older copy. */
+  #closed: AgentSession | undefined;
+  #cancelIdle: (() => void) | undefined;
+  #ended: Promise<void> = Promise.resolve();
+
+  constructor(options: AgentRuntimeOptions) {
+    this.#options = options;
+  }
+
+  async run(turn: Turn<'agent'>): Promise<TurnResult> {
+    const { agent, signal } = turn;
+    const attended = turn.message.envelope === undefined;
+    let session: Session | undefined;
+    this.#cancelIdle?.();
+    try {
+      // A warm agent has the keys of the profile as it was.
+      const login = await unlessAborted(signal, this.#options.environment());
+      if (!isDeepStrictEqual(login, this.#login)) await this.end();
+      this.#login = login;
+      session = this.#warmFor(turn) ?? (await this.#open(turn));
+      const prompt = await preparePrompt(session, turn);
+      const exchange = new Exchange(session, {
+        ...agent,
+        write: (text) => turn.write(text),
+        signal,
+        attended,
+        silenceMs: this.#options.silenceMs,
+      });
+      await exchange.send(prompt);
+      if (signal.aborted) await this.end();
+      else this.#restFor(IDLE_MS[attended ? 'attended' : 'unattended']);
+      return { status: 'done' };
+    } catch (error) {
+      // Whatever went wrong, the next turn gets a new process, which also reads a new sign-in.
+      await this.end();
+      if (error instanceof AgentFault) return error.toResult(session !== undefined);
+      throw error;
+    } finally {
+      if (session && !session.fresh) agent.keepSession(session.state);
+    }
+  }
+
+  /** Ends the agent with all that it started. Never rejects. */
+  end(): Promise<void> {
+    const warm = this.#warm;
+    this.#warm = undefined;
+    this.#cancelIdle?.();
+    if (warm) this.#ended = this.#close(warm.session, warm.agent);
+    return this.#ended;
+  }
+
+  async #close(session: Session, agent: AgentTurn): Promise<void> {
+    const saved = await session.connection.close(session.state.id);
+    if (saved && session.hasCost && !session.fresh) {
+      session.state = { ...session.state, costAtOpen: session.state.costSoFar };
+      agent.keepSession(session.state);
+    }
+    this.#closed = session.state;
+    agent.keepProcess(undefined);
+  }
+
+  #restFor(ms: number): void {
+    this.#cancelIdle = this.#options.clock.setTimer(ms, () => void this.end());
+  }
+
+  #warmFor({ config, agent }: Turn<'agent'>): Session | undefined {
+    if (!this.#warm) return undefined;
+    const { session } = this.#warm;
+    const { isOpen, mode, preset } = session.connection;
+    const stillAsks = !preset?.askingMode || mode === preset.askingMode.id;
+    const same =
+      session.state.id === agent.session?.id &&
+      isDeepStrictEqual(launchOf(config), launchOf(this.#warm.config));
+    // A known agent is kept to its folder by how it is started.
+    const [was, is] = [this.#warm.config, config].map(({ permissions }) => permissions === 'read_only');
+    return isOpen && stillAsks && same && (!preset || was === is) ? session : undefined;
+  }
+
+  async #open({ config, agent, message, signal, bot }: Turn<'agent'>): Promise<Session> {
+    const { environment, clock, log, mcpServer } = this.#options;
+    await this.end();
+    log.debug(`Starting the agent of ${bot.name}: ${config.command}`);
+    const session = await openSession({
+      config,
+      environment,
+      clock,
+      signal,
+      // Until the process is stored with the bot, the running message leads to it after a crash.
+      mark: message.id,
+      stored: this.#closed?.id === agent.session?.id ? this.#closed : agent.session,
+      mcpServer: mcpServer(agent.botToken),
+      onProcess: (tree) => agent.keepProcess(tree),
+    }).catch((error: unknown) => {
+      agent.keepProcess(undefined);
+      throw error;
+    });
+    this.#warm = { session, config, agent };
+    return session;
+  }
+}

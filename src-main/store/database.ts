@@ -1,0 +1,131 @@
+import { closeSync, openSync } from 'node:fs';
+import { DatabaseSync, type SQLInputValue, type SQLOutputValue, type StatementSync } from 'node:sqlite';
+import { PRIVATE_FILE } from '../host/data-folder.ts';
+import { FORMAT } from './shapes.ts';
+import { SCHEMA } from './tables.ts';
+
+const CODES = { BUSY: 5, READONLY: 8, IOERR: 10, CORRUPT: 11, FULL: 13, CANTOPEN: 14, NOTADB: 26 };
+
+export type SqlRow = Record<string, SQLOutputValue>;
+
+export interface SqlReader {
+  select(sql: string, ...values: SQLInputValue[]): SqlRow[];
+}
+
+export interface SqlWriter extends SqlReader {
+  run(sql: string, ...values: SQLInputValue[]): void;
+}
+
+function codeOf(error: unknown): number {
+  return error instanceof Error && 'errcode' in error ? Number(error.errcode) & 0xff : 0;
+}
+
+export function isBusy(error: unknown): boolean {
+  return codeOf(error) === CODES.BUSY;
+}
+
+export function isDamage(error: unknown): boolean {
+  return codeOf(error) === CODES.CORRUPT || codeOf(error) === CODES.NOTADB;
+}
+
+/** The file or the disk is at fault, and not the statement. */
+export function isStorageFault(error: unknown): boolean {
+  return Object.values(CODES).includes(codeOf(error));
+}
+
+/** SQLite would create the file readable by all. Its side files copy the mode of this one. */
+export function createPrivately(path: string): void {
+  try {
+    // Only ever a new file: closing any descriptor of an existing one would drop this process's locks on it.
+    closeSync(openSync(path, 'wx', PRIVATE_FILE));
+  } catch (error) {
+    if (!(error instanceof Error && 'code' in error && error.code === 'EEXIST')) throw error;
+  }
+}
+
+/** A connection to history.db, or to a file that is to become it. */
+export class Database implements SqlWriter {
+  /** Of the last statement that met a damaged page. */
+  damage: unknown;
+  readonly #statements = new Map<string, StatementSync>();
+  readonly #connection: DatabaseSync;
+  /** A full disk can roll back the whole transaction, savepoints or not, so nothing may carry on after one. */
+  #fault: unknown;
+  #depth = 0;
+
+  /** An empty or missing file is given the schema. */
+  constructor(path: string) {
+    createPrivately(path);
+    this.#connection = new DatabaseSync(path);
+    try {
+      const isNew = this.select('PRAGMA user_version')[0]?.user_version === 0;
+      // It takes effect only before the first table is made.
+      if (isNew) this.#connection.exec('PRAGMA auto_vacuum = INCREMENTAL');
+      this.#connection.exec(
+        `PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY;
+         PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`,
+      );
+      if (isNew) this.#connection.exec(`BEGIN; ${SCHEMA}; PRAGMA user_version = ${FORMAT}; COMMIT`);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  select(sql: string, ...values: SQLInputValue[]): SqlRow[] {
+    if (this.#fault) throw this.#fault;
+    try {
+      let statement = this.#statements.get(sql);
+      if (!statement) this.#statements.set(sql, (statement = this.#connection.prepare(sql)));
+      return statement.all(...values);
+    } catch (error) {
+      if (isDamage(error)) this.damage = error;
+      if (isStorageFault(error)) this.#fault = this.#depth > 0 ? error : undefined;
+      throw error;
+    }
+  }
+
+  run(sql: string, ...values: SQLInputValue[]): void {
+    this.select(sql, ...values);
+  }
+
+  /** All of `work`, or if it throws, none of it. Inside another transaction it is a savepoint. */
+  transact<Result>(work: () => Result, commit = (): void => this.run('COMMIT')): Result {
+    const isOuter = this.#depth === 0;
+    this.run(isOuter ? 'BEGIN' : 'SAVEPOINT part');
+    this.#depth++;
+    try {
+      const result = work();
+      if (isOuter) commit();
+      else this.run('RELEASE part');
+      return result;
+    } catch (error) {
+      if (isOuter) this.#fault = undefined;
+      if (!this.#fault && this.#connection.isOpen && this.#connection.isTransaction)
+        this.#connection.exec(isOuter ? 'ROLLBACK' : 'ROLLBACK TO part; RELEASE part');
+      throw error;
+    } finally {
+      this.#depth--;
+    }
+  }
+
+  /** The commit point: ends the outer transaction of `transact`, with an fsync. */
+  commitWrites(): void {
+    this.run('COMMIT');
+  }
+
+  /** A transaction that outlives a kill at once, and a power cut only with the next one that is synced. */
+  transactUnsynced<Result>(work: () => Result): Result {
+    this.#connection.exec('PRAGMA synchronous = NORMAL');
+    try {
+      return this.transact(work);
+    } finally {
+      if (this.#connection.isOpen) this.#connection.exec('PRAGMA synchronous = FULL');
+    }
+  }
+
+  close(): void {
+    this.#statements.clear();
+    if (this.#connection.isOpen) this.#connection.close();
+  }
+}

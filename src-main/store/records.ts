@@ -1,0 +1,193 @@
+import type { SQLInputValue } from 'node:sqlite';
+import { z } from 'zod';
+import type { SqlWriter } from './database.ts';
+import { type RowOf, type TableLayout, type TableName, TABLES } from './tables.ts';
+
+/** Compiling a schema takes about as long as reading this many records without it. */
+const WORTH_COMPILING = 200;
+
+/** Gives undefined for a value that does not have the shape. */
+export function readerOf<Row>(shape: z.ZodType<Row>): (value: unknown) => Row | undefined {
+  let parser = shape;
+  let uses = 0;
+  return (value) => {
+    if (++uses === WORTH_COMPILING) parser = z.compile(shape);
+    // Zod would otherwise write and compile a parser for each object that it meets.
+    return parser.safeParse(value, { jitless: true }).data;
+  };
+}
+
+/** Ids sort in the order they were made. */
+export function byId(a: { id: string }, b: { id: string }): number {
+  return a.id < b.id ? -1 : Number(a.id > b.id);
+}
+
+export interface PageQuery {
+  parent?: string | undefined;
+  /** An id, or an instant. */
+  before?: string | number | undefined;
+  limit: number;
+}
+
+export interface RecordsOptions<Row> {
+  sql: SqlWriter;
+  /** `row` is undefined for one that was deleted. */
+  onChange(id: string, row: Row | undefined): void;
+  onSpoiled(): void;
+}
+
+/** One table of history.db. */
+export class Records<Row extends { id: string }> {
+  readonly #name: string;
+  readonly #columns: [name: string, valueOf: (row: Row) => SQLInputValue | undefined][];
+  readonly #read: (value: unknown) => Row | undefined;
+  readonly #options: RecordsOptions<Row>;
+
+  constructor(name: string, layout: TableLayout<Row>, options: RecordsOptions<Row>) {
+    this.#name = name;
+    this.#columns = Object.entries({ ...layout.columns, record: (row: Row) => JSON.stringify(row) });
+    this.#read = readerOf(layout.shape);
+    this.#options = options;
+  }
+
+  get(id: string | undefined): Row | undefined {
+    return id === undefined ? undefined : this.where('id = ?', id)[0];
+  }
+
+  /** `test` is SQL, and may end in an order and a limit. A record that cannot be read is left out, and reported. */
+  where(test: string, ...values: SQLInputValue[]): Row[] {
+    return this.#options.sql
+      .select(
+        `SELECT iif(json_valid(record), record, 'null') AS record FROM ${this.#name} WHERE ${test}`,
+        ...values,
+      )
+      .flatMap(({ record }) => {
+        const row = this.#read(JSON.parse(String(record)));
+        if (!row) this.#options.onSpoiled();
+        return row ?? [];
+      });
+  }
+
+  ids(test: string, ...values: SQLInputValue[]): string[] {
+    return this.#options.sql
+      .select(`SELECT id FROM ${this.#name} WHERE ${test}`, ...values)
+      .map(({ id }) => String(id));
+  }
+
+  count(test = 'true', ...values: SQLInputValue[]): number {
+    const [row] = this.#options.sql.select(
+      `SELECT count(*) AS count FROM ${this.#name} WHERE ${test}`,
+      ...values,
+    );
+    return Number(row?.count);
+  }
+
+  /** Newest first, from a table with the columns `parent` and `at`. */
+  page({ parent, before, limit }: PageQuery): Row[] {
+    const order = typeof before === 'number' ? 'at' : 'id';
+    const tests = [
+      ...(parent === undefined ? [] : [['parent = ?', parent] as const]),
+      ...(before === undefined ? [] : [[`${order} < ?`, before] as const]),
+    ];
+    return this.where(
+      `${tests.map(([test]) => test).join(' AND ') || 'true'} ORDER BY ${order} DESC LIMIT ?`,
+      ...tests.map(([, value]) => value),
+      limit,
+    ).sort((a, b) => byId(b, a));
+  }
+
+  /** Writes only the columns that differ, since SQLite rewrites every index of a column that is set. */
+  put<Given extends Row>(row: Given): Given {
+    const { sql, onChange } = this.#options;
+    const [old] = sql.select(`SELECT * FROM ${this.#name} WHERE id = ?`, row.id);
+    const changed = this.#columns
+      .map(([name, valueOf]) => ({ name, value: valueOf(row) ?? null }))
+      .filter(({ name, value }) => !old || old[name] !== value);
+    if (changed.length === 0) return row;
+    const [names, marks] = [changed.map(({ name }) => name).join(), changed.map(() => '?').join()];
+    sql.run(
+      old
+        ? `UPDATE ${this.#name} SET (${names}) = (${marks}) WHERE id = ?`
+        : `INSERT INTO ${this.#name} (${names}, id) VALUES (${marks}, ?)`,
+      ...changed.map(({ value }) => value),
+      row.id,
+    );
+    onChange(row.id, row);
+    return row;
+  }
+
+  delete(id: string): void {
+    const { sql, onChange } = this.#options;
+    if (sql.select(`DELETE FROM ${this.#name} WHERE id = ? RETURNING id`, id).length > 0)
+      onChange(id, undefined);
+  }
+}
+
+export type AllRecords = { [Name in TableName]: Records<RowOf<Name>> };
+
+export interface RecordsListener {
+  onChange?(table: TableName, id: string, row: object | undefined): void;
+  onSpoiled?(table: TableName): void;
+}
+
+export function recordsIn(sql: SqlWriter, listener: RecordsListener = {}): AllRecords {
+  const tables = (Object.keys(TABLES) as TableName[]).map((name) => [
+    name,
+    new Records(name, TABLES[name] as TableLayout<{ id: string }>, {
+      sql,
+      onChange: (id, row) => listener.onChange?.(name, id, row),
+      onSpoiled: () => listener.onSpoiled?.(name),
+    }),
+  ]);
+  return Object.fromEntries(tables);
+}
+
+/** Bots, routines or grants, in memory. A record is replaced, never changed in place, which makes undoing cheap. */
+export class Definitions<Row extends { id: string }> {
+  readonly #rows: Map<string, Row>;
+  readonly #onChange: (id: string, row: Row | undefined, old: Row | undefined, undo: () => void) => void;
+  #all: readonly Row[] | undefined;
+
+  /** `onChange` is called first, and may refuse the change. */
+  constructor(
+    rows: Row[],
+    onChange: (id: string, row: Row | undefined, old: Row | undefined, undo: () => void) => void,
+  ) {
+    this.#rows = new Map(rows.map((row) => [row.id, row]));
+    this.#onChange = onChange;
+  }
+
+  get size(): number {
+    return this.#rows.size;
+  }
+
+  get(id: string | undefined): Row | undefined {
+    return id === undefined ? undefined : this.#rows.get(id);
+  }
+
+  /** Oldest first. The same array until something changes, so it is safe to loop over while changing. */
+  all(): readonly Row[] {
+    return (this.#all ??= [...this.#rows.values()].sort(byId));
+  }
+
+  put<Given extends Row>(row: Given): Given {
+    this.#change(row.id, row);
+    return row;
+  }
+
+  delete(id: string): void {
+    if (this.#rows.has(id)) this.#change(id, undefined);
+  }
+
+  #change(id: string, row: Row | undefined): void {
+    const old = this.#rows.get(id);
+    this.#onChange(id, row, old, () => this.#set(id, old));
+    this.#set(id, row);
+  }
+
+  #set(id: string, row: Row | undefined): void {
+    if (row) this.#rows.set(id, row);
+    else this.#rows.delete(id);
+    this.#all = undefined;
+  }
+}

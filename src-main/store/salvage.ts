@@ -1,0 +1,74 @@
+import { DatabaseSync } from 'node:sqlite';
+import { counted } from '../host/text.ts';
+import { Database, isDamage, type SqlRow } from './database.ts';
+import { asidePath, moveDatabase, removeDatabase, rename } from './files.ts';
+import type { Damage } from './shapes.ts';
+import { STORED_TABLES } from './tables.ts';
+
+/** Past a damaged page the reading jumps ahead, twice as far each time, until it has passed any possible row. */
+const LONGEST_JUMP = 2 ** 32;
+
+/** Hands over every row of these tables that can still be read. Says whether that was all of them. */
+export function readWhatIsLeft(
+  path: string,
+  tables: readonly string[],
+  take: (table: string, row: SqlRow) => void,
+): boolean {
+  let isWhole = true;
+  function* rowsOf(database: DatabaseSync, table: string): Generator<SqlRow> {
+    for (let position = 0, jump = 1; jump < LONGEST_JUMP; jump *= 2) {
+      try {
+        const rest = database.prepare(`SELECT rowid AS row, * FROM ${table} WHERE rowid > ? ORDER BY rowid`);
+        for (const row of rest.iterate(position)) {
+          yield row;
+          if (Number(row.row) > position) [position, jump] = [Number(row.row), 1];
+        }
+        return;
+      } catch (error) {
+        if (!isDamage(error) && !String(error).includes('no such table')) throw error;
+        isWhole = false;
+        position += jump;
+      }
+    }
+  }
+  using database = new DatabaseSync(path, { readOnly: true, defensive: false });
+  // Lets SQLite read a file that is shorter than its header says.
+  database.exec('PRAGMA writable_schema = ON');
+  for (const table of tables) for (const row of rowsOf(database, table)) take(table, row);
+  return isWhole;
+}
+
+/**
+ * Replaces a damaged, closed database by one with every row that can still be read, and keeps it beside. The new one
+ * is whole before the old is moved, so a full disk leaves things as they were.
+ */
+export function rebuildDatabase(path: string): Damage {
+  const temporary = `${path}.new`;
+  removeDatabase(temporary);
+  const database = new Database(temporary);
+  const saved = new Map<string, number>();
+  try {
+    database.transact(() => {
+      readWhatIsLeft(path, STORED_TABLES, (table, row) => {
+        const names = Object.keys(row);
+        const insert = `INSERT OR IGNORE INTO ${table} (${names.join()}) VALUES (${names.map(() => '?').join()})`;
+        database.run(insert, ...Object.values(row));
+        saved.set(table, (saved.get(table) ?? 0) + 1);
+      });
+      database.run('INSERT INTO unindexed SELECT row FROM messages WHERE open_status IS NULL');
+    });
+  } finally {
+    database.close();
+  }
+  const aside = asidePath(path);
+  moveDatabase(path, aside);
+  rename(temporary, path);
+  const [runs, actions] = [
+    counted(saved.get('runs') ?? 0, 'run'),
+    counted(saved.get('actions') ?? 0, 'pending deferred action'),
+  ];
+  return {
+    summary: 'The history was damaged',
+    body: `${runs} and ${actions} could be saved. Any other past runs, waiting messages and pending actions are lost, so check that none that you need is missing. Bots and routines are whole. The damaged file is kept as ${aside}.`,
+  };
+}

@@ -1,0 +1,423 @@
+/**
+ * What is stored, in format 2. These are not the protocol's schemas: those say what may be asked for today, and may
+ * tighten, while whatever was once stored must go on opening. A change that an older release could misread needs a new
+ * format and an upgrade.
+ */
+import { z } from 'zod';
+import { placeSchema } from '../../src-shared/notice.ts';
+import { scheduleSchema } from '../../src-shared/schedule.ts';
+
+export const FORMAT = 2;
+
+const { string, boolean, int, number } = z;
+/** RFC 3339, in UTC or with a zone's offset. */
+const time = z.iso.datetime({ offset: true });
+const params = z.record(string(), z.unknown());
+const budget = { maxRunsPerDay: int().nullable(), maxCostPerDay: number().nullable() };
+const surroundings = { cwd: string().optional(), env: z.record(string(), string()).optional() };
+const toolKind = z.enum([
+  'read',
+  'edit',
+  'delete',
+  'move',
+  'search',
+  'execute',
+  'think',
+  'fetch',
+  'switch_mode',
+  'other',
+]);
+const failReason = z.enum(['error', 'dead_message', 'process_ended', 'app_stopped', 'timeout', 'denied']);
+const usage = z
+  .object({ inputTokens: number(), outputTokens: number(), cost: number(), currency: string() })
+  .partial();
+
+// What the owner decided, in state.json.
+
+export const settingsShape = z.object({
+  persist_schedule: boolean(),
+  startAtLoginOffered: boolean(),
+  historyDays: int().positive().nullable(),
+  historyMegabytes: int().positive(),
+  keepAwake: boolean(),
+  webhookUrl: z.url().nullable(),
+  webhookFailureUrl: z.url().nullable(),
+  /** It stays after its time, since the clock writes nothing here. */
+  pausedUntil: z.union([time, z.literal('resumed')]).nullable(),
+});
+
+export const botShape = z.object({
+  id: string(),
+  name: string(),
+  runtime: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('shell'), ...surroundings }),
+    z.object({ kind: z.literal('reminder') }),
+    z.object({
+      kind: z.literal('agent'),
+      command: string(),
+      args: z.array(string()).optional(),
+      ...surroundings,
+      permissions: z.enum(['ask', 'read_only', 'allow_all']).optional(),
+      permissionSeconds: int().optional(),
+      model: string().optional(),
+      maxContextTokens: int().optional(),
+    }),
+  ]),
+  ...budget,
+  maxSelfScheduledPerDay: int().nullable(),
+  paused: boolean(),
+  archived: boolean(),
+  /** Which bot of an export it was made from. */
+  importedAs: string().optional(),
+  createdAt: time,
+});
+
+export const routineShape = z.object({
+  id: string(),
+  botId: string(),
+  name: string(),
+  prompt: string(),
+  schedule: scheduleSchema,
+  timeZone: string(),
+  /** As somebody set it. A routine that stopped by itself is still `true` here; see `stopped`. */
+  enabled: boolean(),
+  turnedOffBy: z.enum(['owner', 'bot']).optional(),
+  overlap: z.enum(['skip', 'queue']),
+  missed: z.enum(['run_once', 'skip']),
+  timeoutSeconds: int().positive(),
+  leaveRunning: boolean(),
+  startDate: z.iso.date().nullable(),
+  endDate: z.iso.date().nullable(),
+  skipDates: z.array(string()),
+  maxLateMinutes: int().nullable(),
+  gate: string().nullable(),
+  gateTimeoutSeconds: int().positive(),
+  ...budget,
+  retries: int(),
+  retryDelaySeconds: int().positive(),
+  notify: z.enum(['failures', 'results', 'never']),
+  turnOffAfterFailures: int().nullable(),
+  warnAfterMinutes: int().nullable(),
+  archived: boolean(),
+  /** Restoring the bot brings back these routines, and not those that were archived by themselves. */
+  archivedWithBot: boolean().optional(),
+  createdAt: time,
+  createdBy: string().optional(),
+});
+
+export const grantShape = z.object({
+  id: string(),
+  botId: string(),
+  routineId: string(),
+  title: string(),
+  kind: toolKind,
+  tool: string(),
+  input: string(),
+  program: z.array(string()).optional(),
+  folder: string().optional(),
+  createdAt: time,
+});
+
+// What happens, in history.db.
+
+export const damageShape = z.object({ summary: string(), body: string() });
+
+/** The one row about the folder as a whole. */
+export const folderShape = z.object({
+  id: z.literal('folder'),
+  /** That of the state.json which goes with this database. */
+  revision: int(),
+  /** The wall clock at the last commit, by which one that was set back is noticed. */
+  latestClock: number().optional(),
+  /** A leap of days ahead, by sleep or by a wrong clock. Records from `firstId` on were made after it. */
+  leap: z.object({ from: number(), to: number(), firstId: string() }).optional(),
+  /** Found while the files were opened, and kept here until a commit has told the owner. */
+  damage: z.array(damageShape).optional(),
+  /** Part of what happened may be missing, so what is due may have run already. */
+  behind: boolean().optional(),
+});
+
+const placeInSchedule = {
+  /** Where a plain interval counts from. */
+  anchor: time,
+  /** The latest time that ever came due. Only at or before it can a time already have a record. */
+  latestDue: time.optional(),
+};
+
+const trouble = { since: time, runId: string().optional(), detail: string() };
+
+const health = z.object({
+  lastSuccessAt: time.nullable(),
+  overdueSince: time.optional(),
+  /** Until a success. `runId` and `detail` are those of the latest failure. */
+  failing: z
+    .object({
+      ...trouble,
+      count: int(),
+      /** A gate that works again ends such a streak. */
+      inGate: boolean(),
+      causesTold: z.array(string()),
+      toldAt: time,
+    })
+    .optional(),
+  /** The day for which an attempt last began. */
+  ranOn: string().optional(),
+  /** Since then: the last few days whose times were missed, too late or overlapped, and the latest such record. */
+  lost: z.object({ ...trouble, days: z.array(string()), told: boolean() }).optional(),
+});
+
+/** All that runs and the clock change about a routine. It has the routine's id. */
+export const routineStateShape = z.object({
+  id: string(),
+  ...placeInSchedule,
+  /** Kept with its offset, so that new zone rules show as a mismatch and the wall time can be kept. */
+  next: time.nullable(),
+  overdueAt: number().optional(),
+  stopped: z.enum(['finished', 'failures', 'unreadable']).optional(),
+  skipNext: boolean(),
+  skipUsedAt: number().optional(),
+  health,
+  lastRunId: string().optional(),
+  unread: z
+    .object({
+      count: int(),
+      firstRunId: string(),
+      runId: string(),
+      at: time,
+      failed: boolean(),
+      excerpt: string(),
+    })
+    .optional(),
+});
+
+/** What is stored so that an agent's context outlives its process. */
+const agentSession = z.object({
+  id: string(),
+  /** Which program and folder it belongs to. With another, it cannot be reopened. */
+  origin: string(),
+  /** As the agent reports it, or else estimated. */
+  contextTokens: number(),
+  /** The agent's own running total at the end of the last turn, where it keeps one. */
+  costSoFar: number().optional(),
+  /** The last total that it is known to have saved: the one that its process began with, or ended with in good order. */
+  costAtOpen: number().optional(),
+  /** Of the last turn that cost something. */
+  lastCost: number().optional(),
+  /** A new process has been seen to start its total again. */
+  costRestarted: boolean().optional(),
+  /** How many turns in a row have failed in a way for which the context may be to blame. */
+  failures: int().optional(),
+  /** Why it is not to be reopened. */
+  givenUp: string().optional(),
+  /** It has been sent only commands, which left no room for the recap. */
+  owesRecap: boolean().optional(),
+});
+
+export const botStateShape = z.object({
+  id: string(),
+  session: agentSession.optional(),
+  startsAfresh: boolean().optional(),
+  reportsCost: boolean().optional(),
+});
+
+/** What a routine or a bot has used on its last few days, so that a clock that strays and returns resets nothing. */
+export const budgetShape = z.object({
+  id: string(),
+  days: z.array(z.object({ day: string(), runs: int(), cost: number(), told: boolean() })),
+});
+
+const failure = z.object({ reason: failReason, detail: string().optional() });
+
+const runEnding = z.discriminatedUnion('status', [
+  z.object({ status: z.enum(['done', 'cancelled']), detail: string().optional() }),
+  failure.extend({ status: z.literal('failed') }),
+  z.object({
+    status: z.literal('skipped'),
+    reason: z.enum([
+      'overlap',
+      'paused',
+      'missed',
+      'budget',
+      'gate',
+      'too_late',
+      'skip_date',
+      'skip_next',
+      'all_paused',
+    ]),
+    detail: string().optional(),
+    missedCount: int().optional(),
+    missedMore: boolean().optional(),
+  }),
+]);
+
+export const runShape = z.object({
+  id: string(),
+  routineId: string(),
+  /** With the offset of the routine's zone. */
+  scheduledFor: time,
+  cause: z.object({
+    kind: z.enum(['schedule', 'catch_up', 'owner', 'deferred']),
+    /** It was asked for while the routine was off, or everything was paused, so that does not stop it. */
+    whileOff: boolean().optional(),
+    whilePaused: boolean().optional(),
+  }),
+  phase: z.discriminatedUnion('is', [
+    z.object({ is: z.literal('queued') }),
+    z.object({ is: z.literal('waking') }),
+    z.object({ is: z.literal('before_gate') }),
+    z.object({ is: z.literal('gate'), detail: string().optional() }),
+    z.object({ is: z.literal('posted'), messageId: string(), detail: string().optional() }),
+    z.object({ is: z.literal('running'), messageId: string(), detail: string().optional() }),
+    z.object({ is: z.literal('retry'), until: time }),
+    z.object({ is: z.literal('ended'), at: time, ending: runEnding }),
+  ]),
+  /** An attempt is the gate, unless that has let the run through before, and then a message and its turn. */
+  attempts: z.array(
+    z.object({
+      messageId: string().optional(),
+      /** Of its turn. */
+      startedAt: time.optional(),
+      failure: failure.optional(),
+      exitCode: int().optional(),
+      usage: usage.optional(),
+      quiet: boolean().optional(),
+      denied: z.array(string()).optional(),
+    }),
+  ),
+  notable: boolean().optional(),
+});
+
+const message = z.object({
+  id: string(),
+  botId: string(),
+  kind: z.enum(['owner', 'routine', 'deferred']),
+  text: string(),
+  createdAt: time,
+  routineId: string().optional(),
+  runId: string().optional(),
+  eventId: string().optional(),
+  firingId: string().optional(),
+  envelope: z
+    .object({
+      name: string(),
+      scheduledFor: time,
+      timeZone: string(),
+      gateOutput: string().optional(),
+      author: string().optional(),
+    })
+    .optional(),
+  timeoutSeconds: int(),
+  leaveRunning: boolean(),
+  tries: int(),
+  startedAt: time.optional(),
+  detail: string().optional(),
+  exitCode: int().optional(),
+  quiet: boolean().optional(),
+});
+
+export const messageShape = z.discriminatedUnion('status', [
+  message.extend({ status: z.enum(['pending', 'running']) }),
+  message.extend({ status: z.enum(['done', 'cancelled', 'dead']), endedAt: time }),
+  message.extend({ status: z.literal('failed'), reason: failReason, endedAt: time }),
+]);
+
+/** All that a turn showed but its text, which is in `output_pieces`. It has the id of the message, or for a gate of the run. */
+export const outputShape = z.object({
+  id: string(),
+  /** The routine that it counts against, or else the bot. */
+  holder: string(),
+  toolCalls: z
+    .array(
+      z.object({
+        id: string(),
+        title: string(),
+        kind: toolKind,
+        status: z.enum(['pending', 'in_progress', 'completed', 'failed']),
+        input: string().optional(),
+        output: string().optional(),
+        at: int(),
+      }),
+    )
+    .optional(),
+  notes: z.array(string()).optional(),
+  denied: z.array(string()).optional(),
+  usage: usage.optional(),
+  freshStart: z.object({ why: string(), recap: string() }).optional(),
+  /** Set when the turn ends. `bytes` is what dropping its text and tool calls would free. */
+  ended: z
+    .object({ chars: int(), bytes: int(), failed: boolean(), dropped: boolean().optional() })
+    .optional(),
+});
+
+export const actionShape = z.object({
+  id: string(),
+  action: string(),
+  params,
+  one_shot: boolean(),
+  timeZone: string(),
+  schedule: scheduleSchema.optional(),
+  createdBy: string().optional(),
+  /** It runs a routine that was off when this was made, so Off does not stop it. */
+  whileOff: boolean().optional(),
+  ...placeInSchedule,
+  next: time,
+});
+
+const firing = z.object({
+  id: string(),
+  eventId: string(),
+  /** With the offset of the action's zone. */
+  at: time,
+  action: string(),
+  params,
+  words: string(),
+  createdBy: string().optional(),
+  firedAt: time,
+  detail: string().optional(),
+  messageId: string().optional(),
+  /** What it takes to set a one-shot action again that was too late. */
+  tooLate: z.object({ timeZone: string(), whileOff: boolean().optional() }).optional(),
+});
+
+export const firingShape = z.discriminatedUnion('status', [
+  firing.extend({ status: z.literal('running') }),
+  firing.extend({ status: z.enum(['done', 'failed', 'skipped', 'cancelled']), endedAt: time }),
+]);
+
+const told = { id: string(), at: time, summary: string(), body: string(), place: placeSchema.optional() };
+
+export const noticeShape = z.object({
+  ...told,
+  /** Names the cause, so that the notice can end with it. */
+  key: string(),
+  until: number().optional(),
+});
+
+/** Something to tell the owner by one way, until it has been. */
+export const outgoingShape = z.object({
+  ...told,
+  way: z.enum(['desktop', 'good_news', 'bad_news']),
+  event: z.enum(['failed', 'recovered', 'result', 'needs_you', 'warning']),
+  tries: int(),
+  notBefore: number().optional(),
+});
+
+export type StoredSettings = z.output<typeof settingsShape>;
+export type StoredBot = z.output<typeof botShape>;
+export type StoredRoutine = z.output<typeof routineShape>;
+export type StoredGrant = z.output<typeof grantShape>;
+export type Damage = z.output<typeof damageShape>;
+export type FolderState = z.output<typeof folderShape>;
+export type Health = z.output<typeof health>;
+export type RoutineState = z.output<typeof routineStateShape>;
+export type AgentSession = z.output<typeof agentSession>;
+export type BotState = z.output<typeof botStateShape>;
+export type StoredBudget = z.output<typeof budgetShape>;
+export type StoredRun = z.output<typeof runShape>;
+export type RunEnding = z.output<typeof runEnding>;
+export type StoredMessage = z.output<typeof messageShape>;
+export type StoredOutput = z.output<typeof outputShape>;
+export type StoredAction = z.output<typeof actionShape>;
+export type StoredFiring = z.output<typeof firingShape>;
+export type StoredNotice = z.output<typeof noticeShape>;
+export type Outgoing = z.output<typeof outgoingShape>;

@@ -1,0 +1,156 @@
+/** The tables of history.db. Each row is one record as JSON, beside the few columns that it is found by. */
+import type { SQLInputValue } from 'node:sqlite';
+import type { z } from 'zod';
+import { orderOf } from './ids.ts';
+import * as shapes from './shapes.ts';
+
+export interface TableLayout<Row> {
+  shape: z.ZodType<Row>;
+  columns: Record<string, (row: Row) => SQLInputValue | undefined>;
+  /** By name, what follows `ON table`. */
+  indexes: Record<string, string>;
+}
+
+function table<Row>(
+  shape: z.ZodType<Row>,
+  columns: TableLayout<Row>['columns'] = {},
+  indexes: TableLayout<Row>['indexes'] = {},
+): TableLayout<Row> {
+  return { shape, columns, indexes };
+}
+
+function instant(time: string | null): number | undefined {
+  return time === null ? undefined : Date.parse(time);
+}
+
+/** The status that the protocol gives a run in each open phase. */
+export const STATUS_IN_PHASE = {
+  queued: 'queued',
+  waking: 'waiting',
+  before_gate: 'waiting',
+  gate: 'waiting',
+  posted: 'waiting',
+  running: 'running',
+  retry: 'waiting',
+} as const;
+
+function total(
+  figure: 'inputTokens' | 'outputTokens' | 'cost',
+): (run: shapes.StoredRun) => number | undefined {
+  return ({ attempts }) => {
+    const figures = attempts.flatMap(({ usage }) => usage?.[figure] ?? []);
+    return figures.length > 0 ? figures.reduce((a, b) => a + b) : undefined;
+  };
+}
+
+export const TABLES = {
+  folder: table(shapes.folderShape),
+  routineStates: table(
+    shapes.routineStateShape,
+    { next: ({ next }) => instant(next), overdue_at: ({ overdueAt }) => overdueAt },
+    { next: '(next, id) WHERE next NOT NULL', overdue: '(overdue_at, id) WHERE overdue_at NOT NULL' },
+  ),
+  botStates: table(shapes.botStateShape),
+  budgets: table(shapes.budgetShape),
+  runs: table(
+    shapes.runShape,
+    {
+      parent: ({ routineId }) => routineId,
+      at: ({ scheduledFor }) => instant(scheduledFor),
+      status: ({ phase }) => (phase.is === 'ended' ? phase.ending.status : STATUS_IN_PHASE[phase.is]),
+      open_phase: ({ phase }) => (phase.is === 'ended' ? undefined : phase.is),
+      retry_at: ({ phase }) => (phase.is === 'retry' ? instant(phase.until) : undefined),
+      input_tokens: total('inputTokens'),
+      output_tokens: total('outputTokens'),
+      cost: total('cost'),
+      currency: ({ attempts }) => attempts.findLast(({ usage }) => usage?.currency)?.usage?.currency,
+    },
+    {
+      parent: '(parent, id)',
+      // With its figures, so that summing up a month reads no record.
+      parent_time: '(parent, at, status, input_tokens, output_tokens, cost, currency)',
+      time: '(at, status)',
+      failed: "(parent, at) WHERE status = 'failed'",
+      open: '(parent, id) WHERE open_phase NOT NULL',
+      held: "(open_phase, id) WHERE open_phase = 'waking' OR open_phase = 'before_gate' OR open_phase = 'gate'",
+      retry: '(retry_at, id) WHERE retry_at NOT NULL',
+    },
+  ),
+  messages: table(
+    shapes.messageShape,
+    {
+      parent: ({ botId }) => botId,
+      at: ({ createdAt }) => instant(createdAt),
+      open_status: (message) => ('endedAt' in message ? undefined : message.status),
+      waits_for: ({ status, detail }) => (status === 'pending' ? detail : undefined),
+    },
+    {
+      parent: '(parent, id)',
+      parent_time: '(parent, at)',
+      open: '(parent, open_status, id, waits_for) WHERE open_status NOT NULL',
+    },
+  ),
+  outputs: table(
+    shapes.outputShape,
+    {
+      holder: ({ holder }) => holder,
+      made: ({ id }) => orderOf(id),
+      bytes: ({ ended }) => ended?.bytes,
+      failed: ({ ended }) => Number(!!ended?.failed),
+    },
+    { held: '(holder, failed, made, bytes) WHERE bytes > 0' },
+  ),
+  actions: table(
+    shapes.actionShape,
+    {
+      next: ({ next }) => instant(next),
+      created_by: ({ createdBy }) => createdBy,
+      bytes: ({ params }) => Buffer.byteLength(JSON.stringify(params)),
+    },
+    { next: '(next, id, bytes)', author: '(created_by) WHERE created_by NOT NULL' },
+  ),
+  firings: table(
+    shapes.firingShape,
+    { parent: ({ eventId }) => eventId, at: ({ at }) => instant(at), status: ({ status }) => status },
+    {
+      parent: '(parent, id)',
+      parent_time: '(parent, at)',
+      time: '(at)',
+      open: "(parent) WHERE status = 'running'",
+    },
+  ),
+  notices: table(
+    shapes.noticeShape,
+    { key: ({ key }) => key, until: ({ until }) => until },
+    { key: '(key)', until: '(until) WHERE until NOT NULL' },
+  ),
+  outbox: table(shapes.outgoingShape, { way: ({ way }) => way }, { way: '(way, id)' }),
+};
+
+export type TableName = keyof typeof TABLES;
+export type RowOf<Name extends TableName> = z.output<(typeof TABLES)[Name]['shape']>;
+
+/** All that a rebuilt database needs. The search index is made anew. */
+export const STORED_TABLES = [...Object.keys(TABLES), 'output_pieces'];
+
+export const SCHEMA = [
+  ...Object.entries(TABLES).flatMap(([name, { columns, indexes }]) => [
+    `CREATE TABLE ${name} (${['row INTEGER PRIMARY KEY', 'id TEXT NOT NULL UNIQUE', ...Object.keys(columns), 'record TEXT NOT NULL'].join(', ')})`,
+    ...Object.entries(indexes).map(([index, on]) => `CREATE INDEX ${name}_${index} ON ${name} ${on}`),
+  ]),
+  `CREATE TABLE output_pieces (row INTEGER PRIMARY KEY, message TEXT NOT NULL, start INTEGER NOT NULL,
+     end INTEGER NOT NULL, text TEXT NOT NULL, UNIQUE (message, start))`,
+  // Both go by the row of a message.
+  `CREATE VIRTUAL TABLE output_index USING fts5 (grams, content = '', contentless_delete = 1, detail = none, tokenize = ascii)`,
+  'CREATE TABLE unindexed (row INTEGER PRIMARY KEY)',
+  `CREATE TRIGGER forget_output AFTER DELETE ON messages BEGIN
+     DELETE FROM outputs WHERE id = old.id;
+     DELETE FROM output_pieces WHERE message = old.id;
+     DELETE FROM output_index WHERE rowid = old.row;
+     DELETE FROM unindexed WHERE row = old.row;
+   END`,
+  `CREATE TRIGGER forget_gate_output AFTER DELETE ON runs BEGIN
+     DELETE FROM outputs WHERE id = old.id;
+     DELETE FROM output_pieces WHERE message = old.id;
+   END`,
+].join(';\n');

@@ -1,0 +1,342 @@
+/**
+ * Format 1 kept everything that was live in state.json, in the protocol's shapes, and what had ended in history.db.
+ * Each record is reshaped as plain data, and counts as read once it has its shape of format 2.
+ */
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { DEFAULT_SELF_SCHEDULED_PER_DAY } from '../../../src-shared/limits.ts';
+import { DEFAULT_SETTINGS } from '../../../src-shared/settings.ts';
+import { ProcessNotes } from '../../host/processes/process-notes.ts';
+import { processRootSchema, processTreeSchema } from '../../host/processes/process-root.ts';
+import { counted } from '../../host/text.ts';
+import type { SqlWriter } from '../database.ts';
+import { DATABASE_FILE } from '../files.ts';
+import { savePieces } from '../output.ts';
+import { readerOf, type Records, recordsIn } from '../records.ts';
+import { readWhatIsLeft } from '../salvage.ts';
+import { botShape, type Damage, grantShape, routineShape, settingsShape } from '../shapes.ts';
+import { loadState, type Parsed, type State, wholeRecords } from '../state-file.ts';
+import { type TableName, TABLES } from '../tables.ts';
+
+const OLD_DEFAULT_DAYS = 365;
+const LEFT_OUT = /^\n\[… [\d,]+ characters left out …\]\n/;
+const KEPT = { head: 32_000, tail: 64_000 };
+
+type Old = Record<string, unknown>;
+
+const rows = z.array(z.unknown());
+const oldState = z.object({
+  format: z.literal(1),
+  latestClock: z.iso.datetime(),
+  settings: z.unknown(),
+  bots: rows,
+  grants: rows,
+  routines: rows,
+  runs: rows,
+  messages: rows,
+  actions: rows,
+  firings: rows,
+  notices: rows,
+});
+
+function fieldsOf(value: unknown): Old {
+  return typeof value === 'object' && value !== null ? (value as Old) : {};
+}
+
+/** Format 1 stored only that a routine was off. Turning one off set its anchor, so a later time came due only if nobody did. */
+function stoppedByItself(routine: Old): 'finished' | 'failures' | undefined {
+  const { enabled, turnedOffBy, latestDue, anchor, turnOffAfterFailures, schedule } = routine;
+  const cameDueSince = Date.parse(String(latestDue)) > Date.parse(String(anchor));
+  if (enabled || !(turnedOffBy === undefined ? cameDueSince : turnedOffBy === 'itself')) return undefined;
+  const hasFailedEnough =
+    Number(fieldsOf(routine.health).failures) >= Number(turnOffAfterFailures ?? Infinity);
+  return hasFailedEnough && fieldsOf(schedule).kind !== 'once' ? 'failures' : 'finished';
+}
+
+function routineOf(routine: Old): Old {
+  const enabled = stoppedByItself(routine) ? true : routine.enabled;
+  return {
+    ...routine,
+    enabled,
+    turnedOffBy: enabled ? undefined : routine.turnedOffBy === 'bot' ? 'bot' : 'owner',
+  };
+}
+
+function phaseOf(run: Old): Old {
+  const { status, endedAt, messageId, detail, reason, missedCount, missedMore } = run;
+  const hold = fieldsOf(run.hold);
+  if (endedAt)
+    return { is: 'ended', at: endedAt, ending: { status, reason, detail, missedCount, missedMore } };
+  if (hold.for) return { is: hold.for === 'wake' ? 'waking' : hold.for, until: hold.until };
+  return { is: status === 'waiting' ? 'posted' : status, messageId, detail };
+}
+
+/** Only the last attempt was stored whole. The messages of the earlier ones stay in the conversation. */
+function runOf(run: Old, exitCodeOf: (messageId: unknown) => unknown): Old {
+  const { trigger, messageId, startedAt, usage, quiet, denied, status } = run;
+  const hold = fieldsOf(run.hold);
+  const failure = status === 'failed' ? run : hold.for === 'retry' ? hold : undefined;
+  const hadGate = hold.for === 'gate' || run.reason === 'gate' || run.gateOutput !== undefined;
+  const count = Number(run.attempts ?? Number(hadGate || messageId !== undefined));
+  const hasBegun = count === 1 || status !== 'waiting' || hold.for === 'retry';
+  const last = {
+    messageId,
+    startedAt: hasBegun ? startedAt : undefined,
+    failure,
+    exitCode: exitCodeOf(messageId),
+    usage,
+    quiet,
+    denied,
+  };
+  const earlier = { startedAt, failure: { reason: 'error' } };
+  return {
+    ...run,
+    scheduledFor: run.scheduledForLocal,
+    cause: trigger === 'manual' ? { kind: 'owner', whileOff: true, whilePaused: true } : { kind: trigger },
+    phase: phaseOf(run),
+    attempts: Array.from({ length: Math.min(count, 100) }, (_, index) =>
+      index === count - 1 ? last : earlier,
+    ),
+  };
+}
+
+/** Writes the records of format 2, and counts those that could not be read. */
+class Converter {
+  unread = 0;
+  readonly tables: Record<TableName, Records<{ id: string }>>;
+  readonly #readers = new Map(
+    Object.entries(TABLES).map(([name, { shape }]) => [name, readerOf<{ id: string }>(shape)]),
+  );
+  readonly #sql: SqlWriter;
+
+  constructor(sql: SqlWriter) {
+    this.#sql = sql;
+    this.tables = recordsIn(sql) as unknown as Converter['tables'];
+  }
+
+  put(table: TableName, record: Old): boolean {
+    const row = this.#readers.get(table)?.(record);
+    if (row) this.tables[table].put(row);
+    else this.unread++;
+    return row !== undefined;
+  }
+
+  add(table: string, old: Old): void {
+    if (table === 'messages') this.#addMessage(old);
+    else if (table === 'firings') this.#addFiring(old);
+    else if (
+      this.put(
+        'runs',
+        runOf(old, (id) => fieldsOf(this.tables.messages.get(String(id))).exitCode),
+      ) &&
+      old.gateOutput
+    )
+      this.#addOutput({ ...old, output: old.gateOutput, usage: undefined, denied: undefined });
+  }
+
+  addState(routine: Old): void {
+    const { id, unread } = routine;
+    const { failures, gateFailed, lastSuccessAt, overdue } = fieldsOf(routine.health);
+    const newest = (test: string, limit: number): Old[] =>
+      this.tables.runs.where(`parent = ? AND ${test} ORDER BY id DESC LIMIT ?`, String(id), limit);
+    const streak = newest("status = 'failed'", Number(failures) || 0).map(
+      (run) => ({ id: run.id, ...fieldsOf(run.phase) }) as Old,
+    );
+    const [since, toldAt] = [streak.at(-1)?.at ?? routine.anchor, streak[0]?.at ?? routine.anchor];
+    const detail = String(fieldsOf(streak[0]?.ending).detail ?? '').slice(0, 300);
+    const failing = failures
+      ? { since, runId: streak[0]?.id, detail, count: failures, inGate: gateFailed, causesTold: [], toldAt }
+      : undefined;
+    const lastRunId = (newest(failing ? "status != 'skipped'" : 'true', 1)[0] ?? newest('true', 1)[0])?.id;
+    const health = {
+      lastSuccessAt,
+      failing,
+      overdueSince: overdue ? (lastSuccessAt ?? routine.anchor) : undefined,
+    };
+    // The first commit works out when it is really overdue.
+    this.put('routineStates', {
+      ...routine,
+      overdueAt: 0,
+      stopped: stoppedByItself(routine),
+      health,
+      lastRunId,
+      unread,
+    });
+    this.addBudget(id, routine.tally);
+  }
+
+  addBudget(id: unknown, tally: unknown): void {
+    if (tally) this.put('budgets', { id, days: [tally] });
+  }
+
+  #addMessage(old: Old): void {
+    if (this.put('messages', { ...old, ...fieldsOf(old.turn) }) && old.endedAt) this.#addOutput(old);
+  }
+
+  #addFiring(old: Old): void {
+    const message = old.endedAt ? undefined : this.tables.messages.get(String(old.messageId));
+    if (this.put('firings', { ...old, at: old.atLocal }) && message)
+      this.put('messages', { ...message, firingId: old.id });
+  }
+
+  /** Of a long text only the start and the end were kept, with a line between them that is now a gap. */
+  #addOutput(old: Old): void {
+    const { toolCalls, notes, denied, usage, freshStart } = old;
+    const [id, text] = [String(old.id), String(old.output ?? '')];
+    const chars = Number(old.outputChars ?? text.length);
+    if (!text && !(toolCalls ?? notes ?? denied ?? usage ?? freshStart)) return;
+    const isCut = chars > KEPT.head + KEPT.tail && LEFT_OUT.test(text.slice(KEPT.head));
+    const pieces = isCut
+      ? [
+          { start: 0, text: text.slice(0, KEPT.head) },
+          { start: chars - KEPT.tail, text: text.slice(-KEPT.tail) },
+        ]
+      : [{ start: 0, text }];
+    this.#sql.run('DELETE FROM output_pieces WHERE message = ?', id);
+    savePieces(this.#sql, id, text ? pieces : []);
+    const ended = {
+      chars,
+      bytes: Buffer.byteLength(text + (JSON.stringify(toolCalls) ?? '')),
+      failed: old.status === 'failed',
+    };
+    this.put('outputs', {
+      id,
+      holder: old.routineId ?? old.botId,
+      toolCalls,
+      notes,
+      denied,
+      usage,
+      freshStart,
+      ended,
+    });
+  }
+}
+
+function parseOld(data: unknown): Parsed<{ old: z.output<typeof oldState>; state: State }> | undefined {
+  const old = oldState.safeParse(data).data;
+  if (!old) return undefined;
+  const spoiled: string[] = [];
+  const [settings] = wholeRecords('set of settings', settingsShape.partial(), [old.settings], spoiled);
+  const bots = old.bots.map((bot) => ({
+    maxSelfScheduledPerDay: DEFAULT_SELF_SCHEDULED_PER_DAY,
+    ...fieldsOf(bot),
+  }));
+  const state = {
+    revision: 1,
+    settings: {
+      ...DEFAULT_SETTINGS,
+      ...settings,
+      ...(settings?.historyDays === OLD_DEFAULT_DAYS && { historyDays: null }),
+    },
+    bots: wholeRecords('bot', botShape, bots, spoiled),
+    routines: wholeRecords('routine', routineShape, old.routines.map(fieldsOf).map(routineOf), spoiled),
+    grants: wholeRecords('permission', grantShape, old.grants, spoiled),
+  };
+  return { state: { old, state }, spoiled };
+}
+
+/** The definitions alone, for a folder that has not been upgraded yet. */
+export function parseOlderState(data: unknown): Parsed<State> | undefined {
+  const parsed = parseOld(data);
+  return parsed && { ...parsed, state: parsed.state.state };
+}
+
+/** So that the start ends what a killed Routines left running. */
+function noteProcesses(home: string, { bots, routines, runs, messages }: z.output<typeof oldState>): void {
+  const notes = new ProcessNotes(home);
+  const note = (id: unknown, root: unknown): void =>
+    notes.keep(String(id), { mark: String(id), root: processRootSchema.safeParse(root).data });
+  for (const { id, agentProcess } of bots.map(fieldsOf)) {
+    const tree = processTreeSchema.safeParse(agentProcess).data;
+    if (tree) notes.keep(String(id), tree);
+  }
+  for (const { id, status, turn } of messages.map(fieldsOf))
+    if (status === 'running') note(id, fieldsOf(turn).process);
+  for (const { id, hold, routineId } of runs.map(fieldsOf))
+    if (fieldsOf(hold).for === 'gate')
+      note(id, routines.map(fieldsOf).find((routine) => routine.id === routineId)?.gateProcess);
+}
+
+/** Messages come first, since a run takes its exit code from its message. */
+const RECORD_TABLES = ['messages', 'runs', 'firings'] as const;
+
+/**
+ * Fills a new database from the folder's old files, and gives the definitions. `kept` is where the old files will be.
+ * With `keepsState`, state.json has the present format already, and only an old history was put beside it.
+ */
+export function convertFormat1(
+  home: string,
+  sql: SqlWriter,
+  { kept, keepsState }: { kept: string; keepsState: boolean },
+): State | undefined {
+  const loaded = keepsState ? undefined : loadState(home, parseOld);
+  const { old, state } = loaded?.state ?? {};
+  const damage: Damage[] = loaded?.damage ?? [];
+  const converter = new Converter(sql);
+
+  const path = join(home, DATABASE_FILE);
+  const hasHistory = existsSync(path) && statSync(path).size > 0;
+  const addFiled = (table: string, { record }: Old): void => {
+    const isJson = sql.select('SELECT json_valid(?) AS valid', String(record))[0]?.valid;
+    converter.add(table, isJson ? fieldsOf(JSON.parse(String(record))) : {});
+  };
+  let isWhole = true;
+  for (const table of RECORD_TABLES) {
+    if (hasHistory) isWhole = readWhatIsLeft(path, [table], addFiled) && isWhole;
+    // History holds only what has ended, so it knows at least as well as the state.
+    for (const live of old?.[table].map(fieldsOf) ?? [])
+      if (converter.tables[table].count('id = ?', String(live.id)) === 0) converter.add(table, live);
+  }
+  sql.run('INSERT INTO unindexed SELECT row FROM messages WHERE open_status IS NULL');
+
+  const routines = new Map(old?.routines.map(fieldsOf).map((routine) => [routine.id, routine]));
+  for (const { id } of state?.routines ?? []) converter.addState(routines.get(id) ?? {});
+  for (const bot of old?.bots.map(fieldsOf) ?? []) {
+    converter.put('botStates', bot);
+    converter.addBudget(bot.id, bot.tally);
+    converter.addBudget(`${String(bot.id)} itself`, bot.selfScheduledTally);
+  }
+  for (const action of old?.actions.map(fieldsOf) ?? [])
+    converter.put('actions', {
+      ...action,
+      whileOff: routines.get(fieldsOf(action.params).id)?.enabled === false,
+    });
+  for (const notice of old?.notices.map(fieldsOf) ?? [])
+    converter.put('notices', { ...notice, key: keyOf(notice) });
+  if (old) noteProcesses(home, old);
+
+  if (!hasHistory)
+    damage.push({
+      summary: 'The history was missing or empty',
+      body: 'Past runs and messages are lost. Routines and their next times are not affected.',
+    });
+  else if (!isWhole || converter.unread > 0) {
+    const what = isWhole ? counted(converter.unread, 'damaged record') : 'Part of the history';
+    damage.push({
+      summary: 'The history was damaged',
+      body: `${what} could not be read during the upgrade. All else was carried over. The files are kept as they were in ${kept}.`,
+    });
+  }
+  const latestClock = old && Date.parse(old.latestClock);
+  converter.put('folder', {
+    id: 'folder',
+    revision: keepsState ? 0 : 1,
+    latestClock,
+    damage: damage.length > 0 ? damage : undefined,
+    behind: loaded?.fromCopy || undefined,
+  });
+  return state;
+}
+
+/** A notice now ends with its cause, which format 1 told only in its words. */
+function keyOf({ id, summary, place }: Old): unknown {
+  const { routineId, botId } = fieldsOf(place);
+  const causes = {
+    'is overdue': 'overdue',
+    'turned itself off': 'turned_itself_off',
+    'is over its budget': 'budget',
+  };
+  const cause = Object.entries(causes).find(([words]) => String(summary).endsWith(words))?.[1];
+  return cause ? `${String(routineId ?? botId)} ${cause}` : id;
+}

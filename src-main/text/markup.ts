@@ -1,4 +1,0 @@
-/** Makes text safe to stand between XML tags. */
-export function escapeMarkup(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-}

@@ -1,0 +1,166 @@
+import { messageOf, Refusal } from '../../src-shared/errors.ts';
+import { METHODS, type Payload } from '../../src-shared/protocol.ts';
+import { endNotice, raiseNotice } from '../delivery/notices.ts';
+import { durationInWords } from '../host/durations.ts';
+import { isLate, tooLateForOneTime, windowHasClosed } from '../runs/admission.ts';
+import { endFiring, type FiringEnding, sendDeferredMessage } from '../runs/messages.ts';
+import { dueTimes } from '../schedule/due-times.ts';
+import { formatInstant, formatLocal } from '../schedule/instants.ts';
+import { latestDueWith, nextAfter, nextOf } from '../schedule/place.ts';
+import type { Commits, Contain } from '../store/commits.ts';
+import { isStorageFault } from '../store/database.ts';
+import type { StoredAction, StoredFiring } from '../store/shapes.ts';
+import type { Commit } from '../store/store.ts';
+import { actionInWords } from './action-words.ts';
+import { NOOP, type Perform, repeatsOf } from './actions.ts';
+import { COUNT_CAP, missedTimes, type Stall } from './due-routines.ts';
+
+/** What firing an action takes beside the commit. */
+export interface ActionRunner {
+  perform: Perform;
+  commits: Pick<Commits, 'record'>;
+  onFired(event: Payload<'schedule.event'>): void;
+}
+
+export function newFiring(commit: Commit, action: StoredAction, at: number): StoredFiring {
+  return {
+    id: commit.newId('fir'),
+    eventId: action.id,
+    at: formatLocal(at, commit.zones.get(action.timeZone)),
+    action: action.action,
+    params: action.params,
+    words: actionInWords(commit, action),
+    createdBy: action.createdBy,
+    firedAt: formatInstant(commit.now()),
+    status: 'running',
+  };
+}
+
+function execute(
+  commit: Commit,
+  { perform, commits }: ActionRunner,
+  action: StoredAction,
+  firing: StoredFiring,
+): void {
+  if (action.action === NOOP) return endFiring(commit, firing, { status: 'done' });
+  if (action.action === 'messages.send')
+    return sendDeferredMessage(commit, action, firing, METHODS['messages.send'].params.parse(action.params));
+  const { effect } = perform(commit, action.action, action.params, {
+    at: Date.parse(firing.at),
+    whileOff: action.whileOff,
+  });
+  if (action.action === 'routines.runNow') {
+    const phase = commit.runs.page({ parent: String(action.params.id).trim(), limit: 1 })[0]?.phase;
+    if (phase?.is === 'ended')
+      return endFiring(commit, firing, { status: 'skipped', detail: phase.ending.detail });
+  }
+  if (!effect) return endFiring(commit, firing, { status: 'done' });
+  commit.firings.put(firing);
+  return commit.afterCommit(() => {
+    void effect()
+      .then(
+        (): FiringEnding => ({ status: 'done' }),
+        (error: unknown): FiringEnding => ({ status: 'failed', detail: messageOf(error) }),
+      )
+      .then((ending) =>
+        commits.record(firing.id, (later) => endFiring(later, later.firings.get(firing.id), ending)),
+      );
+  });
+}
+
+/** Runs an action inside the commit that records it, so a change to what is stored happens exactly once. */
+function fire(commit: Commit, runner: ActionRunner, action: StoredAction, at: number): void {
+  const detail = isLate(at, commit.now()) ? `It was ${durationInWords(commit.now() - at)} late.` : undefined;
+  const firing = { ...newFiring(commit, action, at), detail };
+  try {
+    commit.attempt(() => execute(commit, runner, action, firing));
+  } catch (error) {
+    if (isStorageFault(error)) throw error;
+    endFiring(commit, firing, { status: 'failed', detail: messageOf(error) });
+  }
+  const { id, params, one_shot } = action;
+  commit.afterCommit(() =>
+    runner.onFired({ id, at: formatInstant(at), action: action.action, params, one_shot }),
+  );
+}
+
+function skipIfTooLate(commit: Commit, action: StoredAction, at: number): boolean {
+  const { id, one_shot, schedule, timeZone, whileOff } = action;
+  const skip = one_shot
+    ? tooLateForOneTime(at, commit.now())
+    : windowHasClosed(schedule, commit.zones.get(timeZone), at, commit.now());
+  if (!skip) return false;
+  const firing = newFiring(commit, action, at);
+  endFiring(commit, { ...firing, tooLate: one_shot ? { timeZone, whileOff } : undefined }, skip);
+  if (one_shot) {
+    const body = `${firing.words}. ${skip.detail} Use Run now if it is still wanted.`;
+    raiseNotice(commit, {
+      key: `${id} too_late`,
+      summary: 'A scheduled action did not run',
+      body,
+      place: { view: 'deferred' },
+    });
+  }
+  return true;
+}
+
+export interface ActionFiring {
+  stall?: Stall | undefined;
+  /** How the latest time ends in place of firing. */
+  decided?: FiringEnding;
+}
+
+/** However many of an action's times have passed, it fires once, for the latest. */
+export function fireDueActions(
+  commit: Commit,
+  contain: Contain,
+  runner: ActionRunner,
+  { stall, decided }: ActionFiring,
+): void {
+  const now = commit.now();
+  for (const id of commit.actions.ids('next <= ? ORDER BY next, id', now)) {
+    contain(id, () => {
+      const action = commit.actions.get(id);
+      // An action before it may have deleted it. One that cannot be read has been told of.
+      if (!action) return commit.actions.delete(id);
+      const repeats = repeatsOf(commit, action);
+      const { latest, previous, count } = dueTimes(repeats, nextOf(action), now, COUNT_CAP);
+      const next = nextAfter(repeats, commit.zones.get(action.timeZone), now);
+      if (next === null) commit.actions.delete(id);
+      else commit.actions.put({ ...action, next, latestDue: latestDueWith(action, latest) });
+      if (previous !== undefined)
+        endFiring(commit, newFiring(commit, action, previous), missedTimes(count - 1, nextOf(action), stall));
+      if (decided) return endFiring(commit, newFiring(commit, action, latest), decided);
+      return skipIfTooLate(commit, action, latest) ? undefined : fire(commit, runner, action, latest);
+    });
+  }
+}
+
+/** Sets a one-shot action that was too late for `at`, under its own id. */
+export function setAgain(commit: Commit, { tooLate, ...firing }: StoredFiring, at: number): void {
+  if (!tooLate) return;
+  const { eventId: id, action, params, createdBy } = firing;
+  const next = formatLocal(at, commit.zones.get(tooLate.timeZone));
+  commit.actions.put({ id, action, params, one_shot: true, createdBy, ...tooLate, anchor: next, next });
+  commit.firings.put(firing);
+  endNotice(commit, `${id} too_late`);
+}
+
+/** `id` is that of the firing, or of the action. */
+export function runLateActionNow(commit: Commit, id: string): string {
+  const firing = commit.firings.get(id) ?? commit.firings.page({ parent: id, limit: 1 })[0];
+  if (!firing)
+    throw new Refusal(
+      'not_found',
+      `No fired action has the id “${id}”. schedule.history gives the ids.`,
+      'id',
+    );
+  if (!firing.tooLate)
+    throw new Refusal(
+      'conflict',
+      'Only an action that was too late can be run now, and only once. Use schedule.create for any other.',
+      'id',
+    );
+  setAgain(commit, firing, commit.now());
+  return firing.eventId;
+}
