@@ -96,7 +96,7 @@ export class Housekeeping {
       }
       return void this.#underWay.delete(failure);
     };
-    this.#options.alarm.after(0, takeStep);
+    takeStep();
   }
 
   #trimInSteps(): void {

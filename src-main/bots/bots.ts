@@ -1,10 +1,4 @@
-import {
-  type Bot,
-  BOT_DEFAULTS,
-  type BotDraft,
-  type BotFields,
-  type RuntimeConfig,
-} from '../../src-shared/bot.ts';
+import { BOT_DEFAULTS, type BotDraft, type BotFields, type RuntimeConfig } from '../../src-shared/bot.ts';
 import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { formatInstant } from '../schedule/instants.ts';

@@ -7,7 +7,7 @@ import type { Runtime, Turn, TurnResult } from '../runtimes/runtime.ts';
 import { leftOutMark } from '../store/output.ts';
 import type { RunEnding, StoredBot, StoredRoutine } from '../store/shapes.ts';
 import { skip } from './admission.ts';
-import type { GateVerdict } from './step.ts';
+import type { GateVerdict } from './events.ts';
 
 /** Of a gate's complaint, this much of the end goes into the run's `detail`. */
 const COMPLAINT_CHARS = 1000;

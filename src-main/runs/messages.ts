@@ -15,7 +15,7 @@ import { ALL_PAUSED, isPausedAt } from './admission.ts';
 import { charge, noteWhetherCostIsReported, type Payers, reachedLimit, tellOfLimit } from './budget.ts';
 import { resultInWords } from './results.ts';
 import { advanceRun } from './runs.ts';
-import type { TurnOutcome } from './step.ts';
+import type { TurnOutcome } from './events.ts';
 
 const ALERT_CHARS = 300;
 

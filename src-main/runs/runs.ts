@@ -9,8 +9,9 @@ import type { RunEnding, StoredRoutine, StoredRun } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { type Facts, isScheduled } from './admission.ts';
 import { charge, type Payers, reachedLimit, tellOfLimit } from './budget.ts';
+import type { RunEvent, Write } from './events.ts';
 import { noteAttemptBegun, noteRunEnded, noteRunRequested } from './results.ts';
-import { type RunEvent, step, type Stepped, withdraw, type Write } from './step.ts';
+import { step, type Stepped, withdraw } from './step.ts';
 
 export interface RunRequest {
   routine: StoredRoutine;

@@ -2,7 +2,6 @@
  * A run's whole life: every event, in every phase. `step` is pure. What it wants done besides comes back as writes,
  * which go into the same commit as the run. docs/architecture.md has the diagram.
  */
-import type { Usage } from '../../src-shared/usage.ts';
 import { DAY, SECOND } from '../host/durations.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { RunEnding, StoredRun } from '../store/shapes.ts';
@@ -17,59 +16,13 @@ import {
   switchedOff,
   tooLate,
 } from './admission.ts';
-import type { ReachedLimit } from './budget.ts';
+import type { GateVerdict, RunEvent, TurnOutcome, Write } from './events.ts';
 
 type Phase = StoredRun['phase'];
 type OpenPhase = Exclude<Phase['is'], 'ended'>;
 type RunIn<Is extends OpenPhase> = StoredRun & { phase: Extract<Phase, { is: Is }> };
 type Attempt = StoredRun['attempts'][number];
 type Failure = NonNullable<Attempt['failure']>;
-
-export type GateVerdict = { output: string; exitCode?: number | undefined } & (
-  { status: 'open' } | RunEnding
-);
-
-export interface TurnOutcome {
-  at: string;
-  ending: Exclude<RunEnding, { status: 'skipped' }>;
-  /** False when the runtime could not be started, or the message was withdrawn. */
-  began: boolean;
-  exitCode?: number | undefined;
-  usage?: Usage | undefined;
-  quiet?: boolean | undefined;
-  denied?: string[] | undefined;
-}
-
-/** One from a gate names its attempt, and one from a turn its message, so that a stale one is dropped. */
-export type RunEvent =
-  /** It is new, or the run ahead of it has ended. `decided` is an ending that its cause has already settled. */
-  | { type: 'turn_came'; decided?: RunEnding | undefined }
-  | { type: 'awake' }
-  | { type: 'gate_offered' }
-  | { type: 'gate_waits'; attempt: number; detail: string }
-  | { type: 'gate_ended'; attempt: number; verdict: GateVerdict }
-  | { type: 'turn_offered'; messageId: string }
-  | { type: 'turn_waits'; messageId: string; detail: string | undefined }
-  | { type: 'turn_not_started'; messageId: string; detail: string | undefined }
-  | { type: 'turn_ended'; messageId: string; outcome: TurnOutcome }
-  | { type: 'retry_due' }
-  | { type: 'later_time_came'; missed: Obstacle }
-  /** Off, Pause, Pause all or Archive. The facts say which. */
-  | { type: 'switched' }
-  | { type: 'edited'; hasNewBot: boolean }
-  | { type: 'cancelled' }
-  | { type: 'slept' }
-  | { type: 'clock_set_back'; ms: number }
-  | { type: 'restarted'; laterTimeCame: boolean; missed: Obstacle };
-
-export type Write =
-  | { do: 'post'; messageId: string; gateOutput?: string | undefined; repeats?: string | undefined }
-  | { do: 'withdraw'; messageId: string; detail: string | undefined }
-  | { do: 'keep_gate_output'; text: string }
-  /** `turns` is -1 for a turn that was charged and then could not start. */
-  | { do: 'charge'; turns: number; cost: number; isFirstTurn: boolean }
-  | { do: 'tell_of_limit'; limit: ReachedLimit }
-  | { do: 'stop_turn'; messageId: string };
 
 export interface Stepped {
   run: StoredRun;

@@ -1,124 +1,23 @@
 /**
- * What is stored, in format 2. These are not the protocol's schemas: those say what may be asked for today, and may
+ * What is stored, in format 2: here the records of history.db. These are not the protocol's schemas: those say what may be asked for today, and may
  * tighten, while whatever was once stored must go on opening. A change that an older release could misread needs a new
  * format and an upgrade.
  */
 import { z } from 'zod';
 import { placeSchema } from '../../src-shared/notice.ts';
 import { scheduleSchema } from '../../src-shared/schedule.ts';
+import { time, toolKind } from './state-shapes.ts';
+
+export type { StoredBot, StoredGrant, StoredRoutine, StoredSettings } from './state-shapes.ts';
 
 export const FORMAT = 2;
 
 const { string, boolean, int, number } = z;
-/** RFC 3339, in UTC or with a zone's offset. */
-const time = z.iso.datetime({ offset: true });
 const params = z.record(string(), z.unknown());
-const budget = { maxRunsPerDay: int().nullable(), maxCostPerDay: number().nullable() };
-const surroundings = { cwd: string().optional(), env: z.record(string(), string()).optional() };
-const toolKind = z.enum([
-  'read',
-  'edit',
-  'delete',
-  'move',
-  'search',
-  'execute',
-  'think',
-  'fetch',
-  'switch_mode',
-  'other',
-]);
 const failReason = z.enum(['error', 'dead_message', 'process_ended', 'app_stopped', 'timeout', 'denied']);
 const usage = z
   .object({ inputTokens: number(), outputTokens: number(), cost: number(), currency: string() })
   .partial();
-
-// What the owner decided, in state.json.
-
-export const settingsShape = z.object({
-  persist_schedule: boolean(),
-  startAtLoginOffered: boolean(),
-  historyDays: int().positive().nullable(),
-  historyMegabytes: int().positive(),
-  keepAwake: boolean(),
-  webhookUrl: z.url().nullable(),
-  webhookFailureUrl: z.url().nullable(),
-  /** It stays after its time, since the clock writes nothing here. */
-  pausedUntil: z.union([time, z.literal('resumed')]).nullable(),
-});
-
-export const botShape = z.object({
-  id: string(),
-  name: string(),
-  runtime: z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('shell'), ...surroundings }),
-    z.object({ kind: z.literal('reminder') }),
-    z.object({
-      kind: z.literal('agent'),
-      command: string(),
-      args: z.array(string()).optional(),
-      ...surroundings,
-      permissions: z.enum(['ask', 'read_only', 'allow_all']).optional(),
-      permissionSeconds: int().optional(),
-      model: string().optional(),
-      maxContextTokens: int().optional(),
-    }),
-  ]),
-  ...budget,
-  maxSelfScheduledPerDay: int().nullable(),
-  paused: boolean(),
-  archived: boolean(),
-  /** Which bot of an export it was made from. */
-  importedAs: string().optional(),
-  createdAt: time,
-});
-
-export const routineShape = z.object({
-  id: string(),
-  botId: string(),
-  name: string(),
-  prompt: string(),
-  schedule: scheduleSchema,
-  timeZone: string(),
-  /** As somebody set it. A routine that stopped by itself is still `true` here; see `stopped`. */
-  enabled: boolean(),
-  turnedOffBy: z.enum(['owner', 'bot']).optional(),
-  overlap: z.enum(['skip', 'queue']),
-  missed: z.enum(['run_once', 'skip']),
-  timeoutSeconds: int().positive(),
-  leaveRunning: boolean(),
-  startDate: z.iso.date().nullable(),
-  endDate: z.iso.date().nullable(),
-  skipDates: z.array(string()),
-  maxLateMinutes: int().nullable(),
-  gate: string().nullable(),
-  gateTimeoutSeconds: int().positive(),
-  ...budget,
-  retries: int(),
-  retryDelaySeconds: int().positive(),
-  notify: z.enum(['failures', 'results', 'never']),
-  turnOffAfterFailures: int().nullable(),
-  warnAfterMinutes: int().nullable(),
-  archived: boolean(),
-  /** Restoring the bot brings back these routines, and not those that were archived by themselves. */
-  archivedWithBot: boolean().optional(),
-  createdAt: time,
-  createdBy: string().optional(),
-});
-
-export const grantShape = z.object({
-  id: string(),
-  botId: string(),
-  routineId: string(),
-  title: string(),
-  kind: toolKind,
-  tool: string(),
-  input: string(),
-  program: z.array(string()).optional(),
-  folder: string().optional(),
-  createdAt: time,
-});
-
-// What happens, in history.db.
 
 export const damageShape = z.object({ summary: string(), body: string() });
 
@@ -402,10 +301,6 @@ export const outgoingShape = z.object({
   notBefore: number().optional(),
 });
 
-export type StoredSettings = z.output<typeof settingsShape>;
-export type StoredBot = z.output<typeof botShape>;
-export type StoredRoutine = z.output<typeof routineShape>;
-export type StoredGrant = z.output<typeof grantShape>;
 export type Damage = z.output<typeof damageShape>;
 export type FolderState = z.output<typeof folderShape>;
 export type Health = z.output<typeof health>;

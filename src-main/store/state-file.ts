@@ -20,8 +20,9 @@ import { PRIVATE_FILE } from '../host/data-folder.ts';
 import { counted } from '../host/text.ts';
 import { asidePath, refuseNewer, rename, STATE_COPY, STATE_FILE, syncFolder } from './files.ts';
 import { readerOf } from './records.ts';
-import { botShape, type Damage, FORMAT, grantShape, routineShape, settingsShape } from './shapes.ts';
+import { type Damage, FORMAT } from './shapes.ts';
 import type { StoredBot, StoredGrant, StoredRoutine, StoredSettings } from './shapes.ts';
+import { botShape, grantShape, routineShape, settingsShape } from './state-shapes.ts';
 
 const MOST_NAMED = 10;
 const WRITE_CHARS = 1024 * 1024;

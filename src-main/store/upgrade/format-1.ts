@@ -15,7 +15,8 @@ import { DATABASE_FILE } from '../files.ts';
 import { savePieces } from '../output.ts';
 import { readerOf, type Records, recordsIn } from '../records.ts';
 import { readWhatIsLeft } from '../salvage.ts';
-import { botShape, type Damage, grantShape, routineShape, settingsShape } from '../shapes.ts';
+import type { Damage } from '../shapes.ts';
+import { botShape, grantShape, routineShape, settingsShape } from '../state-shapes.ts';
 import { loadState, type Parsed, type State, wholeRecords } from '../state-file.ts';
 import { type TableName, TABLES } from '../tables.ts';
 
