@@ -8,10 +8,8 @@ import type { Api } from '../api.ts';
 import { type Line, LineSplitter } from '../../host/lines.ts';
 import { Outbox, toLine } from './outbox.ts';
 import type { Admit } from './rate-limit.ts';
-import { parseRequest, type Request, type RequestId } from './request.ts';
+import { givesToken, parseRequest, type Request, type RequestId, subscribedNames } from './request.ts';
 import { SOCKET_LIMITS } from './socket-limits.ts';
-import { subscribedNames } from './subscription.ts';
-import { givesToken } from './token.ts';
 
 /** One client may hold the event loop this long before timers and other clients get a turn. */
 const TURN_MS = 20;

@@ -1,6 +1,9 @@
+/** What the socket itself understands of a request: its line, and the two methods that never reach the core. */
 import { isUtf8 } from 'node:buffer';
-import { type ErrorCode, messageOf, type ProtocolError } from '../../../src-shared/errors.ts';
+import { timingSafeEqual } from 'node:crypto';
+import { type ErrorCode, messageOf, type ProtocolError, Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
+import { NOTIFICATIONS } from '../../../src-shared/protocol.ts';
 import { type Line, OVERLONG } from '../../host/lines.ts';
 
 export type RequestId = string | number | null | undefined;
@@ -18,6 +21,8 @@ export interface BadRequest {
 }
 
 const EXAMPLE = '{"type":"routines.list"}';
+const NAMES = Object.keys(NOTIFICATIONS);
+const QUOTED_CHARS = 60;
 
 /** Reads one line as far as the socket must understand it. A blank line is no request. */
 export function parseRequest(line: Line): Request | BadRequest | undefined {
@@ -69,4 +74,37 @@ function canEcho(id: unknown): id is RequestId {
 function isDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
+}
+
+/** Whether this is `{"type":"auth","token":…}` with the right token. */
+export function givesToken(request: Request | BadRequest, token: string): boolean {
+  if ('error' in request || request.type !== 'auth' || typeof request.params.token !== 'string') return false;
+  const given = Buffer.from(request.params.token);
+  const expected = Buffer.from(token);
+  return given.length === expected.length && timingSafeEqual(given, expected);
+}
+
+/** The notifications that a `subscribe` request asks for: each by name, as `namespace.*`, or all as `*`. */
+export function subscribedNames(params: Record<string, unknown>): Set<string> {
+  const { events, ...others } = params;
+  const [unknownField] = Object.keys(others);
+  if (unknownField !== undefined) {
+    const field = unknownField.slice(0, QUOTED_CHARS);
+    throw new Refusal('invalid_params', `subscribe takes only "events". Remove "${field}".`, field);
+  }
+  if (!Array.isArray(events) || !events.every((pattern) => typeof pattern === 'string')) {
+    throw new Refusal('invalid_params', 'Give "events" as a list, such as ["routine.*"].', 'events');
+  }
+  return new Set([...new Set(events)].flatMap(namesMatching));
+}
+
+function namesMatching(typed: string): string[] {
+  const pattern = typed.trim().toLowerCase();
+  const names = NAMES.filter((name) => ['*', name, name.replace(/\..*/, '.*')].includes(pattern));
+  if (names.length > 0) return names;
+  throw new Refusal(
+    'invalid_params',
+    `No notification matches "${typed.slice(0, QUOTED_CHARS)}". Choose from ${NAMES.join(', ')}.`,
+    'events',
+  );
 }

@@ -5,8 +5,8 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Notification } from '../../../src-shared/protocol.ts';
 import { Wire } from '../../../tests/daemon/wire.ts';
 import type { Api } from '../api.ts';
-import { chooseAddress } from './choose-address.ts';
 import { connectClient } from './client.ts';
+import { chooseAddress } from './listen.ts';
 import { serveAt } from './server.ts';
 import { SOCKET_LIMITS } from './socket-limits.ts';
 
