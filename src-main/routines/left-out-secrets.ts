@@ -2,6 +2,7 @@ import type { RuntimeConfig, RuntimeKind } from '../../src-shared/bot.ts';
 import { findSecrets, replaceSecrets, type Secret } from '../../src-shared/secrets/find.ts';
 import { isHarmless, looksLikePassword, namesSecret } from '../../src-shared/secrets/looks.ts';
 import { quoted, unquoted } from '../../src-shared/secrets/quoting.ts';
+import type { Steps } from '../host/steps.ts';
 import { listOf } from '../schedule/english.ts';
 
 /** How an export stands in for secrets, and what a routine that came from one still lacks. */
@@ -36,7 +37,7 @@ function isForSh({ text, isScript }: Passage): boolean {
 }
 
 /** The secret variables that have one value in all of a bot's work, so that one variable of the bot can stand for each. */
-export function variablesWithOneValue(passages: Passage[], env: Record<string, string>): Set<string> {
+export function* variablesWithOneValue(passages: Passage[], env: Record<string, string>): Steps<Set<string>> {
   const values = new Map(Object.entries(env).map(([name, value]) => [name, new Set([value])]));
   const unfit = new Set<string>();
   for (const passage of passages) {
@@ -58,6 +59,7 @@ export function variablesWithOneValue(passages: Passage[], env: Record<string, s
     });
     // A script that also sets it some other way would find that value in place of the bot's.
     for (const name of otherNames) if (secretNames.has(name)) unfit.add(name);
+    yield;
   }
   return new Set([...values].flatMap(([name, { size }]) => (size === 1 && !unfit.has(name) ? name : [])));
 }

@@ -1,5 +1,6 @@
 import type { ParsedParams, Result } from '../../src-shared/protocol.ts';
 import { DAY } from '../host/durations.ts';
+import type { Steps } from '../host/steps.ts';
 import { dayOf } from '../schedule/calendar.ts';
 import { previewSchedule } from '../schedule/preview.ts';
 import { compileSchedule } from '../schedule/timetable.ts';
@@ -9,11 +10,11 @@ import { anchorOf, instantsOf, originOf, withinDates } from './date-range.ts';
 const USUAL_COUNT = 5;
 
 /** The times that a routine made at `now` would have. */
-export function previewRoutine(
+export function* previewRoutine(
   { schedule, count = USUAL_COUNT, skipDates = [], ...range }: ParsedParams<'routines.preview'>,
   zone: Zone,
   now: number,
-): Result<'routines.preview'> {
+): Steps<Result<'routines.preview'>> {
   const { start, end } = instantsOf(range, zone);
   const after = Math.max(now, start - 1);
   const routine = { ...range, schedule };
@@ -36,7 +37,9 @@ export function previewRoutine(
     let time = timetable.next(after);
     time !== undefined && time <= after + 30 * DAY;
     time = timetable.next(time)
-  )
+  ) {
     if (!skippedDays.has(dayOf(wallOf(time, zone)))) timesIn30Days++;
+    yield;
+  }
   return { ...preview, times, localTimes, notes: [...preview.notes, ...skipped], timesIn30Days };
 }

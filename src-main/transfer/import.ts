@@ -2,6 +2,7 @@ import { Refusal } from '../../src-shared/errors.ts';
 import type { ParsedParams } from '../../src-shared/protocol.ts';
 import type { ImportItem, ImportPlan } from '../../src-shared/transfer.ts';
 import { requireActiveBot } from '../bots/bots.ts';
+import { mapInSteps, type Steps } from '../host/steps.ts';
 import { createRoutine, routinesOf } from '../routines/routines.ts';
 import { settleSchedule } from '../schedule/timetable.ts';
 import { describeSchedule } from '../schedule/words.ts';
@@ -30,7 +31,7 @@ function shellBotId(commit: Commit, botId: string | undefined): string {
   throw new Refusal('invalid_params', `A crontab needs a shell bot, and ${cause}`, 'botId');
 }
 
-function read(commit: Commit, source: Source): Incoming {
+function read(commit: Commit, source: Source): Steps<Incoming> {
   const { zones } = commit;
   const text = readSource(source);
   if (looksLikeJson(text)) return readExport(text);
@@ -73,15 +74,15 @@ interface Arrival {
 }
 
 /** Finds or makes the bot for some routines of the file. */
-function receiveBot(
+function* receiveBot(
   commit: Commit,
   ownFolders: OwnFolders,
   given: IncomingBot | string,
   routines: IncomingRoutine[],
-): Arrival {
+): Steps<Arrival> {
   const drafts = routines.map(({ draft }) => draft);
   if (typeof given === 'string')
-    return { botId: given, matches: matchesOf(routinesOf(commit, given), drafts, 'shell') };
+    return { botId: given, matches: yield* matchesOf(routinesOf(commit, given), drafts, 'shell') };
   const asChosen = <Bot extends IncomingBot['draft']>(bot: Bot): Bot => ({
     ...bot,
     runtime: ownFolders.leftOutOf(bot.runtime),
@@ -90,7 +91,7 @@ function receiveBot(
   const inUse = commit.bots.all().flatMap((each) => (each.archived ? [] : asChosen(each)));
   const placing = placeBot(inUse, bot.draft);
   const known = [...new Set([placing.here ?? [], placing.earlier].flat())];
-  const matches = matchesOf(
+  const matches = yield* matchesOf(
     known.flatMap(({ id }) => routinesOf(commit, id)),
     drafts,
     bot.draft.runtime.kind,
@@ -103,18 +104,21 @@ function receiveBot(
   return { botId: stored.id, item, matches };
 }
 
-/** Inside a commit, which a refusal undoes whole. */
-export function importSource(commit: Commit, ownFolders: OwnFolders, source: Source): ImportPlan {
-  const { bots, routines: written, ...plan } = read(commit, source);
-  const routines = written.map((incoming) => atPlace(incoming.where, () => settled(commit, incoming)));
+/** All at once inside a commit, which a refusal undoes whole, or in steps into a scratch copy. */
+export function* importSource(commit: Commit, ownFolders: OwnFolders, source: Source): Steps<ImportPlan> {
+  const { bots, routines: written, ...plan } = yield* read(commit, source);
+  const routines = yield* mapInSteps(written, (incoming) =>
+    atPlace(incoming.where, () => settled(commit, incoming)),
+  );
   const byBot = Map.groupBy(routines, ({ bot }) => bot);
   const botItems: ImportItem[] = [];
   const places = new Map<IncomingRoutine, { botId: string; here: StoredRoutine | undefined }>();
   for (const bot of new Set([...bots, ...byBot.keys()])) {
     const own = byBot.get(bot) ?? [];
-    const { botId, item, matches } = receiveBot(commit, ownFolders, bot, own);
+    const { botId, item, matches } = yield* receiveBot(commit, ownFolders, bot, own);
     if (item) botItems.push(item);
     own.forEach((incoming, index) => places.set(incoming, { botId, here: matches[index] }));
+    yield;
   }
 
   const matched = new Set(Array.from(places.values(), ({ here }) => here));
@@ -122,7 +126,7 @@ export function importSource(commit: Commit, ownFolders: OwnFolders, source: Sou
   const otherNames = new Set(inUse.flatMap((routine) => (matched.has(routine) ? [] : routine.name)));
   const givenNames = routines.flatMap(({ draft, defaultName }) => (defaultName ? [] : draft.name));
   const numbered = numberRepeats([...inUse.map(({ name }) => name), ...givenNames]);
-  const items = routines.map((incoming) => {
+  const items = yield* mapInSteps(routines, (incoming) => {
     const { draft, defaultName } = incoming;
     const { botId = '', here } = places.get(incoming) ?? {};
     if (here) {

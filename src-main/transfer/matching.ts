@@ -1,26 +1,31 @@
+import { hash } from 'node:crypto';
 import type { RuntimeKind } from '../../src-shared/bot.ts';
 import type { RoutineFields } from '../../src-shared/routine.ts';
+import type { Steps } from '../host/steps.ts';
 import type { StoredRoutine } from '../store/shapes.ts';
 import { lacksSecrets, missingVariables, outlineOf, passageOf } from '../routines/left-out-secrets.ts';
 
 type Identity = Pick<RoutineFields, 'name' | 'prompt' | 'schedule' | 'timeZone'>;
 
 /** The routine that is here already for each incoming one of a bot: the same work and times. None stands for two. */
-export function matchesOf(
+export function* matchesOf(
   here: StoredRoutine[],
   incoming: Identity[],
   kind: RuntimeKind,
-): (StoredRoutine | undefined)[] {
+): Steps<(StoredRoutine | undefined)[]> {
   const matches: (StoredRoutine | undefined)[] = incoming.map(() => undefined);
   // The last of a list is taken first, and one in use is the better match.
   const free = new Set(here.toSorted((a, b) => Number(b.archived) - Number(a.archived)));
 
-  function match(spell: (prompt: string) => string, applies: (prompt: string) => boolean): void {
+  function* match(spell: (prompt: string) => string, applies: (prompt: string) => boolean): Steps<void> {
     const open = [...incoming.entries()].filter(([index, { prompt }]) => !matches[index] && applies(prompt));
     if (open.length === 0 || free.size === 0) return;
     const work = new Map<Identity, string>();
-    for (const each of [...free, ...open.map(([, identity]) => identity)])
-      work.set(each, JSON.stringify([spell(each.prompt), each.schedule, each.timeZone]));
+    for (const each of [...free, ...open.map(([, identity]) => identity)]) {
+      // A digest, since a Map tells long texts apart only by their length.
+      work.set(each, hash('sha256', JSON.stringify([spell(each.prompt), each.schedule, each.timeZone])));
+      yield;
+    }
     // By name first, so that of two routines that do the same work each finds its own. One that was renamed is found next.
     for (const keyOf of [
       (each: Identity) => `${work.get(each)}${each.name}`,
@@ -30,16 +35,17 @@ export function matchesOf(
       for (const [index, identity] of open) {
         const routine = (matches[index] ??= groups.get(keyOf(identity))?.pop());
         if (routine) free.delete(routine);
+        yield;
       }
     }
   }
 
-  match(
+  yield* match(
     (prompt) => prompt,
     () => true,
   );
   // An export lacks the secrets that its source has, or that were put back since it was imported.
   const missing = new Set(incoming.flatMap(({ prompt }) => missingVariables(prompt)));
-  match((prompt) => outlineOf(passageOf(prompt, kind), missing), lacksSecrets);
+  yield* match((prompt) => outlineOf(passageOf(prompt, kind), missing), lacksSecrets);
   return matches;
 }

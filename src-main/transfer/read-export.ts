@@ -3,6 +3,7 @@ import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
 import { parseParams } from '../../src-shared/parse-params.ts';
+import { mapInSteps, type Steps } from '../host/steps.ts';
 import { nameWithoutSecret } from '../routines/default-name.ts';
 import { atPlace } from './at-place.ts';
 import { EXPORT_FORMAT, exportedBot, exportedRoutine } from './export-format.ts';
@@ -24,7 +25,10 @@ function refuse(message: string, field?: string): never {
   throw new Refusal('invalid_params', message, field);
 }
 
-function recordsOf(data: unknown, key: 'bots' | 'routines'): { record: object; where: string }[] {
+function recordsOf(
+  data: unknown,
+  key: 'bots' | 'routines',
+): IteratorObject<{ record: object; where: string }> {
   const records = z.object({ [key]: list }).safeParse(data).data?.[key];
   if (!records) refuse(`The file has no list named "${key}". Export again.`);
   if (records.length > LIMITS[key])
@@ -32,7 +36,7 @@ function recordsOf(data: unknown, key: 'bots' | 'routines'): { record: object; w
       'too_large',
       `The file has more than ${LIMITS[key].toLocaleString('en')} ${key}. Split it.`,
     );
-  return records.map((record, index) => {
+  return records.values().map((record, index) => {
     const name = named.safeParse(record).data?.name;
     const where = `${key === 'bots' ? 'Bot' : 'Routine'} ${index + 1}${name ? ` (“${excerpt(name, NAME_CHARS)}”)` : ''}`;
     if (typeof record !== 'object' || record === null || Array.isArray(record))
@@ -75,8 +79,10 @@ function readRoutine(record: object, where: string, bots: Map<string, IncomingBo
   };
 }
 
-export function readExport(text: string): Incoming {
+export function* readExport(text: string): Steps<Incoming> {
+  yield;
   const data = parseJson(text);
+  yield;
   const { version } =
     header.safeParse(data).data ??
     refuse(
@@ -87,7 +93,7 @@ export function readExport(text: string): Incoming {
       `This export has version ${version}, and this Routines reads version ${EXPORT_FORMAT.version}. Update Routines.`,
     );
   const bots = readBots(data);
-  const routines = recordsOf(data, 'routines').map(({ record, where }) =>
+  const routines = yield* mapInSteps(recordsOf(data, 'routines'), ({ record, where }) =>
     atPlace(where, () => readRoutine(record, where, bots)),
   );
   return { format: 'routines', bots: [...bots.values()], routines, problems: [], notes: [] };

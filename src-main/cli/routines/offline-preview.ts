@@ -1,6 +1,7 @@
 import { Refusal } from '../../../src-shared/errors.ts';
 import { METHODS, type Result } from '../../../src-shared/protocol.ts';
 import type { Schedule } from '../../../src-shared/schedule.ts';
+import { allAtOnce } from '../../host/steps.ts';
 import { previewRoutine } from '../../routines/preview.ts';
 import { parseInstant } from '../../schedule/instants.ts';
 import { parsePhrase } from '../../schedule/phrases/parse-phrase.ts';
@@ -31,5 +32,5 @@ export function previewOffline(when: string | object, options: PreviewOptions, n
   }
   const { schedule } = params.data;
   const after = options.after === undefined ? now : parseInstant(options.after, zone, 'after');
-  return { schedule, timeZone: zone.name, ...previewRoutine(params.data, zone, after) };
+  return { schedule, timeZone: zone.name, ...allAtOnce(previewRoutine(params.data, zone, after)) };
 }

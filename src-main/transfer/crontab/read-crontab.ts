@@ -8,6 +8,7 @@ import {
   IMPORT_LIMITS,
   tooLargeToImport,
 } from '../../../src-shared/transfer.ts';
+import { mapInSteps, type Steps } from '../../host/steps.ts';
 import { parseParams } from '../../../src-shared/parse-params.ts';
 import { parseCron } from '../../schedule/cron/parse-cron.ts';
 import type { Zones } from '../../schedule/zones.ts';
@@ -180,7 +181,7 @@ class CrontabReader {
   }
 }
 
-export function readCrontab(text: string, target: Target): Incoming {
+export function* readCrontab(text: string, target: Target): Steps<Incoming> {
   const most = IMPORT_LIMITS.crontabLines;
   const lines = text.split(/\r\n?|\n/, most + 2);
   if (lines.length > most + 1 || lines[most])
@@ -195,7 +196,7 @@ export function readCrontab(text: string, target: Target): Incoming {
       target.path,
     );
   const reader = new CrontabReader(target, kind);
-  lines.forEach((line, index) => reader.read(line, index + 1));
+  yield* mapInSteps(lines.entries(), ([index, line]) => reader.read(line, index + 1));
   const { found, hasJobLines, otherZones } = reader;
   const [problem] = found.problems;
   if (problem && !hasJobLines) {
