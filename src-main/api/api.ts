@@ -9,6 +9,11 @@ export interface Caller {
   botId?: string;
   /** Set by the core when a deferred action is the caller. */
   deferred?: DeferredCause;
+  /**
+   * Called when a long read first lets other work run. What it has read may change from then on, so the door holds back
+   * this client's notifications until the reply is out. That way no reply is older than a notification before it.
+   */
+  onGiveWay?(this: void): void;
 }
 
 /** The core as its doors see it. Validation happens behind `call`, so a door passes on what it was given. */
@@ -20,4 +25,30 @@ export interface Api {
   call(method: string, params: unknown, caller: Caller): Promise<Reply<object>>;
   /** Returns a function that stops listening. */
   listen(listener: (notification: Notification) => void): () => void;
+}
+
+/** For a client that may have many calls open at once: each notification waits for the long reads that began before it. */
+export function inOrderForOneClient(api: Api): Api {
+  /** Reads that have given way, and among them the notifications that they hold back, oldest first. */
+  const queue: { isReading?: boolean; deliver?: () => void }[] = [];
+  const flush = (): void => {
+    while (queue[0] && !queue[0].isReading) queue.shift()?.deliver?.();
+  };
+  return {
+    async call(method, params, caller) {
+      const read = { isReading: true };
+      const reply = await api.call(method, params, { ...caller, onGiveWay: () => void queue.push(read) });
+      // A turn later, by when the door has passed the reply on.
+      setImmediate(() => {
+        read.isReading = false;
+        flush();
+      });
+      return reply;
+    },
+    listen: (listener) =>
+      api.listen((notification) => {
+        queue.push({ deliver: () => listener(notification) });
+        flush();
+      }),
+  };
 }

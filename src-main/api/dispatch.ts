@@ -1,7 +1,9 @@
 import { messageOf, Refusal, type Reply } from '../../src-shared/errors.ts';
 import { parseParams, requireMethod } from '../../src-shared/parse-params.ts';
 import { type MethodName, METHODS } from '../../src-shared/protocol.ts';
+import type { Clock } from '../host/clock.ts';
 import type { Log } from '../host/ports.ts';
+import { isSteps, Slices } from '../host/steps.ts';
 import type { Commits } from '../store/commits.ts';
 import { isDamage } from '../store/database.ts';
 import type { Commit, Store, Stored } from '../store/store.ts';
@@ -12,17 +14,19 @@ import { agentHandlers } from './handlers/agents.ts';
 import { appHandlers } from './handlers/app.ts';
 import { botHandlers } from './handlers/bots.ts';
 import { deferredHandlers } from './handlers/deferred.ts';
-import type { Applied, Handler } from './handlers/handler.ts';
+import type { Applied, Handler, Reading } from './handlers/handler.ts';
 import { overviewHandlers } from './handlers/overview.ts';
 import { routineHandlers } from './handlers/routines.ts';
 import { transferHandlers } from './handlers/transfer.ts';
+import { systemCode } from './socket/address.ts';
 
 type NeedsOf<Group extends (needs: never) => unknown> = Parameters<Group>[0];
 
 /** Each group of handlers names what it needs. */
 export type DispatcherOptions = {
-  store: Pick<Store, 'stored' | 'rehearse'>;
+  store: Pick<Store, 'stored'>;
   commits: Pick<Commits, 'request'>;
+  clock: Pick<Clock, 'monotonic'>;
   log: Log;
 } & NeedsOf<typeof routineHandlers> &
   NeedsOf<typeof botHandlers> &
@@ -30,9 +34,14 @@ export type DispatcherOptions = {
   NeedsOf<typeof agentHandlers> &
   NeedsOf<typeof transferHandlers>;
 
+function isClosed(error: unknown): boolean {
+  return systemCode(error) === 'ERR_INVALID_STATE';
+}
+
 /** The one way in, for every door. */
 export class Dispatcher {
   readonly #options: DispatcherOptions;
+  readonly #slices: Slices;
   readonly #handlers: { [Name in MethodName]: Handler<Name> };
 
   readonly perform: Perform = (commit, method, params, deferred) =>
@@ -40,6 +49,7 @@ export class Dispatcher {
 
   constructor(options: DispatcherOptions) {
     this.#options = options;
+    this.#slices = new Slices(options.clock);
     this.#handlers = {
       ...routineHandlers(options),
       ...botHandlers(options),
@@ -56,8 +66,7 @@ export class Dispatcher {
     try {
       const { params, caller } = this.#identify(given, door);
       const name = requireMethod(method);
-      if (METHODS[name].kind === 'read')
-        return await this.#read(() => this.#handle(store.stored, name, params, caller));
+      if (METHODS[name].kind === 'read') return await this.#read(name, params, caller);
       const { effect, reply } = await commits.request((commit) =>
         this.#handle<Applied<object>>(commit, name, params, caller),
       );
@@ -72,12 +81,18 @@ export class Dispatcher {
   }
 
   /** Checking a large database at every start would be slow, so damage is dealt with when it is met. */
-  async #read(read: () => Promise<object>): Promise<object> {
+  async #read(name: MethodName, params: unknown, caller: Caller): Promise<object> {
+    const { store, commits } = this.#options;
+    const read = async (): Promise<object> => {
+      const outcome = await this.#handle<Reading<object>>(store.stored, name, params, caller);
+      return isSteps(outcome) ? this.#slices.run(outcome, caller.onGiveWay) : outcome;
+    };
     try {
       return await read();
     } catch (error) {
-      if (!isDamage(error)) throw error;
-      await this.#options.commits.request(() => {});
+      if (!isDamage(error) && !isClosed(error)) throw error;
+      // A commit mends the damage, or says that Routines stopped while this was being read.
+      await commits.request(() => {});
       return read();
     }
   }

@@ -45,7 +45,7 @@ function inUtc(time: string): string {
   return formatInstant(Date.parse(time));
 }
 
-export function addUsage(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
+function addUsage(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
   if (!a || !b) return a ?? b;
   const sum = (x?: number, y?: number): number | undefined => (x === undefined ? y : x + (y ?? 0));
   return {

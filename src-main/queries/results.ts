@@ -1,74 +1,75 @@
 /** Figures over past runs, and the routines that Home shows first. */
 import type { Result } from '../../src-shared/protocol.ts';
-import type { RoutineStats } from '../../src-shared/routine.ts';
+import type { Routine, RoutineStats } from '../../src-shared/routine.ts';
 import { DAY } from '../host/durations.ts';
+import { mapInSteps, type Steps } from '../host/steps.ts';
 import type { SqlRow } from '../store/database.ts';
-import type { StoredRoutine } from '../store/shapes.ts';
 import type { Stored } from '../store/store.ts';
-import { addUsage } from './present.ts';
+import { presentRoutine } from './present.ts';
 
 const OF_EACH = 12;
 const MOST_COUNTED = 20_000;
+const COUNTS = ['done', 'failed', 'skipped']
+  .map((status) => `count(*) FILTER (WHERE status = '${status}') AS ${status}`)
+  .join();
 
-function countsIn(rows: SqlRow[]): Pick<RoutineStats, 'done' | 'failed' | 'skipped'> {
-  const of = (status: string): number => Number(rows.find((row) => row.status === status)?.count ?? 0);
-  return { done: of('done'), failed: of('failed'), skipped: of('skipped') };
+function countsIn({ done, failed, skipped }: SqlRow): Pick<RoutineStats, 'done' | 'failed' | 'skipped'> {
+  return { done: Number(done), failed: Number(failed), skipped: Number(skipped) };
 }
 
+/** In one pass over an index, with nothing to sort: a month can hold over 40,000 runs. */
 export function statsOf({ sql, now }: Pick<Stored, 'sql' | 'now'>, routineId: string): RoutineStats {
-  const rows = sql.select(
-    `SELECT status, count(*) AS count, sum(input_tokens) AS input, sum(output_tokens) AS output, sum(cost) AS cost,
-       max(currency) AS currency FROM runs WHERE parent = ? AND at BETWEEN ? AND ? GROUP BY status`,
+  const [row = {}] = sql.select(
+    `SELECT ${COUNTS}, sum(input_tokens) AS input, sum(output_tokens) AS output, sum(cost) AS cost,
+       max(currency) AS currency FROM runs WHERE parent = ? AND at BETWEEN ? AND ?`,
     routineId,
     now() - 30 * DAY,
     now(),
   );
   const figure = (value: unknown): number | undefined => (typeof value === 'number' ? value : undefined);
-  const usages = rows.map(({ input, output, cost, currency }) => ({
-    inputTokens: figure(input),
-    outputTokens: figure(output),
-    cost: figure(cost),
-    currency: typeof currency === 'string' ? currency : undefined,
-  }));
-  return {
-    ...countsIn(rows),
-    usage: usages.reduce<RoutineStats['usage'] | undefined>(addUsage, undefined) ?? {},
+  const usage = {
+    inputTokens: figure(row.input),
+    outputTokens: figure(row.output),
+    cost: figure(row.cost),
+    currency: row.currency?.toString(),
   };
+  return { ...countsIn(row), usage };
 }
 
 export function summarySince(
   { sql, now }: Pick<Stored, 'sql' | 'now'>,
   since: number,
 ): Result<'results.summary'> {
-  const rows = sql.select(
-    `SELECT status, count(*) AS count FROM (
-       SELECT status FROM runs WHERE at BETWEEN ? AND ? ORDER BY at DESC LIMIT ${MOST_COUNTED + 1}
-     ) GROUP BY status`,
+  const [row = {}] = sql.select(
+    `SELECT ${COUNTS}, count(*) AS count FROM (
+       SELECT status FROM runs WHERE at BETWEEN ? AND ? ORDER BY at DESC LIMIT ${MOST_COUNTED + 1})`,
     since,
     now(),
   );
-  return { ...countsIn(rows), more: rows.reduce((sum, { count }) => sum + Number(count), 0) > MOST_COUNTED };
+  return { ...countsIn(row), more: Number(row.count) > MOST_COUNTED };
 }
 
-/** Enough routines to fill a first screen, without the cost of presenting them all. */
-export function highlights({ sql, routines }: Pick<Stored, 'sql' | 'routines'>): StoredRoutine[] {
-  const states = 'SELECT id FROM routineStates WHERE json_valid(record)';
-  const has = (path: string): string => `record -> '$.${path}' NOT NULL`;
+/** Enough routines to fill a first screen, without the cost of reading them all. */
+export function* highlights(stored: Stored): Steps<Routine[]> {
+  const { routines, routineStates, sql } = stored;
   const kinds = [
-    `${states} AND (${['health.failing', 'health.overdueSince'].map(has).join(' OR ')}
-       OR record ->> '$.health.lost.told' OR record ->> '$.stopped' = 'unreadable'
-       OR record ->> '$.health.lost.runId' = record ->> '$.unread.runId')`,
-    'SELECT DISTINCT parent AS id FROM runs INDEXED BY runs_open WHERE open_phase NOT NULL',
-    `${states} ORDER BY record ->> '$.unread.runId' DESC, id`,
+    () => routineStates.ids('in_trouble ORDER BY id'),
+    () =>
+      sql
+        .select('SELECT DISTINCT parent FROM runs INDEXED BY runs_open WHERE open_phase NOT NULL')
+        .map(({ parent }) => String(parent)),
+    () => [
+      ...routineStates.ids('unread_run NOT NULL ORDER BY unread_run DESC'),
+      ...routines.all().map(({ id }) => id),
+    ],
   ];
-  const firstOf = (query: string): StoredRoutine[] =>
-    sql
-      .select(query)
-      .values()
-      .flatMap(({ id }) =>
-        [routines.get(String(id))].flatMap((routine) => (routine?.archived === false ? [routine] : [])),
-      )
-      .take(OF_EACH)
-      .toArray();
-  return [...new Set(kinds.flatMap(firstOf))];
+  const firsts = yield* mapInSteps(kinds, (idsOfKind) => {
+    const first = new Set<string>();
+    for (const id of idsOfKind())
+      if (routines.get(id)?.archived === false && first.add(id).size === OF_EACH) break;
+    return [...first];
+  });
+  return yield* mapInSteps(routines.each(new Set(firsts.flat())), (routine) =>
+    presentRoutine(stored, routine),
+  );
 }

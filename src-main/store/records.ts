@@ -82,18 +82,29 @@ export class Records<Row extends { id: string }> {
     return Number(row?.count);
   }
 
+  /** Each as it is when its turn comes, without those that are gone by then. */
+  each(ids: Iterable<string>): IteratorObject<Row> {
+    return Iterator.from(ids).flatMap((id) => this.where('id = ?', id));
+  }
+
   /** Newest first, from a table with the columns `parent` and `at`. */
-  page({ parent, before, limit }: PageQuery): Row[] {
+  pageIds({ parent, before, limit }: PageQuery): string[] {
     const order = typeof before === 'number' ? 'at' : 'id';
     const tests = [
       ...(parent === undefined ? [] : [['parent = ?', parent] as const]),
       ...(before === undefined ? [] : [[`${order} < ?`, before] as const]),
     ];
-    return this.where(
+    return this.ids(
       `${tests.map(([test]) => test).join(' AND ') || 'true'} ORDER BY ${order} DESC LIMIT ?`,
       ...tests.map(([, value]) => value),
       limit,
-    ).sort((a, b) => byId(b, a));
+    )
+      .sort()
+      .reverse();
+  }
+
+  page(query: PageQuery): Row[] {
+    return this.each(this.pageIds(query)).toArray();
   }
 
   /** Writes only the columns that differ, since SQLite rewrites every index of a column that is set. */
@@ -150,7 +161,7 @@ export class Definitions<Row extends { id: string }> {
 
   /** `onChange` is called first, and may refuse the change. */
   constructor(
-    rows: Row[],
+    rows: readonly Row[],
     onChange: (id: string, row: Row | undefined, old: Row | undefined, undo: () => void) => void,
   ) {
     this.#rows = new Map(rows.map((row) => [row.id, row]));
@@ -163,6 +174,14 @@ export class Definitions<Row extends { id: string }> {
 
   get(id: string | undefined): Row | undefined {
     return id === undefined ? undefined : this.#rows.get(id);
+  }
+
+  /** Each as it is when its turn comes, without those that are gone by then. */
+  *each(ids: Iterable<string>): Generator<Row> {
+    for (const id of ids) {
+      const row = this.#rows.get(id);
+      if (row) yield row;
+    }
   }
 
   /** Oldest first. The same array until something changes, so it is safe to loop over while changing. */

@@ -90,6 +90,15 @@ function bytesOf(row: object | undefined): number {
   return row ? Buffer.byteLength(JSON.stringify(row)) : 0;
 }
 
+function requireRoom(bytes: number, growth: number): void {
+  // Turning something off adds a few bytes, and must always work.
+  if (growth <= SMALL_EDIT_BYTES || bytes + growth <= LIMITS.definitionBytes) return;
+  throw new Refusal(
+    'too_large',
+    `Bots and routines, with their texts, can take up ${LIMITS.definitionBytes / 2 ** 20} MiB in all. Shorten some, or keep long scripts in files of their own.`,
+  );
+}
+
 export function folderStateOf({ folder }: Pick<Stored, 'folder'>): FolderState {
   return folder.get('folder') ?? { id: 'folder', revision: 0 };
 }
@@ -123,7 +132,7 @@ export class Store {
       name: DefinitionName,
       rows: readonly Row[],
     ): Definitions<Row> =>
-      new Definitions([...rows], (id, row, old, undo) =>
+      new Definitions(rows, (id, row, old, undo) =>
         this.#edit({ name, id, row, undo }, bytesOf(row) - bytesOf(old)),
       );
     this.#commit = {
@@ -187,6 +196,33 @@ export class Store {
     return this.commit((commit) => commit.rehearse(() => work(commit))).result;
   }
 
+  /**
+   * A copy of the bots, routines and grants, with the same limits and no history, that keeps what is done to it to
+   * itself. Unlike a rehearsal it holds up no commit, so work on it can take its time.
+   */
+  scratchCopy(): Commit {
+    const { bots, routines, grants } = this.#commit;
+    const now = this.#clock.now();
+    let bytes = this.#definitionBytes;
+    const copyOf = <Row extends { id: string }>(table: Definitions<Row>): Definitions<Row> =>
+      new Definitions(table.all(), (_id, row, old) => {
+        const growth = bytesOf(row) - bytesOf(old);
+        requireRoom(bytes, growth);
+        bytes += growth;
+      });
+    const sql = { select: () => [], run() {} };
+    return {
+      ...this.#commit,
+      ...recordsIn(sql),
+      sql,
+      bots: copyOf(bots),
+      routines: copyOf(routines),
+      grants: copyOf(grants),
+      now: () => now,
+      afterCommit() {},
+    };
+  }
+
   /** For output, the search index and old history, which nothing waits for: no fsync, and no announcement. */
   writeAside<Result>(work: (tables: Pick<Commit, 'sql' | TableName>) => Result): Result {
     return this.#folder.database.transactUnsynced(() => work(this.#commit));
@@ -231,13 +267,7 @@ export class Store {
   #edit(change: Change, growth: number): void {
     const { changes, noEdits } = this.#transaction();
     if (noEdits) throw noEdits;
-    // Turning something off adds a few bytes, and must always work.
-    if (growth > SMALL_EDIT_BYTES && this.#definitionBytes + growth > LIMITS.definitionBytes) {
-      throw new Refusal(
-        'too_large',
-        `Bots and routines, with their texts, can take up ${LIMITS.definitionBytes / 2 ** 20} MiB in all. Shorten some, or keep long scripts in files of their own.`,
-      );
-    }
+    requireRoom(this.#definitionBytes, growth);
     this.#definitionBytes += growth;
     changes.push(change);
   }

@@ -43,12 +43,29 @@ function total(
   };
 }
 
+/** True of every routine whose standing needs the owner, and of few others. */
+function isInTrouble({ health, stopped, unread }: shapes.RoutineState): boolean {
+  const { failing, overdueSince, lost } = health;
+  const didNotRun = unread && lost?.runId === unread.runId;
+  return Boolean(failing || overdueSince || lost?.told || didNotRun || stopped === 'unreadable');
+}
+
 export const TABLES = {
   folder: table(shapes.folderShape),
   routineStates: table(
     shapes.routineStateShape,
-    { next: ({ next }) => instant(next), overdue_at: ({ overdueAt }) => overdueAt },
-    { next: '(next, id) WHERE next NOT NULL', overdue: '(overdue_at, id) WHERE overdue_at NOT NULL' },
+    {
+      next: ({ next }) => instant(next),
+      overdue_at: ({ overdueAt }) => overdueAt,
+      in_trouble: (state) => Number(isInTrouble(state)),
+      unread_run: ({ unread }) => unread?.runId,
+    },
+    {
+      next: '(next, id) WHERE next NOT NULL',
+      overdue: '(overdue_at, id) WHERE overdue_at NOT NULL',
+      trouble: '(id) WHERE in_trouble',
+      unread: '(unread_run, id) WHERE unread_run NOT NULL',
+    },
   ),
   botStates: table(shapes.botStateShape),
   budgets: table(shapes.budgetShape),
@@ -87,7 +104,7 @@ export const TABLES = {
     {
       parent: '(parent, id)',
       parent_time: '(parent, at)',
-      open: '(parent, open_status, id, waits_for) WHERE open_status NOT NULL',
+      open: '(open_status, parent, id, waits_for) WHERE open_status NOT NULL',
     },
   ),
   outputs: table(

@@ -1,16 +1,20 @@
 import { stripVTControlCharacters } from 'node:util';
-import { ICalCalendar, ICalEventTransparency } from 'ical-generator';
+import { foldLines, ICalCalendar, ICalEventTransparency } from 'ical-generator';
 import { CALENDAR_LIMITS } from '../../src-shared/transfer.ts';
 import { DAY } from '../host/durations.ts';
+import { mapInSteps, type Steps } from '../host/steps.ts';
 import { counted } from '../host/text.ts';
+import { routineTimeline, type Timeline, timeToRunFrom } from '../queries/agenda/timelines.ts';
+import { nameWithoutSecret } from '../routines/default-name.ts';
+import { isOn, stateOf } from '../routines/routine-state.ts';
 import { isPausedAt } from '../runs/admission.ts';
-import { formatLocal, instantInWords } from '../schedule/instants.ts';
+import { instantInWords } from '../schedule/instants.ts';
 import { describeSchedule } from '../schedule/words.ts';
 import type { StoredRoutine } from '../store/shapes.ts';
-import { nameWithoutSecret } from '../routines/default-name.ts';
-import { isOn, stateOf, timetableOf } from '../routines/routine-state.ts';
-import { nextOf } from '../schedule/place.ts';
 import type { Stored } from '../store/store.ts';
+import type { Exported } from './write-export.ts';
+
+const CALENDAR_END = 'END:VCALENDAR';
 
 /** iCalendar allows no control characters in text, and direction overrides would reorder what a calendar shows. */
 function calendarText(text: string): string {
@@ -19,73 +23,61 @@ function calendarText(text: string): string {
     .toWellFormed();
 }
 
-/** The times up to `end` at which the routine is to run. A pause or a skipped day is passed over in one step. */
-function* comingTimes(stored: Stored, routine: StoredRoutine, end: number): Generator<number, undefined> {
-  const { pausedUntil } = stored.settings();
-  const zone = stored.zones.get(routine.timeZone);
-  const state = stateOf(stored, routine);
-  const timetable = timetableOf(stored, routine, state);
-  let time = state.skipNext ? timetable.next(nextOf(state)) : nextOf(state);
-  while (time !== undefined && time <= end) {
-    const date = formatLocal(time, zone).slice(0, 10);
-    let after = time;
-    if (isPausedAt(pausedUntil, time))
-      after = pausedUntil === 'resumed' ? end : Date.parse(pausedUntil ?? '') - 1;
-    else if (routine.skipDates.includes(date))
-      after = Math.max(time, zone.instantOf(Date.parse(date) + DAY) - 1);
-    else yield time;
-    time = timetable.next(after);
-  }
-}
-
 interface Listed {
   routine: StoredRoutine;
+  timeline: Timeline;
   times: number[];
-  /** The first time that there was no room for. */
-  cutAt: number | undefined;
+  /** The first time that is not among them. */
+  next: number;
 }
 
 /** Each routine takes one time in turn, so that a dense one cannot crowd out the others. */
-function shareOut(stored: Stored, routines: StoredRoutine[], end: number): Listed[] {
-  const all = routines.map((routine) => {
-    const coming = comingTimes(stored, routine, end);
-    return { routine, coming, times: [] as number[], cutAt: coming.next().value };
+function* shareOut(stored: Stored, routines: StoredRoutine[], end: number): Steps<Listed[]> {
+  const all = yield* mapInSteps(routines, (routine): Listed => {
+    const timeline = routineTimeline(stored, routine);
+    return { routine, timeline, times: [], next: timeToRunFrom(timeline, -Infinity) };
   });
   let room: number = CALENDAR_LIMITS.times;
   let open = all;
   for (let round = 0; round < CALENDAR_LIMITS.timesPerRoutine && room > 0; round++) {
-    open = open.filter(({ cutAt }) => cutAt !== undefined);
+    open = open.filter(({ next }) => next <= end);
     for (const listed of open.slice(0, room)) {
-      listed.times.push(listed.cutAt ?? 0);
-      listed.cutAt = listed.coming.next().value;
+      listed.times.push(listed.next);
+      listed.next = timeToRunFrom(listed.timeline, listed.next + 1);
       room--;
+      yield;
     }
   }
-  return all;
+  return all.filter(({ times, next }) => times.length > 0 || next <= end);
 }
 
 /** One event for each time, in UTC: a recurrence rule could not follow the rules for clock changes and short months. */
-export function writeCalendar(stored: Stored, days: number): { text: string; leftOut: string[] } {
+export function* writeCalendar(stored: Stored, days: number): Steps<Exported> {
   const { zones } = stored;
   const stamp = new Date(stored.now());
   const inUse = stored.routines.all().filter(({ archived }) => !archived);
-  const running = inUse.filter(
+  const isRunning = yield* mapInSteps(
+    inUse,
     (routine) => isOn(routine, stateOf(stored, routine)) && !stored.bots.get(routine.botId)?.paused,
   );
+  const running = inUse.filter((_, index) => isRunning[index]);
   const resting = inUse.length - running.length;
   const leftOut = resting > 0 ? [`${counted(resting, 'routine')} turned off, or of a paused bot.`] : [];
   if (isPausedAt(stored.settings().pausedUntil, stored.now()))
     leftOut.push('The times while everything is paused.');
 
   const calendar = new ICalCalendar({ name: 'Routines', prodId: '//Routines//Routines//EN' });
-  for (const { routine, times, cutAt } of shareOut(stored, running, stored.now() + days * DAY)) {
+  // The library would write all events in one go, so they are written one by one into its empty calendar.
+  const parts = [calendar.toString().slice(0, -CALENDAR_END.length)];
+  const end = stamp.getTime() + days * DAY;
+  for (const { routine, times, next } of yield* shareOut(stored, running, end)) {
     const { id, botId, schedule, timeZone } = routine;
     const kind = stored.bots.get(botId)?.runtime.kind ?? 'shell';
     const name = nameWithoutSecret(routine, kind);
     const description = calendarText(`${describeSchedule(schedule)} (${timeZone})`);
     const summary = calendarText(name) || 'Routine';
     for (const time of times) {
-      calendar.createEvent({
+      const event = calendar.createEvent({
         // The same at every export, so that a calendar that is given it again does not list it twice.
         id: `${id}-${time}@routines`,
         start: new Date(time),
@@ -94,13 +86,16 @@ export function writeCalendar(stored: Stored, days: number): { text: string; lef
         description,
         transparency: ICalEventTransparency.TRANSPARENT,
       });
+      parts.push(foldLines(event.toString()));
+      yield;
     }
-    if (cutAt !== undefined) {
-      const from = instantInWords(cutAt, zones.get(timeZone));
+    if (next <= end) {
+      const from = instantInWords(next, zones.get(timeZone));
       leftOut.push(
         `The times of “${name}” from ${from} on: there was room for ${times.length.toLocaleString('en')}.`,
       );
     }
+    yield;
   }
-  return { text: `${calendar.toString()}\r\n`, leftOut };
+  return { text: `${parts.join('')}${CALENDAR_END}\r\n`, leftOut };
 }

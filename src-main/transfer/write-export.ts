@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { BOT_DEFAULTS, botFields } from '../../src-shared/bot.ts';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import { IMPORT_LIMITS, tooLargeToImport } from '../../src-shared/transfer.ts';
+import { mapInSteps, type Steps } from '../host/steps.ts';
 import { counted } from '../host/text.ts';
 import { listOf } from '../schedule/english.ts';
 import type { StoredBot, StoredRoutine } from '../store/shapes.ts';
@@ -15,8 +16,13 @@ import {
   withoutSecrets,
 } from '../routines/left-out-secrets.ts';
 import { isOn, stateOf } from '../routines/routine-state.ts';
-import { routinesOf } from '../routines/routines.ts';
 import type { Stored } from '../store/store.ts';
+
+export interface Exported {
+  text: string;
+  /** In plain words. */
+  leftOut: string[];
+}
 
 function exportBot(bot: StoredBot, leftOut: string[]): ExportedBot {
   const { name, runtime } = bot;
@@ -41,18 +47,22 @@ function passagesOf({ prompt, gate }: StoredRoutine, bot: StoredBot): Passage[] 
   return [passageOf(prompt, bot.runtime.kind), ...(gate === null ? [] : [passageOf(gate, 'shell')])];
 }
 
-function exportRoutines(routines: StoredRoutine[], bot: StoredBot, leftOut: string[]): ExportedRoutine[] {
+function* exportRoutines(
+  routines: StoredRoutine[],
+  bot: StoredBot,
+  leftOut: string[],
+): Steps<ExportedRoutine[]> {
   const { runtime } = bot;
   const { skipNext: _passing, ...defaults } = routineDefaults(runtime.kind);
   // A reminder bot has no variables for its gates to take.
   const fromBot =
     runtime.kind === 'reminder'
       ? undefined
-      : variablesWithOneValue(
+      : yield* variablesWithOneValue(
           routines.flatMap((routine) => passagesOf(routine, bot)).filter(({ isScript }) => isScript),
           runtime.env ?? {},
         );
-  return routines.map((routine) => {
+  return yield* mapInSteps(routines, (routine) => {
     const { schedule, timeZone } = routine;
     const name = nameWithoutSecret(routine, runtime.kind);
     const chosen = (Object.keys(defaults) as (keyof typeof defaults)[])
@@ -70,29 +80,48 @@ function exportRoutines(routines: StoredRoutine[], bot: StoredBot, leftOut: stri
   });
 }
 
-export function writeExport(stored: Stored): { text: string; leftOut: string[] } {
-  const leftOut: string[] = [];
-  const inUse = stored.bots.all().filter(({ archived }) => !archived);
-  const bots = inUse.map((bot) => exportBot(bot, leftOut));
-  const routines = inUse.flatMap((bot) =>
-    exportRoutines(
-      routinesOf(stored, bot.id).flatMap((routine) =>
-        routine.archived ? [] : { ...routine, enabled: isOn(routine, stateOf(stored, routine)) },
-      ),
-      bot,
-      leftOut,
-    ),
+/** A list of the export as `JSON.stringify` would indent it, but a record at a time. */
+function* listText(name: string, records: object[]): Steps<string[]> {
+  const texts = yield* mapInSteps(records, (record) =>
+    `\n${JSON.stringify(record, undefined, 2)}`.replaceAll('\n', '\n    '),
   );
+  const parts = texts.flatMap((text, index) => (index > 0 ? [',', text] : [text]));
+  return [`,\n  "${name}": [`, ...parts, texts.length > 0 ? '\n  ]' : ']'];
+}
+
+export function* writeExport(stored: Stored): Steps<Exported> {
+  // Both at one moment, so that every routine has its bot whatever is edited meanwhile.
+  const [allBots, allRoutines] = [stored.bots.all(), stored.routines.all()];
+  const leftOut: string[] = [];
+  const inUse = allBots.filter(({ archived }) => !archived);
+  const bots = yield* mapInSteps(inUse, (bot) => exportBot(bot, leftOut));
+  const routines: ExportedRoutine[] = [];
+  for (const bot of inUse) {
+    const own = yield* mapInSteps(
+      allRoutines.filter(({ botId, archived }) => botId === bot.id && !archived),
+      (routine) => ({ ...routine, enabled: isOn(routine, stateOf(stored, routine)) }),
+    );
+    routines.push(...(yield* exportRoutines(own, bot, leftOut)));
+    yield;
+  }
   const { webhookUrl, webhookFailureUrl } = stored.settings();
   if (webhookUrl ?? webhookFailureUrl) leftOut.push('The webhook addresses.');
   const counts = {
     'lasting permission': stored.grants.size,
-    'archived bot': stored.bots.size - bots.length,
-    'archived routine': stored.routines.size - routines.length,
+    'archived bot': allBots.length - bots.length,
+    'archived routine': allRoutines.length - routines.length,
     'deferred action': stored.actions.count(),
   };
   for (const [noun, count] of Object.entries(counts)) if (count > 0) leftOut.push(`${counted(count, noun)}.`);
-  const text = `${JSON.stringify({ ...EXPORT_FORMAT, bots, routines }, undefined, 2)}\n`;
-  if (Buffer.byteLength(text) > IMPORT_LIMITS.bytes) leftOut.push(tooLargeToImport('This export'));
+
+  const head = JSON.stringify(EXPORT_FORMAT, undefined, 2).slice(0, -'\n}'.length);
+  const text = [
+    head,
+    ...(yield* listText('bots', bots)),
+    ...(yield* listText('routines', routines)),
+    '\n}\n',
+  ].join('');
+  if (text.length > IMPORT_LIMITS.bytes || Buffer.byteLength(text) > IMPORT_LIMITS.bytes)
+    leftOut.push(tooLargeToImport('This export'));
   return { text, leftOut };
 }

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import manifest from '../../../package.json' with { type: 'json' };
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import type { Settings } from '../../../src-shared/settings.ts';
@@ -8,6 +7,7 @@ import { postToWebhook } from '../../delivery/webhook.ts';
 import type { Alarm } from '../../host/alarm.ts';
 import { DAY, durationInWords, MINUTE } from '../../host/durations.ts';
 import type { LoginItem, Notifier } from '../../host/ports.ts';
+import { mapInSteps } from '../../host/steps.ts';
 import { presentNotice, presentSettings } from '../../queries/present.ts';
 import { isLate } from '../../runs/admission.ts';
 import { pauseAll } from '../../runs/operations.ts';
@@ -16,7 +16,6 @@ import { historyBytes } from '../../store/retention.ts';
 import { type Applied, type Handlers, NOTHING_TO_SAY } from './handler.ts';
 
 const TEN_YEARS = 3653 * DAY;
-const ZONES_AT_ONCE = 20;
 
 interface Needs {
   about: Pick<Status, 'owner' | 'home' | 'startedAt'>;
@@ -131,14 +130,13 @@ export function appHandlers({
       return WITH_SETTINGS;
     },
 
-    'zones.list': async ({ zones, now }) => {
-      const listed = [];
-      for (const [index, name] of zones.names().entries()) {
-        // The first call reads hundreds of files, which must hold up neither a due time nor a keystroke.
-        if (index % ZONES_AT_ONCE === 0) await nextTurn();
-        listed.push({ name, offsetMinutes: zones.get(name).offsetAt(now()) / MINUTE });
-      }
-      return { zones: listed };
+    *'zones.list'({ zones, now }) {
+      // The first call reads hundreds of files.
+      const describe = (name: string): { name: string; offsetMinutes: number } => ({
+        name,
+        offsetMinutes: zones.get(name).offsetAt(now()) / MINUTE,
+      });
+      return { zones: yield* mapInSteps(zones.names(), describe) };
     },
     'zones.offsets': ({ zones, now }, { timeZone }) => {
       const zone = timeZone === undefined ? zones.computer() : zones.get(timeZone);

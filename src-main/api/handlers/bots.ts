@@ -13,7 +13,7 @@ import { presentBot } from '../../queries/present.ts';
 import { endNoticesOfLimits } from '../../runs/budget.ts';
 import { withdrawMessage } from '../../runs/messages.ts';
 import { archiveBot, restoreBot, setBotPaused } from '../../runs/operations.ts';
-import { type Applied, type Handlers, pageOf, stopTurn } from './handler.ts';
+import { type Applied, type Handlers, pageOf, presentPage, stopTurn } from './handler.ts';
 
 interface Needs {
   courier: Courier;
@@ -84,11 +84,10 @@ export function botHandlers({ courier, permissions, ownFolders }: Needs): Handle
         );
       return replyWithMessage(postMessage(commit, { botId, kind: 'owner', text }).id);
     },
-    'messages.list': (stored, { botId, ...page }) => ({
-      messages: stored.messages
-        .page(pageOf(stored, requireBot(stored, botId, 'botId').id, page))
-        .map((message) => courier.present(message)),
-    }),
+    *'messages.list'(stored, { botId, ...page }) {
+      const query = pageOf(stored, requireBot(stored, botId, 'botId').id, page);
+      return { messages: yield* presentPage(stored.messages, query, (message) => courier.present(message)) };
+    },
     'messages.get': (stored, { id }) => replyWithMessage(id).reply(stored),
     'messages.output': (stored, { id, from = 0, limit = LIMITS.outputPageChars }) =>
       pageOfOutput(stored, requireMessage(stored, id).id, { from, most: limit }, courier.unsavedOf(id)),

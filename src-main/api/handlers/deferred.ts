@@ -1,9 +1,10 @@
 import type { BotTokens } from '../../bots/permissions/bot-tokens.ts';
+import { mapInSteps } from '../../host/steps.ts';
 import { presentAction, presentFiring } from '../../queries/present.ts';
 import { createAction, type Perform } from '../../triggers/actions.ts';
 import { runLateActionNow } from '../../triggers/due-actions.ts';
 import { spendAllowance } from '../bot-scope.ts';
-import { type Handlers, NOTHING_TO_SAY, pageOf } from './handler.ts';
+import { type Handlers, NOTHING_TO_SAY, pageOf, presentPage } from './handler.ts';
 
 export function deferredHandlers({
   botTokens,
@@ -18,11 +19,13 @@ export function deferredHandlers({
       if (botId) spendAllowance(commit, botTokens, botId, id);
       return { reply: () => ({ id }) };
     },
-    'schedule.list': (stored, _params, { botId }) => ({
-      events: stored.actions
-        .where(`${botId ? 'created_by = ?' : 'true'} ORDER BY next, id`, ...(botId ? [botId] : []))
-        .map((action) => presentAction(stored, action)),
-    }),
+    *'schedule.list'(stored, _params, { botId }) {
+      const { actions } = stored;
+      const ids = botId
+        ? actions.ids('created_by = ? ORDER BY next, id', botId)
+        : actions.ids('true ORDER BY next, id');
+      return { events: yield* mapInSteps(actions.each(ids), (action) => presentAction(stored, action)) };
+    },
     'schedule.delete': ({ actions }, { id }) => {
       actions.delete(id);
       return NOTHING_TO_SAY;
@@ -31,8 +34,8 @@ export function deferredHandlers({
       const id = runLateActionNow(commit, params.id);
       return { reply: () => ({ id }) };
     },
-    'schedule.history': (stored, { id, ...page }) => ({
-      firings: stored.firings.page(pageOf(stored, id, page)).map(presentFiring),
-    }),
+    *'schedule.history'(stored, { id, ...page }) {
+      return { firings: yield* presentPage(stored.firings, pageOf(stored, id, page), presentFiring) };
+    },
   };
 }

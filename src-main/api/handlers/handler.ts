@@ -1,8 +1,9 @@
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { MethodName, METHODS, ParsedParams, Result } from '../../../src-shared/protocol.ts';
 import type { Courier } from '../../bots/courier.ts';
+import { mapInSteps, type Steps } from '../../host/steps.ts';
 import { parseInstant } from '../../schedule/instants.ts';
-import type { PageQuery } from '../../store/records.ts';
+import type { PageQuery, Records } from '../../store/records.ts';
 import type { Commit, Stored } from '../../store/store.ts';
 import type { Caller } from '../api.ts';
 
@@ -16,9 +17,12 @@ export interface Applied<Reply> {
   reply: (stored: Stored) => Reply;
 }
 
+/** A read whose work grows with what is stored gives steps, so that it holds up no run. */
+export type Reading<Reply> = Reply | Steps<Reply> | Promise<Reply | Steps<Reply>>;
+
 /** A read is handed nothing that can write. */
 export type Handler<Name extends MethodName> = (typeof METHODS)[Name]['kind'] extends 'read'
-  ? (stored: Stored, params: ParsedParams<Name>, caller: Caller) => Result<Name> | Promise<Result<Name>>
+  ? (stored: Stored, params: ParsedParams<Name>, caller: Caller) => Reading<Result<Name>>
   : (commit: Commit, params: ParsedParams<Name>, caller: Caller) => Applied<Result<Name>>;
 
 export type Handlers<Namespace extends string> = {
@@ -35,6 +39,14 @@ export function pageOf(
   const { before, limit = USUAL_PAGE } = page;
   const isId = before === undefined || /^[a-z]{3}_/.test(before);
   return { parent, limit, before: isId ? before : parseInstant(before, zones.computer(), 'before') };
+}
+
+export function presentPage<Row extends { id: string }, Shown>(
+  table: Pick<Records<Row>, 'each' | 'pageIds'>,
+  query: PageQuery,
+  present: (row: Row) => Shown,
+): Steps<Shown[]> {
+  return mapInSteps(table.each(table.pageIds(query)), present);
 }
 
 /** Stops a running turn, and waits until that is on record. */

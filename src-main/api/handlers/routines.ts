@@ -7,14 +7,14 @@ import { presentRoutine, presentRun } from '../../queries/present.ts';
 import { statsOf } from '../../queries/results.ts';
 import { previewRoutine } from '../../routines/preview.ts';
 import { requireRoutine } from '../../routines/routine-state.ts';
-import { createRoutine, routinesOf } from '../../routines/routines.ts';
+import { createRoutine } from '../../routines/routines.ts';
 import { archiveRoutine, cancelRun, restoreRoutine, runNow, updateRoutine } from '../../runs/operations.ts';
 import { requireRun } from '../../runs/runs.ts';
 import { parseInstant } from '../../schedule/instants.ts';
 import { describeSchedule } from '../../schedule/words.ts';
 import type { Commit } from '../../store/store.ts';
 import { isOwn, spendAllowance } from '../bot-scope.ts';
-import { type Applied, type Handlers, pageOf, stopTurn } from './handler.ts';
+import { type Applied, type Handlers, pageOf, presentPage, stopTurn } from './handler.ts';
 
 function replyWithRoutine(id: string): Applied<{ routine: Routine }> {
   return { reply: (stored) => ({ routine: presentRoutine(stored, requireRoutine(stored, id)) }) };
@@ -44,18 +44,15 @@ export function routineHandlers({
   }
 
   return {
-    'routines.list': (stored, { botId, archived = false }, caller) => {
-      const all =
-        botId === undefined
-          ? stored.routines.all()
-          : routinesOf(stored, requireBot(stored, botId, 'botId').id);
-      return {
-        routines: all
-          .filter(
-            (routine) => routine.archived === archived && (!caller.botId || isOwn(caller.botId, routine)),
-          )
-          .map((routine) => presentRoutine(stored, routine)),
-      };
+    *'routines.list'(stored, { botId, archived = false }, caller) {
+      if (botId !== undefined) requireBot(stored, botId, 'botId');
+      const routines: Routine[] = [];
+      for (const routine of stored.routines.each(stored.routines.all().map(({ id }) => id))) {
+        if (routine.archived !== archived || (botId !== undefined && routine.botId !== botId)) continue;
+        if (!caller.botId || isOwn(caller.botId, routine)) routines.push(presentRoutine(stored, routine));
+        yield;
+      }
+      return { routines };
     },
     'routines.get': (stored, { id }) => replyWithRoutine(id).reply(stored),
     'routines.create': (commit, draft, { botId }) => {
@@ -75,11 +72,10 @@ export function routineHandlers({
     },
 
     'routines.runNow': (commit, { id }, { deferred }) => replyWithRun(runNow(commit, id, deferred)),
-    'routines.runs': (stored, { id, ...page }) => ({
-      runs: stored.runs
-        .page(pageOf(stored, id && requireRoutine(stored, id).id, page))
-        .map((run) => presentRun(stored, run)),
-    }),
+    *'routines.runs'(stored, { id, ...page }) {
+      const query = pageOf(stored, id && requireRoutine(stored, id).id, page);
+      return { runs: yield* presentPage(stored.runs, query, (run) => presentRun(stored, run)) };
+    },
     'routines.stats': (stored, { id }) => statsOf(stored, requireRoutine(stored, id).id),
     'routines.getRun': (stored, { runId }) => replyWithRun(runId).reply(stored),
     'routines.cancelRun': (commit, { runId }) => {

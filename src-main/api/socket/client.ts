@@ -1,3 +1,4 @@
+import { constants } from 'node:buffer';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { type ProtocolError, type Reply, unwrap } from '../../../src-shared/errors.ts';
@@ -62,7 +63,7 @@ export class Client {
 
   constructor(socket: Socket) {
     this.#socket = socket;
-    const splitter = new LineSplitter(SOCKET_LIMITS.totalBacklogBytes);
+    const splitter = new LineSplitter(constants.MAX_STRING_LENGTH);
     socket.on('data', (chunk: Buffer) => {
       for (const line of splitter.push(chunk)) {
         if (line === OVERLONG) socket.destroy();

@@ -6,7 +6,7 @@ import { isMethodName, METHODS } from '../../../src-shared/protocol.ts';
 import type { Log } from '../../host/ports.ts';
 import type { Api } from '../api.ts';
 import { type Line, LineSplitter } from '../../host/lines.ts';
-import { Outbox, toLine } from './outbox.ts';
+import { Outbox } from './outbox.ts';
 import type { Admit } from './rate-limit.ts';
 import { givesToken, parseRequest, type Request, type RequestId, subscribedNames } from './request.ts';
 import { SOCKET_LIMITS } from './socket-limits.ts';
@@ -21,7 +21,8 @@ export interface ConnectionOptions {
   admit: Admit;
   /** When set, the client is sent nothing until it has given this. */
   token: string | undefined;
-  onReply(): void;
+  /** More is waiting for the client. */
+  onSent(this: void): void;
 }
 
 /** One client: its requests in, and their replies out in the same order. */
@@ -125,7 +126,8 @@ export class Connection {
   }
 
   async #call({ type, params }: Request): Promise<object> {
-    if (type !== 'subscribe') return this.#options.api.call(type, params, { door: 'socket' });
+    const onGiveWay = (): void => this.outbox.holdNotifications();
+    if (type !== 'subscribe') return this.#options.api.call(type, params, { door: 'socket', onGiveWay });
     try {
       for (const name of subscribedNames(params)) this.#subscribed.add(name);
       return {};
@@ -141,10 +143,9 @@ export class Connection {
     this.#pending.bytes += bytes;
     this.#answered = this.#answered
       .then(async () => {
-        this.outbox.send(toLine({ ...(await result), request_id: requestId }));
+        await this.outbox.sendReply({ ...(await result), request_id: requestId }, this.#options.onSent);
         this.#pending.count -= 1;
         this.#pending.bytes -= bytes;
-        this.#options.onReply();
       })
       .catch((error: unknown) => {
         this.#options.log.error('A reply could not be sent.', error);

@@ -40,7 +40,7 @@ export async function serveAt(address: Address, options: SocketOptions): Promise
       log,
       admit: rateLimits.forClient(),
       token: address.token,
-      onReply: () => shedBacklog(connections),
+      onSent: () => shedBacklog(connections),
     });
     connections.add(connection);
     socket.on('close', () => connections.delete(connection));
@@ -79,7 +79,8 @@ export async function serveAt(address: Address, options: SocketOptions): Promise
 function broadcast(connections: Set<Connection>, notification: Notification): void {
   let line: Buffer | undefined;
   for (const connection of connections) {
-    if (connection.wants(notification.type)) connection.outbox.send((line ??= toLine(notification)));
+    if (connection.wants(notification.type))
+      connection.outbox.sendNotification((line ??= toLine(notification)));
   }
   if (line) shedBacklog(connections);
 }

@@ -12,7 +12,7 @@ export const SOCKET_LIMITS = {
   /** A client with this much unread is sent no more replies until it reads, and is dropped if it does not. */
   backlogBytes: 8 * MIB,
   stallMs: 5000,
-  /** For all clients together. It holds the largest possible reply, which is a list of the whole state. */
+  /** For all clients together. A reply may be longer, since it is made as its client reads it. */
   totalBacklogBytes: 128 * MIB,
   tokenWaitMs: 5000,
   /** How long a client that awaits a reply bears silence. */

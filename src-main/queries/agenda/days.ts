@@ -1,18 +1,15 @@
 import { type AgendaBand, type AgendaDay, MOST_SINGLE_TIMES } from '../../../src-shared/overview.ts';
 import { DAY, HOUR, MINUTE } from '../../host/durations.ts';
+import { mapInSteps, type Steps } from '../../host/steps.ts';
 import { wallOf, type Zone } from '../../schedule/zone.ts';
 import type { SqlReader } from '../../store/database.ts';
 import type { Stored } from '../../store/store.ts';
-import { firstRunsByDay, type Past, pastOf, summedMarks, withRunId } from './past.ts';
-import {
-  comingMarks,
-  entryOf,
-  goneTimeline,
-  type Mark,
-  type Span,
-  type Timeline,
-  timelinesOf,
-} from './timelines.ts';
+import { FirstFew } from '../first-few.ts';
+import { actionsFiredIn, firstMarks, hasFailure, runIdOf, summedMarks } from './past.ts';
+import { comingMarks, entryOf, type Mark, type Span, type Timeline, timelineOf } from './timelines.ts';
+
+/** With no more past times than this in all the days, they are read once, and not once for each day. */
+const FEW_MARKS = 14;
 
 export interface Layout {
   zone: Zone;
@@ -25,11 +22,19 @@ interface Single {
   mark: Mark;
 }
 
-interface Day {
+interface Dense {
+  id: string;
+  failed: boolean;
+  place: number;
+}
+
+/** What a day is to show, of all that has been read so far. */
+interface Day extends Span {
   /** On the wall clock. */
   midnight: number;
-  span: Span;
-  past: Past;
+  hours: Map<number, FirstFew<Single>>;
+  dense: FirstFew<Dense>;
+  incomplete: boolean;
 }
 
 function hourOf(wall: number): number {
@@ -40,33 +45,48 @@ function hasFailed({ status }: Mark): boolean {
   return status === 'failed';
 }
 
-function failuresFirst<Item>(items: Item[], failed: (item: Item) => boolean, most: number): Item[] {
-  return [...items.filter(failed), ...items.filter((item) => !failed(item))].slice(0, most);
+function byTime(a: Single, b: Single): number {
+  return a.mark.at - b.mark.at;
 }
 
-function bandOf(sql: SqlReader, timeline: Timeline, given: Mark[], zone: Zone): AgendaBand {
-  const marks = given.toSorted((a, b) => a.at - b.at);
+function failuresFirst(a: Single, b: Single): number {
+  return Number(hasFailed(b.mark)) - Number(hasFailed(a.mark)) || byTime(a, b);
+}
+
+/** Its past and its coming times are read in one step, so that a time which comes meanwhile is shown once. */
+function addToDays(sql: SqlReader, timeline: Timeline, days: Day[], { zone, perHour }: Layout): void {
+  const whole = { from: days[0]?.from ?? 0, to: days.at(-1)?.to ?? 0 };
+  const few = firstMarks(sql, timeline, whole, FEW_MARKS + 1);
+  for (const day of days) {
+    const past =
+      few.length > FEW_MARKS
+        ? firstMarks(sql, timeline, day, MOST_SINGLE_TIMES + 1)
+        : few.filter(({ at }) => at >= day.from && at < day.to);
+    const marks = [...past, ...comingMarks(timeline, day, MOST_SINGLE_TIMES + 1 - past.length)];
+    if (marks.length > MOST_SINGLE_TIMES) {
+      const failed = past.length > 0 && hasFailure(sql, timeline, day);
+      day.dense.add({ id: timeline.id, failed, place: day.dense.total });
+      continue;
+    }
+    for (const mark of marks) {
+      const hour = hourOf(wallOf(mark.at, zone));
+      const singles = day.hours.get(hour) ?? new FirstFew(perHour, failuresFirst);
+      day.hours.set(hour, singles);
+      singles.add({ timeline, mark });
+    }
+  }
+}
+
+/** Only the bands that are sent are counted in full. */
+function bandOf(sql: SqlReader, timeline: Timeline, span: Span, zone: Zone): AgendaBand {
+  const marks = [...summedMarks(sql, timeline, span), ...comingMarks(timeline, span)];
+  marks.sort((a, b) => a.at - b.at);
   const counts: AgendaBand['counts'] = {};
   for (const { status, count = 1 } of marks) counts[status] = (counts[status] ?? 0) + count;
   const hoursOf = (some: Mark[]): number[] => [...new Set(some.map(({ at }) => hourOf(wallOf(at, zone))))];
   const failed = marks.filter(hasFailed);
-  const lead = failed.at(-1) ?? marks.findLast((mark) => mark.row);
-  const runId = lead && withRunId(sql, lead).runId;
+  const runId = runIdOf(sql, timeline, failed.at(-1) ?? marks.findLast((mark) => mark.row));
   return { ...timeline.subject(), counts, hours: hoursOf(marks), failedHours: hoursOf(failed), runId };
-}
-
-function byHour(sql: SqlReader, singles: Single[], { zone, perHour }: Layout): AgendaDay['hours'] {
-  const byTime = (a: Single, b: Single): number => a.mark.at - b.mark.at;
-  return [...Map.groupBy(singles.sort(byTime), ({ mark }) => hourOf(wallOf(mark.at, zone)))].map(
-    ([hour, all]) => {
-      const kept = failuresFirst(all, ({ mark }) => hasFailed(mark), perHour).sort(byTime);
-      return {
-        hour,
-        entries: kept.map(({ timeline, mark }) => entryOf(timeline, withRunId(sql, mark))),
-        more: all.length - kept.length,
-      };
-    },
-  );
 }
 
 function clockChangeIn({ from, to }: Span, zone: Zone): AgendaDay['clockChange'] {
@@ -79,52 +99,56 @@ function clockChangeIn({ from, to }: Span, zone: Zone): AgendaDay['clockChange']
   return undefined;
 }
 
-function dayOf(stored: Stored, live: Timeline[], { midnight, span, past }: Day, layout: Layout): AgendaDay {
-  const { zone } = layout;
+function* presentDay(stored: Stored, day: Day, zone: Zone): Steps<AgendaDay> {
   const { sql } = stored;
-  const gone = [...past.actionNames].filter(([id]) => !stored.actions.count('id = ?', id));
-  const pastMarks = (timeline: Timeline): Mark[] => past.marks.get(timeline.id) ?? [];
-
-  const singles: Single[] = [];
-  const dense: Timeline[] = [];
-  for (const timeline of [...live, ...gone.map(([id, name]) => goneTimeline(id, name))]) {
-    const marks = [...pastMarks(timeline), ...comingMarks(timeline, span, MOST_SINGLE_TIMES + 1)];
-    if (past.dense.has(timeline.id) || marks.length > MOST_SINGLE_TIMES) dense.push(timeline);
-    else for (const mark of marks) singles.push({ timeline, mark });
+  const hours: AgendaDay['hours'] = [];
+  for (const [hour, { items, total }] of [...day.hours].sort(([a], [b]) => a - b)) {
+    const entries = yield* mapInSteps(items.toSorted(byTime), ({ timeline, mark }) =>
+      entryOf(timeline, mark, runIdOf(sql, timeline, mark)),
+    );
+    hours.push({ hour, entries, more: total - items.length });
   }
-
-  // Only the bands that are sent are counted in full.
-  const failed = (timeline: Timeline): boolean =>
-    past.dense.get(timeline.id) || pastMarks(timeline).some(hasFailed);
-  const kept = new Set(failuresFirst(dense, failed, layout.bands));
-  const bands = dense
-    .filter((timeline) => kept.has(timeline))
-    .map((timeline) => {
-      const summed = past.dense.has(timeline.id) ? summedMarks(sql, timeline.id, span) : [];
-      return bandOf(sql, timeline, [...summed, ...pastMarks(timeline), ...comingMarks(timeline, span)], zone);
-    });
+  const bands = yield* mapInSteps(
+    day.dense.items.toSorted((a, b) => a.place - b.place),
+    ({ id }) => bandOf(sql, timelineOf(stored, id), day, zone),
+  );
   return {
-    date: new Date(midnight).toISOString().slice(0, 10),
-    hours: byHour(sql, singles, layout),
+    date: new Date(day.midnight).toISOString().slice(0, 10),
+    hours,
     bands,
-    moreBands: dense.length - bands.length,
-    clockChange: clockChangeIn(span, zone),
-    incomplete: past.incomplete,
+    moreBands: day.dense.total - bands.length,
+    clockChange: clockChangeIn(day, zone),
+    incomplete: day.incomplete,
   };
 }
 
-export function agendaDays(stored: Stored, from: string, days: number, layout: Layout): AgendaDay[] {
-  const timelines = timelinesOf(stored);
-  const spanOf = (midnight: number, length: number): Span => ({
-    from: layout.zone.instantOf(midnight),
-    to: layout.zone.instantOf(midnight + length * DAY),
-  });
-  const ids = stored.routines.all().map(({ id }) => id);
-  const firstRunsOn = firstRunsByDay(stored.sql, ids, spanOf(Date.parse(from), days));
-  return Array.from({ length: days }, (_, index) => {
+export function* agendaDays(stored: Stored, from: string, count: number, layout: Layout): Steps<AgendaDay[]> {
+  const { zone } = layout;
+  const days = Array.from({ length: count }, (_, index): Day => {
     const midnight = Date.parse(from) + index * DAY;
-    const span = spanOf(midnight, 1);
-    const past = pastOf(stored.sql, span, firstRunsOn(span));
-    return dayOf(stored, timelines, { midnight, span, past }, layout);
+    return {
+      midnight,
+      from: zone.instantOf(midnight),
+      to: zone.instantOf(midnight + DAY),
+      hours: new Map(),
+      dense: new FirstFew(layout.bands, (a, b) => Number(b.failed) - Number(a.failed)),
+      incomplete: false,
+    };
   });
+  // The pending actions before the fired ones, so that one which fires in between is among either.
+  const ids = new Set([
+    ...stored.routines.all().map(({ id }) => id),
+    ...stored.actions.ids('true ORDER BY id'),
+  ]);
+  for (const day of days) {
+    yield;
+    const fired = actionsFiredIn(stored.sql, day);
+    for (const id of fired.ids) ids.add(id);
+    day.incomplete = fired.incomplete;
+  }
+  yield* mapInSteps(ids, (id) => addToDays(stored.sql, timelineOf(stored, id), days, layout));
+
+  const presented: AgendaDay[] = [];
+  for (const day of days) presented.push(yield* presentDay(stored, day, zone));
+  return presented;
 }

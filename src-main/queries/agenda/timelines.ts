@@ -1,11 +1,15 @@
+/** The coming times of routines and deferred actions. The agenda and the exported calendar both go by this one walk. */
 import type { AgendaEntry, MarkStatus } from '../../../src-shared/overview.ts';
 import type { SkipReason } from '../../../src-shared/run.ts';
-import { timetableOf } from '../../routines/routine-state.ts';
+import { DAY } from '../../host/durations.ts';
+import { stateOf, timetableOf } from '../../routines/routine-state.ts';
 import { isPausedAt } from '../../runs/admission.ts';
+import { dayOf, dayOfDate } from '../../schedule/calendar.ts';
 import { formatInstant } from '../../schedule/instants.ts';
-import { localDate, nextOf } from '../../schedule/place.ts';
+import { nextOf } from '../../schedule/place.ts';
 import type { Timetable } from '../../schedule/timetable.ts';
-import type { RoutineState, StoredAction, StoredRoutine } from '../../store/shapes.ts';
+import { wallOf } from '../../schedule/zone.ts';
+import type { StoredAction, StoredRoutine } from '../../store/shapes.ts';
 import type { Stored } from '../../store/store.ts';
 import { actionInWords } from '../../triggers/action-words.ts';
 import { repeatsOf } from '../../triggers/actions.ts';
@@ -20,20 +24,27 @@ export interface Span {
 export interface Mark {
   at: number;
   status: MarkStatus;
-  runId?: string | undefined;
-  /** Of a run, in place of its id. */
+  /** Of its record, for a past one. */
   row?: number | undefined;
   skip?: SkipReason | undefined;
   count?: number;
 }
 
-/** A routine or a deferred action, as a line of times. */
+/** Times are skipped for this reason until just before `until`. */
+interface Skipping {
+  reason: SkipReason;
+  until: number;
+}
+
+/** A routine or a deferred action, as a line of times from the moment that it was read. */
 export interface Timeline {
   id: string;
+  /** The table that holds its past. */
+  past: 'runs' | 'firings';
   subject(): Pick<AgendaEntry, 'name' | 'routineId' | 'eventId'>;
   /** Its first time at or after `from` that has no record yet, or Infinity. */
   timeFrom(from: number): number;
-  skipAt(time: number): SkipReason | undefined;
+  skipAt(time: number): Skipping | undefined;
 }
 
 function timesFrom(next: number, later: () => Timetable): Timeline['timeFrom'] {
@@ -41,80 +52,103 @@ function timesFrom(next: number, later: () => Timetable): Timeline['timeFrom'] {
   return (from) => (from <= next ? next : ((timetable ??= later()).next(from - 1) ?? Infinity));
 }
 
+function pausesOf({ bots, settings }: Stored, botId: string): Timeline['skipAt'] {
+  if (bots.get(botId)?.paused) return () => ({ reason: 'paused', until: Infinity });
+  const { pausedUntil } = settings();
+  const until = Date.parse(pausedUntil ?? '') || Infinity;
+  return (time) => (isPausedAt(pausedUntil, time) ? { reason: 'all_paused', until } : undefined);
+}
+
+/** Dates that follow one another are passed over together. */
+function skipDatesOf({ zones }: Stored, { skipDates, timeZone }: StoredRoutine): Timeline['skipAt'] {
+  let days: Set<number> | undefined;
+  let known = { from: 0, to: 0 };
+  return (time) => {
+    if (skipDates.length === 0) return undefined;
+    days ??= new Set(skipDates.map(dayOfDate));
+    const zone = zones.get(timeZone);
+    const day = dayOf(wallOf(time, zone));
+    if (!days.has(day)) return undefined;
+    if (day < known.from || day >= known.to) known = { from: day, to: day };
+    while (days.has(known.to)) known.to++;
+    return { reason: 'skip_date', until: Math.max(time + 1, zone.instantOf(known.to * DAY)) };
+  };
+}
+
 /** Foresees the scheduler's checks in its own order. Overlap, budgets and gates cannot be known ahead. */
-function routineTimeline(stored: Stored, routine: StoredRoutine, state: RoutineState): Timeline {
-  const { zones } = stored;
-  const { id, name, botId, skipDates, timeZone } = routine;
+export function routineTimeline(stored: Stored, routine: StoredRoutine): Timeline {
+  const { id, name, botId } = routine;
+  const state = stateOf(stored, routine);
   const next = nextOf(state);
-  const paused = stored.bots.get(botId)?.paused;
-  const { pausedUntil } = stored.settings();
+  const [pauseAt, skipDateAt] = [pausesOf(stored, botId), skipDatesOf(stored, routine)];
   return {
     id,
+    past: 'runs',
     subject: () => ({ name, routineId: id }),
     timeFrom: timesFrom(next, () => timetableOf(stored, routine, state)),
-    skipAt(time) {
-      if (state.skipNext && time === next) return 'skip_next';
-      if (paused) return 'paused';
-      if (isPausedAt(pausedUntil, time)) return 'all_paused';
-      if (skipDates.length > 0 && skipDates.includes(localDate(time, zones.get(timeZone))))
-        return 'skip_date';
-      return undefined;
-    },
+    skipAt: (time) =>
+      state.skipNext && time === next
+        ? { reason: 'skip_next', until: time + 1 }
+        : (pauseAt(time) ?? skipDateAt(time)),
   };
 }
 
 /** In a calendar's little room, a notification goes by what it says. */
-export function actionName(
-  { action, params }: Pick<StoredAction, 'action' | 'params'>,
-  words: string,
-): string {
+function actionName({ action, params }: Pick<StoredAction, 'action' | 'params'>, words: string): string {
   return action === 'notifications.send' ? String(params.summary) : words;
 }
 
 function actionTimeline(stored: Stored, action: StoredAction): Timeline {
-  const { pausedUntil } = stored.settings();
-  const paused = stored.bots.get(String(action.params.botId))?.paused;
+  const beginsTurn = action.action === 'messages.send' || action.action === 'routines.runNow';
+  const botId = stored.routines.get(String(action.params.id))?.botId ?? String(action.params.botId);
   return {
     id: action.id,
+    past: 'firings',
     subject: () => ({ name: actionName(action, actionInWords(stored, action)), eventId: action.id }),
     timeFrom: timesFrom(nextOf(action), () => repeatsOf(stored, action)),
-    skipAt(time) {
-      if (action.action !== 'messages.send' && action.action !== 'routines.runNow') return undefined;
-      if (paused) return 'paused';
-      return isPausedAt(pausedUntil, time) ? 'all_paused' : undefined;
-    },
+    skipAt: beginsTurn ? pausesOf(stored, botId) : () => undefined,
   };
 }
 
-export function timelinesOf(stored: Stored): Timeline[] {
-  return [
-    ...stored.routineStates.where('true ORDER BY id').flatMap((state) => {
-      const routine = stored.routines.get(state.id);
-      return routine ? [routineTimeline(stored, routine, state)] : [];
-    }),
-    ...stored.actions.where('true ORDER BY id').map((action) => actionTimeline(stored, action)),
-  ];
-}
-
 /** A one-shot action that has fired, or one that was deleted, has only its past. */
-export function goneTimeline(eventId: string, name: string): Timeline {
+function goneTimeline({ firings }: Stored, eventId: string): Timeline {
   return {
     id: eventId,
-    subject: () => ({ name, eventId }),
+    past: 'firings',
+    subject() {
+      const [firing] = firings.page({ parent: eventId, limit: 1 });
+      return { name: firing ? actionName(firing, firing.words) : 'A scheduled action', eventId };
+    },
     timeFrom: () => Infinity,
     skipAt: () => undefined,
   };
 }
 
+/** For the id of a routine or of an action. */
+export function timelineOf(stored: Stored, id: string): Timeline {
+  const routine = stored.routines.get(id);
+  if (routine) return routineTimeline(stored, routine);
+  const action = stored.actions.get(id);
+  return action ? actionTimeline(stored, action) : goneTimeline(stored, id);
+}
+
+/** Its first time at or after `from` that will not be skipped, or Infinity. */
+export function timeToRunFrom(timeline: Timeline, from: number): number {
+  let time = timeline.timeFrom(from);
+  for (let skip; time < Infinity && (skip = timeline.skipAt(time));)
+    time = skip.until < Infinity ? timeline.timeFrom(skip.until) : Infinity;
+  return time;
+}
+
 export function comingMarks(timeline: Timeline, { from, to }: Span, most = Infinity): Mark[] {
   const marks: Mark[] = [];
   for (let at = timeline.timeFrom(from); at < to && marks.length < most; at = timeline.timeFrom(at + 1)) {
-    const skip = timeline.skipAt(at);
+    const skip = timeline.skipAt(at)?.reason;
     marks.push({ at, status: skip ? 'will_skip' : 'coming', skip });
   }
   return marks;
 }
 
-export function entryOf(timeline: Timeline, { at, status, runId, skip }: Mark): AgendaEntry {
+export function entryOf(timeline: Timeline, { at, status, skip }: Mark, runId?: string): AgendaEntry {
   return { ...timeline.subject(), at: formatInstant(at), status, runId, skip };
 }

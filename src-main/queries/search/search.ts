@@ -1,40 +1,41 @@
 import type { Message } from '../../../src-shared/message.ts';
 import type { OutputHit } from '../../../src-shared/overview.ts';
 import type { Result } from '../../../src-shared/protocol.ts';
+import { mapInSteps, type Steps } from '../../host/steps.ts';
 import { formatInstant } from '../../schedule/instants.ts';
 import type { Stored } from '../../store/store.ts';
+import { FirstFew } from '../first-few.ts';
 import { wordsOf } from '../present.ts';
 import { highlighted, matches, snippetOf, termsOf } from './matching.ts';
 import { candidates, messageAt, searchableText } from './output-index.ts';
 
-/** A page ends at whichever comes first, so that no search holds up the scheduler. */
+/** A page ends at whichever comes first, so that the first hits are shown soon. */
 const PAGE = { hits: 20, rows: 500, chars: 1_000_000 };
 
-export function searchRoutines(
+export function* searchRoutines(
   { routines, bots }: Pick<Stored, 'routines' | 'bots'>,
   query: string,
   limit: number,
-): Result<'search.routines'> {
+): Steps<Result<'search.routines'>> {
   const terms = termsOf(query);
   if (terms.length === 0) return { hits: [], total: 0 };
-  const found = routines.all().flatMap((routine) => {
-    const { name, prompt, schedule, botId, archived } = routine;
+  const found = new FirstFew<{ id: string; name: string; about: string; rank: number }>(
+    limit,
+    (a, b) => a.rank - b.rank,
+  );
+  for (const { id, name, prompt, schedule, botId, archived } of routines.all()) {
     const about = `${bots.get(botId)?.name} · ${prompt}`;
     const inName = matches(name, terms);
-    if (!inName && !matches(`${name} ${wordsOf(schedule)} ${about}`, terms)) return [];
-    return [{ routine, about, rank: (archived ? 2 : 0) + (inName ? 0 : 1) }];
-  });
-  return {
-    total: found.length,
-    hits: found
-      .sort((a, b) => a.rank - b.rank)
-      .slice(0, limit)
-      .map(({ routine, about }) => ({
-        routineId: routine.id,
-        name: highlighted(routine.name, terms),
-        snippet: snippetOf(about, terms),
-      })),
-  };
+    if (inName || matches(`${name} ${wordsOf(schedule)} ${about}`, terms))
+      found.add({ id, name, about, rank: (archived ? 2 : 0) + (inName ? 0 : 1) });
+    yield;
+  }
+  const hits = yield* mapInSteps(found.items, ({ id, name, about }) => ({
+    routineId: id,
+    name: highlighted(name, terms),
+    snippet: snippetOf(about, terms),
+  }));
+  return { total: found.total, hits };
 }
 
 function hitsIn(message: Message, terms: string[]): OutputHit[] {
@@ -45,11 +46,11 @@ function hitsIn(message: Message, terms: string[]): OutputHit[] {
   return [{ messageId: id, botId, routineId, runId, at, snippet: snippetOf(text, terms) }];
 }
 
-export function searchOutput(
+export function* searchOutput(
   stored: Stored,
   query: string,
   from: number | undefined,
-): Result<'search.output'> {
+): Steps<Result<'search.output'>> {
   const terms = termsOf(query);
   if (terms.length === 0) return { hits: [], next: null };
   const hits: OutputHit[] = [];
@@ -60,6 +61,7 @@ export function searchOutput(
     if (message) hits.push(...hitsIn(message, terms));
     chars += message?.output.length ?? 0;
     if (hits.length >= PAGE.hits || chars > PAGE.chars || index === PAGE.rows - 1) return { hits, next: row };
+    yield;
   }
   return { hits, next: null };
 }
