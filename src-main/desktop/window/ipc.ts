@@ -1,7 +1,7 @@
 import { ipcMain, type IpcMainInvokeEvent } from 'electron';
 import { CALL_CHANNEL } from '../../../src-shared/bridge.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
-import type { Api } from '../../api/api.ts';
+import { type Api, inOrderForOneClient } from '../../api/api.ts';
 import { isSameSite } from './addresses.ts';
 import type { MainWindow } from './main-window.ts';
 import { PAGE } from './page.ts';
@@ -11,7 +11,8 @@ function isOurPage({ sender, senderFrame }: IpcMainInvokeEvent, window: MainWind
 }
 
 /** The window's door to the core. Resolves when the page first knocks. */
-export function serveWindow(api: Api, window: MainWindow): Promise<void> {
+export function serveWindow(core: Api, window: MainWindow): Promise<void> {
+  const api = inOrderForOneClient(core);
   const firstCall = Promise.withResolvers<void>();
   ipcMain.handle(CALL_CHANNEL, (event, method: unknown, params: unknown) => {
     if (!isOurPage(event, window))
