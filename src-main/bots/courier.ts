@@ -21,6 +21,8 @@ import {
 import { RunningTurn } from './running-turn.ts';
 import { afterTurn, type StopCause, stoppedBy } from './turn-ending.ts';
 
+const PENDING = "open_status = 'pending' AND parent = ?";
+
 /** Hears, inside the same commit, of each thing that happens to a message. The courier knows no runs or budgets. */
 export interface TurnListener {
   /** Its turn is about to begin, unless this withdraws it. */
@@ -104,14 +106,16 @@ export class Courier {
   #beginTurnsOf(commit: Commit, contain: Contain, bot: StoredBot): void {
     const { listener, runtimes } = this.#options;
     const { capacity } = runtimes[bot.runtime.kind];
-    const pending = commit.messages.ids("parent = ? AND open_status = 'pending' ORDER BY id", bot.id);
     const taken = [
-      ...commit.messages.ids("parent = ? AND open_status = 'running' ORDER BY id", bot.id),
-      ...pending.filter((id) => this.#backingOff.has(id)),
+      ...commit.messages.ids("open_status = 'running' AND parent = ? ORDER BY id", bot.id),
+      ...[...this.#backingOff].filter((id) => commit.messages.count(`${PENDING} AND id = ?`, bot.id, id) > 0),
     ];
-    for (const id of bot.paused ? [] : pending) {
-      if (taken.length >= capacity) break;
+    // One by one, since thousands may wait and few can begin.
+    for (let after = ''; !bot.paused && taken.length < capacity;) {
+      const [id] = commit.messages.ids(`${PENDING} AND id > ? ORDER BY id LIMIT 1`, bot.id, after);
+      if (id === undefined) break;
       if (!this.#backingOff.has(id)) contain(id, () => this.#begin(commit, bot, id) && taken.push(id));
+      after = id;
     }
     if (!bot.paused && taken.length < capacity) return;
 
@@ -125,11 +129,7 @@ export class Courier {
     const detail = bot.paused
       ? `Waiting for ${bot.name} to be resumed.`
       : `Waiting for ${bot.name}, which is busy with ${busyWith}.`;
-    for (const message of commit.messages.where(
-      "parent = ? AND open_status = 'pending' AND waits_for IS NOT ?",
-      bot.id,
-      detail,
-    )) {
+    for (const message of commit.messages.where(`${PENDING} AND waits_for IS NOT ?`, bot.id, detail)) {
       if (!this.#backingOff.has(message.id))
         contain(message.id, () => listener.onTurnWaits(commit, commit.messages.put({ ...message, detail })));
     }
