@@ -6,9 +6,11 @@ import { formatInstant } from '../../src-main/schedule/instants.ts';
 import type { SqlWriter } from '../../src-main/store/database.ts';
 import { DATABASE_FILE } from '../../src-main/store/files.ts';
 import { savePieces } from '../../src-main/store/output.ts';
-import { recordsIn } from '../../src-main/store/records.ts';
+import { type AllRecords, recordsIn } from '../../src-main/store/records.ts';
 import { messageShape, runShape } from '../../src-main/store/shapes.ts';
 import type { Routine } from '../../src-shared/routine.ts';
+
+type Tables = AllRecords & { sql: SqlWriter };
 
 /** The fields of a run as the protocol gives them, how long it took, and what its bot wrote. */
 export interface PastRun extends Record<string, unknown> {
@@ -18,8 +20,8 @@ export interface PastRun extends Record<string, unknown> {
   output?: string;
 }
 
-/** Stores ended runs that would take days to make. Routines may be running on the folder. */
-export function storePastRuns(home: string, past: Iterable<PastRun>): void {
+/** Does `work` on the folder's database in one transaction. Routines may be running on the folder. */
+export function writeBehindTheCore(home: string, work: (tables: Tables) => void): void {
   using database = new DatabaseSync(join(home, DATABASE_FILE), { timeout: 30_000 });
   const texts = new Map<string, ReturnType<DatabaseSync['prepare']>>();
   const select: SqlWriter['select'] = (text, ...values) => {
@@ -28,8 +30,17 @@ export function storePastRuns(home: string, past: Iterable<PastRun>): void {
     return statement.all(...values);
   };
   const sql = { select, run: select };
-  const { runs, messages, outputs } = recordsIn(sql);
   database.exec('BEGIN IMMEDIATE');
+  work({ ...recordsIn(sql), sql });
+  database.exec('COMMIT');
+}
+
+/** Stores ended runs that would take days to make. */
+export function storePastRuns(home: string, past: Iterable<PastRun>): void {
+  writeBehindTheCore(home, (tables) => putPastRuns(tables, past));
+}
+
+function putPastRuns({ sql, runs, messages, outputs }: Tables, past: Iterable<PastRun>): void {
   for (const { routine, at, seconds = 1, output, trigger = 'schedule', ...given } of past) {
     const name = ulid(at, Math.random).toLowerCase();
     const [id, messageId] = [`run_${name}`, output === undefined ? undefined : `msg_${name}`];
@@ -59,9 +70,10 @@ export function storePastRuns(home: string, past: Iterable<PastRun>): void {
       leaveRunning: false,
     };
     messages.put(messageShape.parse({ ...sent, ...turn, ...fields }));
-    savePieces(sql, messageId, output ? [{ start: 0, text: output }] : []);
-    outputs.put({ id: messageId, holder: routine.id });
+    if (output) {
+      savePieces(sql, messageId, [{ start: 0, text: output }]);
+      outputs.put({ id: messageId, holder: routine.id });
+    }
     closeOutput({ sql, outputs }, messageId, fields.status === 'failed');
   }
-  database.exec('COMMIT');
 }
