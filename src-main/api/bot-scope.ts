@@ -65,13 +65,17 @@ function requireOwnAction(botId: string, { action, params }: Record<string, unkn
   }
 }
 
+function isOffByOwner({ enabled, turnedOffBy }: StoredRoutine): boolean {
+  return !enabled && turnedOffBy !== 'bot';
+}
+
 /** To stop after so many failures is the owner's rule too. */
 function staysOff(stored: Stored, routine: StoredRoutine): boolean {
-  return routine.turnedOffBy === 'owner' || stateOf(stored, routine).stopped === 'failures';
+  return isOffByOwner(routine) || stateOf(stored, routine).stopped === 'failures';
 }
 
 function refuseToTurnOn(routine: StoredRoutine, field?: string): never {
-  const how = routine.turnedOffBy === 'owner' ? 'The owner turned' : 'The owner’s limit on failures turned';
+  const how = isOffByOwner(routine) ? 'The owner turned' : 'The owner’s limit on failures turned';
   forbid(
     `${how} “${routine.name}” off, so only the owner can turn it on, archive it or have it made again.`,
     field,

@@ -17,7 +17,7 @@ import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
 import { ProcessNotes } from '../host/processes/process-notes.ts';
 import type { ProcessTree } from '../host/processes/process-root.ts';
 import { SENDERS } from '../runs/messages.ts';
-import { warnIfLosingDays } from '../runs/results.ts';
+import { warnOfLostTimes } from '../runs/results.ts';
 import { Waits } from '../runs/waits.ts';
 import type { AgentRuntime } from '../runtimes/agent/agent-runtime.ts';
 import type { Runtimes } from '../runtimes/runtime.ts';
@@ -78,8 +78,8 @@ export class Core {
   readonly #ownFolders: OwnFolders;
   readonly #actions: ActionRunner;
   readonly #started = Promise.withResolvers<void>();
-  /** The wall clock at the last commit that held. There has been none until the start's recovery is on disk. */
-  #seen: number | undefined;
+  /** The clocks at the last commit that held. There has been none until the start's recovery is on disk. */
+  #seen: { wall: number; awake: number } | undefined;
   #stopping = false;
   #awake = false;
   #displaced = false;
@@ -218,10 +218,14 @@ export class Core {
       contain('', () => takeSecretsOutOfNames(commit));
     }
     if (isStart || folderStateOf(commit).damage) mendDamage(commit, contain);
-    followClock(commit, contain, this.#seen);
+    const seen = { wall: commit.now(), awake: this.#alarm.awake() };
+    followClock(
+      commit,
+      contain,
+      this.#seen && { at: this.#seen.wall, awakeSince: seen.awake - this.#seen.awake },
+    );
     if (isStart) recoverAtStart(commit, contain, this.#courier, this.#actions);
-    const now = commit.now();
-    commit.afterCommit(() => (this.#seen = now));
+    commit.afterCommit(() => (this.#seen = seen));
   }
 
   /** Actions come before routines, so that one which turns a routine off or pauses all holds for the same moment. */
@@ -241,8 +245,8 @@ export class Core {
       this.#courier.beginTurns(commit, contain);
     }
     if (!this.#stopping) warnOfOverdue(commit, contain);
-    for (const [id, state] of commit.changed('routineStates'))
-      if (state?.health.lost) contain(id, () => warnIfLosingDays(commit, id));
+    for (const state of commit.changed('routineStates').values())
+      if (state?.health.lost) contain(state.id, () => warnOfLostTimes(commit, state));
     this.#faults.tellIfSavingWorks(commit);
     foldAlerts(commit);
   }

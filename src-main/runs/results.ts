@@ -9,7 +9,6 @@ import { formatInstant } from '../schedule/instants.ts';
 import type { RoutineState, StoredMessage, StoredRoutine, StoredRun } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { counted } from '../host/text.ts';
-import { isScheduled } from './admission.ts';
 import {
   afterAttemptBegan,
   assess,
@@ -37,7 +36,7 @@ export function saveStanding(commit: Commit, routine: StoredRoutine, state: Rout
   const isTrue = {
     turned_itself_off: is === 'turned_itself_off',
     overdue: needsYou && state.health.overdueSince !== undefined,
-    losing_days: needsYou && state.health.lost?.told,
+    losing_days: needsYou && state.next !== null && state.health.lost?.told,
     did_not_run: is === 'did_not_run',
   };
   for (const standing of NOTICED) if (!isTrue[standing]) endNotice(commit, `${routine.id} ${standing}`);
@@ -113,18 +112,18 @@ function alertFor(
   };
 }
 
-/** As with cron's mail, a success that says nothing is no news. A last time that did not run is. */
-function unreadTextOf(stored: Stored, run: EndedRun, { stopped, health }: RoutineState): string | undefined {
+/** As with cron's mail, a success that says nothing is no news. */
+function unreadTextOf(stored: Stored, run: EndedRun): string | undefined {
   const { ending } = run.phase;
-  if (ending.status === 'failed' || (stopped === 'finished' && health.lost?.runId === run.id))
-    return ending.detail ?? '';
+  if (ending.status === 'failed') return ending.detail ?? '';
   const message = ending.status === 'done' ? stored.messages.get(run.attempts.at(-1)?.messageId) : undefined;
   const said = reportIn(stored, message).slice(0, READ_CHARS);
   const isMarkdown = stored.bots.get(message?.botId)?.runtime.kind === 'agent';
   return (isMarkdown ? said.replaceAll(MARKDOWN_MARKS, '') : said) || undefined;
 }
 
-function withUnread(state: RoutineState, run: EndedRun, text: string): RoutineState {
+function markUnread(commit: Commit, state: RoutineState, run: EndedRun, text: string): RoutineState {
+  commit.runs.put({ ...run, notable: true });
   const { count = 0, firstRunId = run.id } = state.unread ?? {};
   const unread = {
     count: count + 1,
@@ -137,15 +136,20 @@ function withUnread(state: RoutineState, run: EndedRun, text: string): RoutineSt
   return { ...state, unread };
 }
 
-function tellOfStanding(commit: Commit, routine: StoredRoutine, state: RoutineState): void {
-  const { is, runId, detail = '' } = standingOf(routine, state);
-  const count = counted(state.health.failing?.count ?? 0, 'time');
-  const [what, body] =
-    is === 'turned_itself_off'
-      ? ['turned itself off', `It failed ${count} in a row. ${detail} Turn it on again once that is fixed.`]
-      : ['did not run', `${detail} It has no later time. Use Run now if it is still wanted.`];
-  const place = { view: 'routine', routineId: routine.id, runId } as const;
-  raiseNotice(commit, { key: `${routine.id} ${is}`, summary: `“${routine.name}” ${what}`, body, place });
+function tellOf(
+  commit: Commit,
+  standing: (typeof NOTICED)[number],
+  { id, name }: StoredRoutine,
+  what: string,
+  body: string,
+  runId?: string,
+): void {
+  raiseNotice(commit, {
+    key: `${id} ${standing}`,
+    summary: `“${name}” ${what}`,
+    body,
+    place: { view: 'routine', routineId: id, runId },
+  });
 }
 
 export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | undefined): void {
@@ -158,11 +162,8 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
   const lastRunId = (run.phase.ending.status === 'skipped' && health.failing?.runId) || run.id;
   let state: RoutineState = { ...before, health, lastRunId };
 
-  const text = unreadTextOf(commit, run, state);
-  if (text !== undefined) {
-    commit.runs.put({ ...run, notable: true });
-    state = withUnread(state, run, text);
-  }
+  const text = unreadTextOf(commit, run);
+  if (text !== undefined) state = markUnread(commit, state, run, text);
   const turnsOff =
     run.phase.ending.status === 'failed' &&
     isOn(routine, before) &&
@@ -170,39 +171,34 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
   if (turnsOff) state = { ...state, stopped: 'failures', next: null };
   saveStanding(commit, routine, state);
 
-  if (
-    turnsOff ||
-    (isScheduled(run) && standingOf(routine, state).is === 'did_not_run' && health.lost?.runId === run.id)
-  )
-    return tellOfStanding(commit, routine, state);
-  const alert = alertFor(commit, routine, run, before, assessment);
+  const alert = turnsOff ? undefined : alertFor(commit, routine, run, before, assessment);
   if (alert) alertOwner(commit, alert);
+  if (!turnsOff) return;
+  const body = `It failed ${counted(health.failing?.count ?? 1, 'time')} in a row. ${health.failing?.detail} Turn it on again once that is fixed.`;
+  tellOf(commit, 'turned_itself_off', routine, 'turned itself off', body, run.id);
 }
 
-/** A run that is about to begin, as a catch-up is after a long sleep, gets its chance before any warning. */
-function isAboutToRun({ runs }: Pick<Stored, 'runs'>, routineId: string, lastLostId = ''): boolean {
-  return (
-    runs.count(
-      "parent = ? AND id > ? AND open_phase NOT NULL AND open_phase != 'queued'",
-      routineId,
-      lastLostId,
-    ) > 0
-  );
-}
-
-/** Near the end of a commit, for a routine whose state changed in it. */
-export function warnIfLosingDays(commit: Commit, id: string): void {
-  const [routine, state] = [commit.routines.get(id), commit.routineStates.get(id)];
-  const lost = state?.health.lost;
-  if (!routine || !state || !lost || lost.told || state.next === null) return;
-  if (!isLosingDays(state) || isAboutToRun(commit, id, lost.runId)) return;
-  saveState(commit, routine, { ...state, health: { ...state.health, lost: { ...lost, told: true } } });
-  raiseNotice(commit, {
-    key: `${id} losing_days`,
-    summary: `“${routine.name}” is not getting to run`,
-    body: `It has not run on three or more of its days in a row. The last time: ${lost.detail}`,
-    place: { view: 'routine', routineId: id, runId: lost.runId },
-  });
+/**
+ * Near the end of a commit, for a routine that has lost a time. That waits until then, since a long sleep first records
+ * what was missed and then lets the catch-up in, which gets its chance before any warning.
+ */
+export function warnOfLostTimes(commit: Commit, state: RoutineState): void {
+  const { id, health, stopped, next } = state;
+  const [routine, { lost }] = [commit.routines.get(id), health];
+  if (!routine || !lost) return;
+  const later = (test: string): number =>
+    commit.runs.count(`parent = ? AND id > ? AND ${test}`, id, lost.runId ?? '');
+  if (stopped === 'finished' && routine.enabled) {
+    const run = commit.runs.get(lost.runId);
+    if (run?.phase.is !== 'ended' || run.notable || later('true') > 0) return;
+    saveStanding(commit, routine, markUnread(commit, state, { ...run, phase: run.phase }, lost.detail));
+    const body = `${lost.detail} It has no later time. Use Run now if it is still wanted.`;
+    tellOf(commit, 'did_not_run', routine, 'did not run', body, run.id);
+  } else if (!lost.told && next !== null && isLosingDays(state) && later("open_phase != 'queued'") === 0) {
+    saveState(commit, routine, { ...state, health: { ...health, lost: { ...lost, told: true } } });
+    const body = `It has not run on three or more of its days in a row. The last time: ${lost.detail}`;
+    tellOf(commit, 'losing_days', routine, 'is not getting to run', body, lost.runId);
+  }
 }
 
 /** Catches what no failure can report: a routine that is skipped, missed or stuck time after time. */
@@ -214,12 +210,7 @@ export function warnIfOverdue(commit: Commit, routine: StoredRoutine): void {
   if (open.some(({ cause }) => cause.kind === 'catch_up')) return undefined;
   const overdue = { ...state, health: { ...state.health, overdueSince: formatInstant(commit.now()) } };
   saveState(commit, routine, overdue);
-  return raiseNotice(commit, {
-    key: `${routine.id} overdue`,
-    summary: `“${routine.name}” is overdue`,
-    body: overdueInWords(routine),
-    place: { view: 'routine', routineId: routine.id },
-  });
+  return tellOf(commit, 'overdue', routine, 'is overdue', overdueInWords(routine));
 }
 
 export function markRead(commit: Commit, routine: StoredRoutine): void {

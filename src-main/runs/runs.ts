@@ -10,8 +10,9 @@ import type { Commit, Stored } from '../store/store.ts';
 import { type Facts, isScheduled } from './admission.ts';
 import { charge, type Payers, reachedLimit, tellOfLimit } from './budget.ts';
 import type { RunEvent, Write } from './events.ts';
+import { type Stepped, withdraw } from './moves.ts';
 import { noteAttemptBegun, noteRunEnded, noteRunRequested } from './results.ts';
-import { step, type Stepped, withdraw } from './step.ts';
+import { step } from './step.ts';
 
 export interface RunRequest {
   routine: StoredRoutine;

@@ -11,8 +11,8 @@ import type { StoredRun } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import type { GateVerdict, RunEvent } from './events.ts';
 import { runGate } from './gate.ts';
+import { GATE_INTERRUPTED } from './moves.ts';
 import { advanceRun } from './runs.ts';
-import { GATE_INTERRUPTED } from './step.ts';
 
 /** Disks, keychains and Wi-Fi come back over the first seconds after a wake. */
 const SETTLE_MS = 10 * SECOND;

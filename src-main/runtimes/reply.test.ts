@@ -1,15 +1,13 @@
 import { expect, test } from 'vitest';
 import { isQuiet, reportOf, whyUnfinished } from './reply.ts';
-import { TurnLog } from '../bots/turn-log.ts';
 
 /** With a tool call between each two passages. */
 function replyOf(passages: string[]) {
-  const log = new TurnLog(() => {});
-  for (const [index, passage] of passages.entries()) {
-    if (index > 0) log.showTool({ id: `${index}`, title: 'A tool', kind: 'read', status: 'completed' });
-    log.write(passage);
-  }
-  return log.read();
+  const toolCalls = passages.slice(1).map((_, index) => {
+    const at = passages.slice(0, index + 1).join('').length;
+    return { id: `${index}`, title: 'A tool', kind: 'read', status: 'completed', at } as const;
+  });
+  return { output: passages.join(''), outputChars: passages.join('').length, toolCalls };
 }
 
 const QUIET = 'NOTHING_TO_REPORT';

@@ -105,12 +105,17 @@ function followSetBack(commit: Commit, contain: Contain, ms: number): void {
   raiseNotice(commit, { summary: `The clock was set back by ${durationInWords(ms)}`, body });
 }
 
-/** First in every commit. `seen` is the wall clock at the one before, if this process has had one. */
-export function followClock(commit: Commit, contain: Contain, seen: number | undefined): void {
+/** First in every commit. `seen` is of the one before, if this process has had one. */
+export function followClock(
+  commit: Commit,
+  contain: Contain,
+  seen: { at: number; awakeSince: number } | undefined,
+): void {
   const now = commit.now();
   const folder = folderStateOf(commit);
-  const latest = Math.max(seen ?? -Infinity, folder.latestClock ?? -Infinity);
-  if (latest - now > ON_TIME_MS) return followSetBack(commit, contain, latest - now);
+  const latest = Math.max(seen?.at ?? -Infinity, folder.latestClock ?? -Infinity);
+  if (latest - now > ON_TIME_MS)
+    return followSetBack(commit, contain, latest + Math.round(seen?.awakeSince ?? 0) - now);
 
   const { leap } = folder;
   const size = leap ? leap.to - leap.from : 0;

@@ -84,7 +84,7 @@ describe("a gate's output", () => {
     const run = await runScript(client, 'true', { gate, turnOffAfterFailures: 1 });
     expect(run.gateOutput.split('\n').toSorted()).toEqual(['said', 'token-abc']);
     await daemon.stop();
-    expect(read(sandbox, 'data/routines.log')).toMatch(/turned itself off.*failed \(error\)/s);
+    expect(read(sandbox, 'data/routines.log')).toMatch(/failed \(error\).*turned itself off/s);
     expect(read(sandbox, 'data/routines.log')).not.toContain('token-abc');
   });
 });
