@@ -21,8 +21,8 @@ test('only neighbours with nothing in them fold, and a lone one does not', () =>
   expect(shape(runs)).toEqual([3, '3', '4', '5', '6', 2]);
 });
 
-test('every run is in exactly one row, in order, and only quiet ones are out of sight', () => {
-  fc.assert(
+test('every run is in exactly one row, in order, and only quiet ones are out of sight', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.constantFrom(...(Object.keys(KINDS) as Kind[])), { maxLength: 40 }), (kinds) => {
       const runs = runsOf(...kinds);
       const entries = foldRuns(runs, new Set());

@@ -7,14 +7,14 @@ import { parseRequest } from './request.ts';
 
 const FUZZ = { seed: 20_270_105, numRuns: 2000 };
 
-test('lines are the same however the bytes are cut, and only those past the limit are refused', () => {
+test('lines are the same however the bytes are cut, and only those past the limit are refused', async () => {
   const limit = 6;
   const stream = fc.string({
     unit: fc.constantFrom('a', 'é', '😀', '\n', '\r', '\r\n', ' '),
     maxLength: 40,
     size: 'max',
   });
-  fc.assert(
+  await fc.assert(
     fc.property(stream, fc.array(fc.integer({ min: 1, max: 12 }), { minLength: 1 }), (text, sizes) => {
       const bytes = Buffer.from(text);
       const splitter = new LineSplitter(limit);
@@ -34,7 +34,7 @@ test('lines are the same however the bytes are cut, and only those past the limi
   );
 });
 
-test('any line is a request, a named error or blank', () => {
+test('any line is a request, a named error or blank', async () => {
   const request = fc.record(
     { type: fc.jsonValue(), request_id: fc.jsonValue(), more: fc.jsonValue() },
     { requiredKeys: [] },
@@ -45,7 +45,7 @@ test('any line is a request, a named error or blank', () => {
   });
   const whole = fc.oneof(request, fc.jsonValue()).map((value) => Buffer.from(JSON.stringify(value)));
   const noise = fc.uint8Array().map((bytes) => Buffer.from(bytes));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(whole, spoiled, noise), (line) => {
       const parsed = parseRequest(line);
       if (!parsed) expect(line.toString().trim()).toBe('');
