@@ -18,8 +18,13 @@ function variablesOf(runtime: RuntimeConfig): string[] {
   return runtime.kind === 'reminder' ? [] : Object.keys(runtime.env ?? {});
 }
 
+export function isAgentWithNoFolder(runtime: RuntimeConfig): boolean {
+  return runtime.kind === 'agent' && !runtime.cwd?.trim();
+}
+
+/** An agent with none has one of its own, which must not pass for the home folder. */
 function folderOf(runtime: RuntimeConfig): string | undefined {
-  return runtime.kind === 'reminder' ? undefined : workingFolder(runtime.cwd);
+  return runtime.kind === 'reminder' || isAgentWithNoFolder(runtime) ? undefined : workingFolder(runtime.cwd);
 }
 
 /** With its arguments, since one such as `--yolo` widens what an agent may do. */

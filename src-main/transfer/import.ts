@@ -6,12 +6,12 @@ import type { Context } from '../context.ts';
 import { createRoutine } from '../routines/routines.ts';
 import { settleSchedule } from '../schedule/timetable.ts';
 import { describeSchedule } from '../schedule/words.ts';
-import type { StoredRoutine } from '../store/state.ts';
+import type { StoredBot, StoredRoutine } from '../store/state.ts';
 import { byId } from '../store/table.ts';
 import { numberRepeats } from '../text/default-name.ts';
 import { atPlace } from './at-place.ts';
 import { readCrontab } from './crontab/read-crontab.ts';
-import { importBot, placeBot } from './import-bots.ts';
+import { importBot, isAgentWithNoFolder, placeBot } from './import-bots.ts';
 import type { Incoming, IncomingBot, IncomingRoutine } from './incoming.ts';
 import { matchesOf } from './matching.ts';
 import { looksLikeJson } from './parse-json.ts';
@@ -86,7 +86,14 @@ function receiveBot(context: Context, given: IncomingBot | string, routines: Inc
     runtime: context.ownFolders.leftOutOf(bot.runtime),
   });
   const bot = { ...given, draft: asChosen(given.draft) };
-  const inUse = live.bots.all().flatMap((each) => (each.archived ? [] : asChosen(each)));
+  // An agent that is stored with no folder works in the home folder, and its own export names none either.
+  const asItWorks = (each: StoredBot): StoredBot =>
+    each.runtime.kind === 'agent' &&
+    isAgentWithNoFolder(each.runtime) &&
+    !isAgentWithNoFolder(given.draft.runtime)
+      ? { ...each, runtime: { ...each.runtime, cwd: '~' } }
+      : asChosen(each);
+  const inUse = live.bots.all().flatMap((each) => (each.archived ? [] : asItWorks(each)));
   const placing = placeBot(inUse, bot.draft);
   const known = [...new Set([placing.here ?? [], placing.earlier].flat())];
   const matches = matchesOf(

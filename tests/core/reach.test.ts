@@ -299,6 +299,33 @@ describe('an agent bot’s folder', () => {
     expect((await world.call('bots.list')).bots.at(-1).runtime.cwd).toBe(`${world.botsFolder}/bea`);
   });
 
+  test.for([
+    { here: 'home', inFile: 'own', status: 'new' },
+    { here: 'home', inFile: 'none', status: 'new' },
+    { here: 'home', inFile: 'home', status: 'exists' },
+    { here: 'own', inFile: 'home', status: 'new' },
+    { here: 'own', inFile: 'own', status: 'exists' },
+    { here: 'own', inFile: 'none', status: 'exists' },
+    { here: 'none', inFile: 'own', status: 'new' },
+    { here: 'none', inFile: 'home', status: 'exists' },
+    { here: 'none', inFile: 'none', status: 'exists' },
+  ])(
+    'is never taken for the home folder by an import: $here here and $inFile in the file is $status',
+    async ({ here, inFile, status }) => {
+      const world = await startWorld();
+      const folders = { home: '~', own: `${world.botsFolder}/ada`, none: undefined };
+      const ada = (folder: string) => ({
+        name: 'Ada',
+        runtime: { kind: 'agent', command: 'agent', cwd: folders[folder] },
+      });
+      await world.call('bots.create', ada(here));
+      if (here === 'none') await restartWith(world, (state) => delete state.bots.at(-1).runtime.cwd);
+      const text = JSON.stringify({ format: 'routines', version: 1, bots: [ada(inFile)], routines: [] });
+      expect((await world.call('transfer.import', { text })).items).toMatchObject([{ status }]);
+      expect((await world.call('transfer.import', { text })).items).toMatchObject([{ status: 'exists' }]);
+    },
+  );
+
   test('stays the home folder for a bot that was stored with none, until the owner empties it', async () => {
     const { world, bot, change } = await agentTurn();
     await restartWith(world, (state) => delete state.bots.at(-1).runtime.cwd);
