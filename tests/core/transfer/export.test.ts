@@ -75,8 +75,9 @@ test('an export holds no secret, says what it left out, and still matches its so
 test('a file gives no bot a free hand, and changes no bot that is here', async () => {
   const from = await startWorld();
   await from.addAgent({ permissions: 'allow_all', args: ['--acp'] });
-  const { text } = await exported(from);
   const to = await startWorld();
+  // On real computers both are ~/routines-bots.
+  const text = (await exported(from)).text.replace(from.botsFolder, to.botsFolder);
   const { items } = await to.call('transfer.import', { text });
   expect(items.at(-1)).toMatchObject({
     words: `An agent: agent --acp, in ${to.botsFolder}/ada`,
