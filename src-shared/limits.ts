@@ -30,7 +30,7 @@ export const LIMITS = {
   actionParamsChars: 200_000,
   skipDates: 1000,
   grants: 2000,
-  /** Of a gate's output, the bot is handed this much. */
+  /** Of a gate's output, this much of the start and the end together is kept. */
   gateOutputChars: 16_000,
   /** Of a turn's tool calls the latest are kept, each with this much of its input and output. */
   toolCallsPerTurn: 100,

@@ -32,7 +32,7 @@ export const routineFields = z.strictObject({
   timeoutSeconds: wholeNumber('The time limit in seconds', 1, LIMITS.timeoutSeconds).describe(
     'Default 3600; time asleep is not counted',
   ),
-  leaveRunning: z.boolean().describe('Let what a script started live on after it ends; default false'),
+  leaveRunning: z.boolean().describe('Neither wait for nor end a script’s background jobs; default false'),
   enabled: z.boolean(),
   ...dateFields,
   skipNext: z.boolean().describe('Skip the next time only; it clears itself'),

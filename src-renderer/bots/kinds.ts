@@ -22,7 +22,7 @@ export const KINDS: Record<RuntimeKind, Kind> = {
   shell: {
     name: 'Shell',
     icon: SquareTerminal,
-    does: 'Runs each message as a script in your shell.',
+    does: 'Runs each message as a shell script.',
     mono: true,
     prompt: { label: 'Script', placeholder: 'restic backup ~/Documents' },
   },

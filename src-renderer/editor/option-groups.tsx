@@ -92,7 +92,7 @@ export function Gate({ form, errors, onChange }: GroupProps): ReactNode {
         mono
         label="Gate command"
         placeholder="test -s ~/inbox.txt"
-        hint="Runs first, in your shell. Exit 0 runs the bot and hands it the output. A silent exit 1 skips the run at no cost. Anything else fails it."
+        hint="Runs first, as a script. Exit 0 runs the bot and hands it the output. A silent exit 1 skips the run at no cost. Anything else, or a broken step, fails it."
         value={form.gate}
         error={errors.gate}
         onChange={(gate) => onChange({ gate })}

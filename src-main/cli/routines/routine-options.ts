@@ -59,7 +59,7 @@ const GROUPS: Record<string, FieldOptions<RoutineFields>> = {
     },
     leaveRunning: {
       flags: '--leave-running',
-      help: 'let what a script started live on after it ends',
+      help: "neither wait for nor end a script's background jobs",
       cleared: false,
     },
     retries: {
