@@ -79,9 +79,9 @@ test('a new agent bot works in an empty folder of its own, where only read cover
   const reads = ['notes', '~/.ssh/id_ed25519', join(sandbox.home, 'state.json')]
     .map((path) => `/ask-read ${path}`)
     .join('\n');
-  expect(await said(sandbox, 'Ada', reads)).toBe('Allowed.Denied.Denied.');
+  expect(await said(sandbox, 'Ada', reads)).toBe('Allowed.\n\nDenied.\n\nDenied.');
   await sandbox.json('bots', 'edit', 'Ada', '--cwd', '~');
-  expect(await said(sandbox, 'Ada', reads)).toBe('Allowed.Denied.Denied.');
+  expect(await said(sandbox, 'Ada', reads)).toBe('Allowed.\n\nDenied.\n\nDenied.');
 });
 
 test('Test with no folder runs in an empty one, which is then deleted', async ({ sandbox, client }) => {
