@@ -25,6 +25,15 @@ export function kernelCount(pid: number | 'self', file: string, name: string): n
   return Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(text)?.[1]);
 }
 
+/** What it and its ended children sent to a disk. A file that is deleted before it was written out does not count. */
+export function bytesWritten(pid: number | 'self'): number {
+  return kernelCount(pid, 'io', 'write_bytes') - kernelCount(pid, 'io', 'cancelled_write_bytes');
+}
+
+export function dateIn(days: number): string {
+  return new Date(Date.now() + days * DAY).toISOString().slice(0, 10);
+}
+
 /** The built daemon with a data folder of its own, and no rate limit. */
 export class Daemon {
   readonly sandbox = new Sandbox();
@@ -98,10 +107,10 @@ export class Daemon {
 
   /** Moves the write-ahead log into the database, as the daemon does from time to time. Gives the bytes that took. */
   checkpoint(): number {
-    const before = kernelCount('self', 'io', 'write_bytes');
+    const before = bytesWritten('self');
     using database = new DatabaseSync(join(this.sandbox.home, DATABASE_FILE), { timeout: 30_000 });
     database.exec('PRAGMA wal_checkpoint(RESTART)');
-    return kernelCount('self', 'io', 'write_bytes') - before;
+    return bytesWritten('self') - before;
   }
 
   [Symbol.asyncDispose](): Promise<void> {

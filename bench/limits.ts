@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../src-shared/errors.ts';
 import { LIMITS } from '../src-shared/limits.ts';
 import { Daemon, kernelCount } from './daemon.ts';
@@ -69,11 +70,11 @@ async function edgeRow({ name, size, list, count, add }: Edge): Promise<Row> {
   const refusal = await addMany(size === 'small' ? 1 : 50).catch((error: unknown) => error);
   if (!(refusal instanceof Refusal && refusal.code === 'too_large'))
     throw new Error(`More ${name} were taken.`);
-  const listed = async (): Promise<string> => JSON.stringify(await daemon.client.call(list, {}));
-  const text = await listed();
+  const listed = await daemon.client.call(list, {});
+  const text = JSON.stringify(listed);
   const before = peakMiB(daemon);
   const restart = await time(() => daemon.start());
-  if ((await listed()) !== text) throw new Error(`The ${name} differ after a restart.`);
+  if (!isDeepStrictEqual(await daemon.client.call(list, {}), listed)) throw new Error(`The ${name} differ after a restart.`);
   const after = peakMiB(daemon);
   const times = (Math.max(before, after) - empty) / (text.length / MIB);
   return {

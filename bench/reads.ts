@@ -2,11 +2,10 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { DAY } from '../src-main/host/durations.ts';
 import { LIMITS } from '../src-shared/limits.ts';
 import type { Routine } from '../src-shared/routine.ts';
 import { IMPORT_LIMITS } from '../src-shared/transfer.ts';
-import { Daemon } from './daemon.ts';
+import { Daemon, dateIn } from './daemon.ts';
 import { quantile, report, rounded, type Row, time } from './measure.ts';
 
 const RUNS = 30;
@@ -14,10 +13,6 @@ const APART_MS = 100;
 const MOST_DELAY_MS = 250;
 
 type Request = { type: string } & Record<string, unknown>;
-
-function dateIn(days: number): string {
-  return new Date(Date.now() + days * DAY).toISOString().slice(0, 10);
-}
 
 /** Gives the routines that are to run. Of the others, none comes due. */
 async function fill(daemon: Daemon): Promise<Routine[]> {

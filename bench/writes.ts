@@ -1,11 +1,11 @@
 import { DAY } from '../src-main/host/durations.ts';
 import type { Routine } from '../src-shared/routine.ts';
-import { type PastRun, storePastRuns } from '../scripts/sample/past-runs.ts';
-import { Daemon, kernelCount } from './daemon.ts';
+import { type PastRun, storePastRuns, writeBehindTheCore } from '../scripts/sample/past-runs.ts';
+import { bytesWritten, Daemon, dateIn } from './daemon.ts';
 import { report, rounded, type Row, timedRow } from './measure.ts';
 
 const [FEW, MANY] = [30, 10_000];
-const PAST_DAYS = 10;
+const PAST_RUNS = 100_000;
 const ROUNDS = 8;
 /** Far enough apart that no two runs share a commit. */
 const APART_MS = 100;
@@ -19,16 +19,19 @@ interface Subject {
   times: number[];
 }
 
+/** The same number for few routines as for many, so that only their number differs. */
 function* pastDays(routines: Routine[]): Generator<PastRun> {
-  const first = Date.now() - (PAST_DAYS + 1) * DAY;
-  for (let day = 0; day < PAST_DAYS; day++)
+  for (let day = PAST_RUNS / routines.length; day >= 1; day--)
     for (const [index, routine] of routines.entries())
-      yield { routine, at: first + day * DAY + index, output: '' };
+      yield { routine, at: Date.now() - day * DAY + index - routines.length, output: '' };
 }
 
 async function subject(daemon: Daemon, count: number): Promise<Subject> {
   const routines = await daemon.addRoutines(count);
-  storePastRuns(daemon.sandbox.home, pastDays(routines));
+  const { home } = daemon.sandbox;
+  storePastRuns(home, pastDays(routines));
+  const days = [3, 2, 1].map((ago) => ({ day: dateIn(-ago), runs: 1, cost: 0, told: false }));
+  writeBehindTheCore(home, ({ budgets }) => routines.forEach(({ id }) => budgets.put({ id, days })));
   return { daemon: await daemon.start(), routines, bytes: 0, times: [] };
 }
 
@@ -41,7 +44,7 @@ async function measureRound(
   const chosen = routines.filter((_, index) => index % stride === (round * 37) % stride).slice(0, FEW);
   await daemon.makeDue(chosen, APART_MS);
   daemon.checkpoint();
-  const written = (): number => kernelCount(daemon.pid, 'io', 'write_bytes');
+  const written = (): number => bytesWritten(daemon.pid);
   const before = written();
   const ended = await daemon.runsEnded(FEW);
   if (written() === before) throw new Error('Nothing reached a disk. Set TMPDIR to a folder that is on one.');

@@ -124,7 +124,7 @@ export const TABLES = {
       created_by: ({ createdBy }) => createdBy,
       bytes: ({ params }) => Buffer.byteLength(JSON.stringify(params)),
     },
-    { next: '(next, id, bytes)', author: '(created_by) WHERE created_by NOT NULL' },
+    { next: '(next, id)', author: '(created_by) WHERE created_by NOT NULL' },
   ),
   firings: table(
     shapes.firingShape,
@@ -160,6 +160,16 @@ export const SCHEMA = [
   // Both go by the row of a message.
   `CREATE VIRTUAL TABLE output_index USING fts5 (grams, content = '', contentless_delete = 1, detail = none, tokenize = ascii)`,
   'CREATE TABLE unindexed (row INTEGER PRIMARY KEY)',
+  // One row, so that checking the limits on actions does not take longer with each one.
+  'CREATE TABLE action_totals AS SELECT 0 AS count, 0 AS bytes',
+  ...Object.entries({
+    INSERT: 'count = count + 1, bytes = bytes + new.bytes',
+    'UPDATE OF bytes': 'bytes = bytes + new.bytes - old.bytes',
+    DELETE: 'count = count - 1, bytes = bytes - old.bytes',
+  }).map(
+    ([event, change], index) =>
+      `CREATE TRIGGER total_actions_${index} AFTER ${event} ON actions BEGIN UPDATE action_totals SET ${change}; END`,
+  ),
   `CREATE TRIGGER forget_output AFTER DELETE ON messages BEGIN
      DELETE FROM outputs WHERE id = old.id;
      DELETE FROM output_pieces WHERE message = old.id;

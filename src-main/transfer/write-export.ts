@@ -83,7 +83,7 @@ function* exportRoutines(
 /** A list of the export as `JSON.stringify` would indent it, but a record at a time. */
 function* listText(name: string, records: object[]): Steps<string[]> {
   const texts = yield* mapInSteps(records, (record) =>
-    `\n${JSON.stringify(record, undefined, 2)}`.replaceAll('\n', '\n    '),
+    `\n${JSON.stringify(record, undefined, 2)}`.split('\n').join('\n    '),
   );
   const parts = texts.flatMap((text, index) => (index > 0 ? [',', text] : [text]));
   return [`,\n  "${name}": [`, ...parts, texts.length > 0 ? '\n  ]' : ']'];

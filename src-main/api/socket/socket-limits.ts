@@ -17,7 +17,7 @@ export const SOCKET_LIMITS = {
   tokenWaitMs: 5000,
   /** How long a client that awaits a reply bears silence. */
   replyWaitMs: 30_000,
-  /** The same for a method that starts other programs, and has time limits of its own. */
+  /** The same for a method that starts other programs, or searches every text for secrets. */
   slowReplyWaitMs: 300_000,
   closeWaitMs: 3000,
 } as const;
