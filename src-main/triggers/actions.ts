@@ -62,7 +62,7 @@ function requireRoom({ sql }: Pick<Stored, 'sql'>, params: object): void {
       'params',
     );
   }
-  const [pending] = sql.select('SELECT count(*) AS count, total(bytes) AS bytes FROM actions');
+  const [pending] = sql.select('SELECT count, bytes FROM action_totals');
   if (Number(pending?.count) >= LIMITS.deferredActions) {
     const most = LIMITS.deferredActions.toLocaleString('en');
     throw new Refusal('too_large', `There can be at most ${most} pending actions. Delete one first.`);
