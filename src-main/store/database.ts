@@ -59,8 +59,8 @@ export class Database implements SqlWriter {
     this.#connection = new DatabaseSync(path);
     try {
       const isNew = this.select('PRAGMA user_version')[0]?.user_version === 0;
-      // It takes effect only before the first table is made.
-      if (isNew) this.#connection.exec('PRAGMA auto_vacuum = INCREMENTAL');
+      // Both take effect only before the first table is made. A run changes some 25 pages, and each is written whole.
+      if (isNew) this.#connection.exec('PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL');
       this.#connection.exec(
         `PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY;
          PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`,
