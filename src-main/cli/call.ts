@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
 import { Refusal, unwrap } from '../../src-shared/errors.ts';
-import { examples } from './help.ts';
-import { type Answer, printAnswer, withClient } from './session.ts';
+import { type Answer, examples, printAnswer, withClient } from './command.ts';
 import { printJson } from './terminal/print.ts';
 import { table } from './terminal/table.ts';
-import { readText } from './text-input.ts';
-import { parseObject } from './typed-values.ts';
+import { parseObject, readText } from './typed-values.ts';
 
 export function addCallCommand(program: Command): void {
   program

@@ -6,8 +6,7 @@ import type { EndedRun, Run } from '../../src-shared/run.ts';
 import { type Client, Unreachable } from '../api/socket/client.ts';
 import { EXIT } from './exit-codes.ts';
 import { freshOutput } from './fresh-output.ts';
-import { outliveReader, print, remark } from './terminal/print.ts';
-import { asLine, asOutput } from './terminal/safe-text.ts';
+import { asLine, asOutput, goOnWithoutReader, print, printRemark } from './terminal/print.ts';
 
 /** Is shown each state of a message, in any order and any number of times. */
 export type MessageViewer = (message: Message) => void;
@@ -22,7 +21,7 @@ export function outputPrinter(): MessageViewer {
     printed.set(message.id, Math.max(seen, message.outputChars));
     if (message.status !== 'running' || !message.detail || told.has(message.detail)) return;
     told.add(message.detail);
-    remark(asLine(message.detail));
+    printRemark(asLine(message.detail));
   };
 }
 
@@ -90,9 +89,9 @@ async function untilEnded<Item extends object>(
   { toStop, isOurs, current, pick }: Followed<Item>,
 ): Promise<Extract<Item, { endedAt: string }>> {
   // The exit code must still be the result when the output goes to `head`.
-  outliveReader();
+  goOnWithoutReader();
   process.once('SIGINT', () => {
-    remark(`\nNo longer waiting, but it goes on. To stop it: ${toStop}`);
+    printRemark(`\nNo longer waiting, but it goes on. To stop it: ${toStop}`);
     process.exit(EXIT.interrupted);
   });
   const ending = Promise.withResolvers<Extract<Item, { endedAt: string }> | undefined>();
@@ -104,7 +103,7 @@ async function untilEnded<Item extends object>(
   const tell = (request: PermissionRequest | null): void => {
     if (!request || !isOurs(request) || told.has(request.id)) return;
     told.add(request.id);
-    remark(asLine(`Needs you: ${request.title}. To see it and answer: routines permissions`));
+    printRemark(asLine(`Needs you: ${request.title}. To see it and answer: routines permissions`));
   };
   client.listen((notification) => notification.type === 'permission.changed' && tell(notification.request));
   void client.closed.then(() => ending.resolve(undefined));

@@ -5,23 +5,20 @@ import { HOW_TO_START, Unreachable } from '../api/socket/client.ts';
 import { addBotCommands } from './bots/bot-commands.ts';
 import { addPermissionCommands } from './bots/permission-commands.ts';
 import { addCallCommand } from './call.ts';
-import { addDaemonCommand } from './daemon/daemon-command.ts';
+import { examples } from './command.ts';
 import { EXIT, EXIT_FOR_ERROR, EXIT_MEANINGS } from './exit-codes.ts';
-import { examples } from './help.ts';
-import { addMcpCommand } from './mcp-command.ts';
-import { addActionCommands } from './owner/action-commands.ts';
-import { addDoctorCommand } from './owner/doctor-command.ts';
-import { addNoticeCommands } from './owner/notice-commands.ts';
-import { addPauseCommands } from './owner/pause-commands.ts';
-import { addSettingsCommand } from './owner/settings-command.ts';
-import { addStatusCommand } from './owner/status-command.ts';
-import { addChangeCommands, addSwitchCommands } from './routines/change-commands.ts';
+import { addChangeCommands, addStateCommands } from './routines/change-commands.ts';
 import { addListCommand } from './routines/list-command.ts';
 import { addNextCommand } from './routines/next-command.ts';
 import { addRunCommands } from './routines/run-commands.ts';
 import { addRunsCommand } from './routines/runs-command.ts';
 import { addShowCommand } from './routines/show-command.ts';
-import { print, printJson, remark } from './terminal/print.ts';
+import { addActionCommands } from './scheduler/action-commands.ts';
+import { addPauseCommands } from './scheduler/pause-commands.ts';
+import { addSettingsCommand } from './scheduler/settings-command.ts';
+import { addDoctorCommand, addNoticeCommands, addStatusCommand } from './scheduler/status-commands.ts';
+import { addDaemonCommand, addMcpCommand } from './server-commands.ts';
+import { print, printJson, printRemark } from './terminal/print.ts';
 import { addExportCommand } from './transfer/export-command.ts';
 import { addImportCommand } from './transfer/import-command.ts';
 import { addWatchCommand } from './watch.ts';
@@ -30,7 +27,7 @@ import { addWatchCommand } from './watch.ts';
 const GROUPS: Record<string, ((program: Command, commandPath: string) => void)[]> = {
   'Start here:': [addChangeCommands, addListCommand, addShowCommand, addNextCommand],
   'Runs:': [addRunsCommand, addRunCommands, addWatchCommand],
-  'Stopping and starting:': [addSwitchCommands, addPauseCommands],
+  'Stopping and starting:': [addStateCommands, addPauseCommands],
   'Bots and agents:': [addBotCommands, addPermissionCommands, addActionCommands],
   'The scheduler:': [
     addDaemonCommand,
@@ -47,7 +44,7 @@ export async function runCommand(args: string[], commandPath: string): Promise<v
   try {
     await program.parseAsync(withCallSpelledOut(args), { from: 'user' });
   } catch (error) {
-    process.exitCode = report(error, program.opts().json === true);
+    process.exitCode = printError(error, program.opts().json === true);
   }
 }
 
@@ -63,7 +60,7 @@ function buildProgram(commandPath: string): Command {
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({
       writeOut: print,
-      outputError: (text) => remark(text.trimEnd().replace(/^error:/, 'routines:')),
+      outputError: (text) => printRemark(text.trimEnd().replace(/^error:/, 'routines:')),
     })
     .showHelpAfterError('Add --help to see the usage and examples.')
     .exitOverride()
@@ -90,14 +87,14 @@ function withCallSpelledOut(args: string[]): string[] {
   return args[first]?.includes('.') ? args.toSpliced(first, 0, 'call') : args;
 }
 
-function report(error: unknown, json: boolean): number {
+function printError(error: unknown, json: boolean): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   if (error instanceof Unreachable) {
-    remark(`routines: ${error.message}\n${HOW_TO_START}`);
+    printRemark(`routines: ${error.message}\n${HOW_TO_START}`);
     return EXIT.notRunning;
   }
   const refusal = error instanceof Refusal ? error : new Refusal('internal', messageOf(error));
   if (json) printJson({ error: refusal });
-  remark(`routines: ${refusal.message}`);
+  printRemark(`routines: ${refusal.message}`);
   return EXIT_FOR_ERROR[refusal.code];
 }

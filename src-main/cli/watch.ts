@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
 import type { Notification } from '../../src-shared/protocol.ts';
 import { type Client, Unreachable } from '../api/socket/client.ts';
-import { examples } from './help.ts';
+import { examples, wantsJson, withClient } from './command.ts';
 import { nextRun, outcome, outcomeInFull } from './routines/wording.ts';
-import { wantsJson, withClient } from './session.ts';
-import { print, remark } from './terminal/print.ts';
-import { asJson, asLine } from './terminal/safe-text.ts';
+import { asJson, asLine, print, printRemark } from './terminal/print.ts';
 import { stamp } from './terminal/times.ts';
 
 const USUAL_EVENTS = [
@@ -25,9 +23,9 @@ export function addWatchCommand(program: Command): void {
     .addHelpText('after', examples('routines watch', "routines watch 'routine.*' --json"))
     .action((events: string[], _options, command: Command) =>
       withClient(async (client) => {
-        client.listen(wantsJson(command) ? (event) => print(`${asJson(event)}\n`) : narrator(client));
+        client.listen(wantsJson(command) ? (event) => print(`${asJson(event)}\n`) : eventPrinter(client));
         await client.subscribe(events.length > 0 ? events : USUAL_EVENTS);
-        remark('Watching. Press Ctrl-C to stop.');
+        printRemark('Watching. Press Ctrl-C to stop.');
         await client.closed;
         throw new Unreachable('Routines has stopped.');
       }),
@@ -35,7 +33,7 @@ export function addWatchCommand(program: Command): void {
 }
 
 /** Prints in the order of arrival, though a run's line must first ask for its routine's name. */
-function narrator(client: Client): (event: Notification) => void {
+function eventPrinter(client: Client): (event: Notification) => void {
   const names = new Map<string, { name: Promise<string>; askedAt: number }>();
   const nameOf = (id: string): Promise<string> => {
     const known = names.get(id);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import { shortened } from '../../../src-shared/shortened.ts';
-import { firstTimeOf } from '../phrase-time.ts';
+import { firstTimeOf } from '../look-up.ts';
 import {
   type Audience,
   botName,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { type Routine, routineFields } from '../../../src-shared/routine.ts';
 import { excerpt } from '../../../src-shared/shortened.ts';
-import { botsById, findBot, findRoutine } from '../names.ts';
+import { botsById, findBot, findRoutine } from '../look-up.ts';
 import {
   type Audience,
   botName,

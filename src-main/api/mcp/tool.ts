@@ -2,7 +2,7 @@ import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { counted } from '../../host/text.ts';
-import { findBot } from '../names.ts';
+import { findBot } from '../look-up.ts';
 import type { Requests } from '../socket/client.ts';
 
 /** Whom the server speaks for. It decides only what is offered: the core checks each request itself. */

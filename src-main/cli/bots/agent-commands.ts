@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { Refusal } from '../../../src-shared/errors.ts';
-import { findBot } from '../../api/names.ts';
+import { findBot } from '../../api/look-up.ts';
+import { askAndPrint } from '../command.ts';
 import { EXIT } from '../exit-codes.ts';
-import { ask } from '../session.ts';
-import { asText } from '../terminal/safe-text.ts';
+import { asText } from '../terminal/print.ts';
 import { table } from '../terminal/table.ts';
 
 export function addAgentCommands(bots: Command): void {
@@ -11,7 +11,7 @@ export function addAgentCommands(bots: Command): void {
     .command('presets')
     .description('list the known agents, and how to install them')
     .action((_options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const result = await client.call('agents.presets', {});
         const rows = result.presets.flatMap(({ id, name, path, install, signIn }) => [
           [id, name, path ? `Found at ${path}` : `To install: ${install}`],
@@ -27,7 +27,7 @@ export function addAgentCommands(bots: Command): void {
     .argument('<bot>', 'its name or id')
     .option('--no-prompt', 'only start it, and send the model nothing')
     .action((typed: string, { prompt }: { prompt: boolean }, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const { name, runtime } = await findBot(client, typed);
         if (runtime.kind !== 'agent') {
           throw new Refusal('invalid_params', `"${name}" is no agent. Try it with: routines bots send`);

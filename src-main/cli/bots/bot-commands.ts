@@ -1,16 +1,17 @@
 import type { Command } from 'commander';
-import type { Bot, BotFields } from '../../../src-shared/bot.ts';
+import type { AgentConfig, Bot, BotFields } from '../../../src-shared/bot.ts';
+import { DEFAULT_CONTEXT_TOKENS, DEFAULT_PERMISSION_SECONDS } from '../../../src-shared/limits.ts';
+import { findBot } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { BUDGET_OPTIONS } from '../budget.ts';
+import { counted } from '../../host/text.ts';
+import { BUDGET_OPTIONS, budgetInWords } from '../budget.ts';
+import { type Answer, askAndPrint, CLEARING, examples } from '../command.ts';
 import { addFieldOptions, type FieldOptions, requireChanges, typedFields } from '../field-options.ts';
-import { CLEARING, examples } from '../help.ts';
-import { findBot } from '../../api/names.ts';
-import { type Answer, ask } from '../session.ts';
-import { asLine } from '../terminal/safe-text.ts';
-import { table } from '../terminal/table.ts';
+import { asLine } from '../terminal/print.ts';
+import { facts, table } from '../terminal/table.ts';
+import { span } from '../terminal/times.ts';
 import { parseWhole, repeated } from '../typed-values.ts';
 import { addAgentCommands } from './agent-commands.ts';
-import { botDetails, botState } from './bot-details.ts';
 import { addConversationCommands } from './conversation-commands.ts';
 import { runtimeFrom, type RuntimeOptions, withRuntimeOptions } from './runtime-options.ts';
 
@@ -44,7 +45,7 @@ export function addBotCommands(program: Command): void {
     .description('list bots (the default)')
     .option('--archived', 'list the archive instead')
     .action((options: { archived?: boolean }, command: Command) =>
-      ask(command, (client) => list(client, options.archived)),
+      askAndPrint(command, (client) => list(client, options.archived)),
     );
 
   bots
@@ -52,7 +53,7 @@ export function addBotCommands(program: Command): void {
     .description('show one bot')
     .argument('<bot>', 'its name or id')
     .action((typed: string, _options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const bot = await findBot(client, typed);
         return { result: { bot }, words: () => botDetails(bot) };
       }),
@@ -70,14 +71,14 @@ export function addBotCommands(program: Command): void {
       ),
     )
     .action((name: string, options: RuntimeOptions, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const runtime = await runtimeFrom(client, options, { kind: 'shell' });
         const result = await client.call('bots.create', {
           name,
           runtime,
           ...typedFields(LIMIT_OPTIONS, options),
         });
-        return confirm('Added', result, runtime);
+        return botAnswer('Added', result, runtime);
       }),
     );
 
@@ -95,24 +96,24 @@ export function addBotCommands(program: Command): void {
       ),
     )
     .action((typed: string, options: RuntimeOptions & { name?: string }, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         requireChanges(options, 'bots edit');
         const { id, runtime: current } = await findBot(client, typed);
         const runtime = await runtimeFrom(client, options, current);
         const changes = { name: options.name, runtime, ...typedFields(LIMIT_OPTIONS, options) };
-        return confirm('Changed', await client.call('bots.update', { id, ...changes }), runtime);
+        return botAnswer('Changed', await client.call('bots.update', { id, ...changes }), runtime);
       }),
     );
 
-  for (const [name, { summary, verb, change }] of Object.entries(SWITCHES)) {
+  for (const [name, { summary, verb, change }] of Object.entries(STATE_COMMANDS)) {
     bots
       .command(name)
       .description(summary)
       .argument('<bot>', 'its name or id')
       .action((typed: string, _options, command: Command) =>
-        ask(command, async (client) => {
+        askAndPrint(command, async (client) => {
           const { id } = await findBot(client, typed, name === 'restore' ? 'archive' : 'live');
-          return confirm(verb, await change(client, id));
+          return botAnswer(verb, await change(client, id));
         }),
       );
   }
@@ -120,13 +121,13 @@ export function addBotCommands(program: Command): void {
   addAgentCommands(bots);
 }
 
-interface Switch {
+interface StateCommand {
   summary: string;
   verb: string;
   change(client: Client, id: string): Promise<{ bot: Bot }>;
 }
 
-const SWITCHES: Record<string, Switch> = {
+const STATE_COMMANDS: Record<string, StateCommand> = {
   pause: {
     summary: 'pause a bot, so that its times are skipped',
     verb: 'Paused',
@@ -154,7 +155,7 @@ const SWITCHES: Record<string, Switch> = {
   },
 };
 
-function confirm(verb: string, result: { bot: Bot }, asked?: Bot['runtime']): Answer {
+function botAnswer(verb: string, result: { bot: Bot }, asked?: Bot['runtime']): Answer {
   const { name, id, runtime } = result.bot;
   const given = asked?.kind === 'agent' && !asked.cwd && runtime.kind === 'agent' && runtime.cwd;
   return {
@@ -174,4 +175,49 @@ async function list(client: Client, archived: boolean | undefined): Promise<Answ
   ]);
   const headings = ['NAME', 'KIND', 'STATE', 'FOLDER', 'ID'];
   return { result, words: () => (rows.length > 0 ? table(headings, rows, { elastic: [0, 3] }) : 'No bots.') };
+}
+
+function botState(bot: Bot): string {
+  if (bot.archived) return 'archived';
+  return bot.paused ? 'paused' : 'ready';
+}
+
+function agentFacts(bot: Bot, agent: AgentConfig): [string, string][] {
+  const {
+    permissions = 'ask',
+    permissionSeconds = DEFAULT_PERMISSION_SECONDS,
+    maxContextTokens = DEFAULT_CONTEXT_TOKENS,
+  } = agent;
+  const used = `${(bot.contextTokens ?? 0).toLocaleString('en')} of ${counted(maxContextTokens, 'token')}`;
+  return [
+    ['Command', [agent.command, ...(agent.args ?? [])].join(' ')],
+    ['Model', agent.model ?? "the agent's default"],
+    [
+      'Permissions',
+      permissions === 'ask' ? `ask, and deny after ${span(permissionSeconds * 1000)}` : permissions,
+    ],
+    [
+      'Self-scheduled',
+      bot.maxSelfScheduledPerDay === null
+        ? 'no limit'
+        : `at most ${counted(bot.maxSelfScheduledPerDay, 'turn')} a day`,
+    ],
+    ['Context', bot.startsAfresh ? `${used}; the next turn starts afresh` : used],
+  ];
+}
+
+function botDetails(bot: Bot): Promise<string> {
+  const { runtime } = bot;
+  const place = runtime.kind === 'reminder' ? undefined : runtime;
+  return facts([
+    ['Name', bot.name],
+    ['Id', bot.id],
+    ['Kind', runtime.kind],
+    ['State', botState(bot)],
+    ['Folder', place && (place.cwd ?? '~')],
+    // Their values are often keys.
+    ['Variables', Object.keys(place?.env ?? {}).join(', ')],
+    ...(runtime.kind === 'agent' ? agentFacts(bot, runtime) : []),
+    ['Budget', budgetInWords(bot, bot.reportsCost)],
+  ]);
 }

@@ -1,17 +1,14 @@
 import type { Command } from 'commander';
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Message } from '../../../src-shared/message.ts';
+import { findBot } from '../../api/look-up.ts';
+import { askAndPrint, examples, wantsJson } from '../command.ts';
 import { EXIT_FOR_ENDING } from '../exit-codes.ts';
 import { followMessage, outputPrinter } from '../follow.ts';
-import { examples } from '../help.ts';
-import { findBot } from '../../api/names.ts';
 import { outcomeInFull } from '../routines/wording.ts';
-import { ask, wantsJson } from '../session.ts';
-import { remark } from '../terminal/print.ts';
-import { asBlock, asLine } from '../terminal/safe-text.ts';
+import { asBlock, asLine, printRemark } from '../terminal/print.ts';
 import { fromNow } from '../terminal/times.ts';
-import { textFrom } from '../text-input.ts';
-import { parseCount } from '../typed-values.ts';
+import { parseCount, textFrom } from '../typed-values.ts';
 
 export function addConversationCommands(bots: Command): void {
   bots
@@ -23,20 +20,20 @@ export function addConversationCommands(bots: Command): void {
     .option('-w, --wait', 'stream the reply; exit 0 if done, 1 if failed, 8 if cancelled')
     .addHelpText('after', examples("routines bots send shell --wait -- 'echo $PATH'"))
     .action((typed: string, words: string[], options: { file?: string; wait?: boolean }, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const text = await textFrom(words, options.file);
         if (text === undefined)
           throw new Refusal('invalid_params', 'Write the message after --, or give --file.');
         const bot = await findBot(client, typed);
         const result = await client.call('messages.send', { botId: bot.id, text });
-        if (bot.paused) remark(`"${bot.name}" is paused, so the message waits until it is resumed.`);
+        if (bot.paused) printRemark(`"${bot.name}" is paused, so the message waits until it is resumed.`);
         if (!options.wait)
           return { result, words: () => asLine(`Sent to "${bot.name}" (${result.message.id}).`) };
 
         const view = wantsJson(command) ? undefined : outputPrinter();
         const message = await followMessage(client, result.message.id, view);
         process.exitCode = EXIT_FOR_ENDING[message.status];
-        if (view && message.status !== 'done') remark(asLine(`"${bot.name}" ${outcomeInFull(message)}`));
+        if (view && message.status !== 'done') printRemark(asLine(`"${bot.name}" ${outcomeInFull(message)}`));
         return { result: { message }, words: () => '' };
       }),
     );
@@ -47,20 +44,20 @@ export function addConversationCommands(bots: Command): void {
     .argument('<bot>', 'its name or id')
     .option('-n, --limit <count>', 'how many messages, up to 200', parseCount, 10)
     .action((typed: string, { limit }: { limit: number }, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const result = await client.call('messages.list', {
           botId: (await findBot(client, typed)).id,
           limit,
         });
         return {
           result,
-          words: () => result.messages.toReversed().map(exchange).join('\n\n') || 'No messages.',
+          words: () => result.messages.toReversed().map(messageInWords).join('\n\n') || 'No messages.',
         };
       }),
     );
 }
 
-function exchange(message: Message): string {
+function messageInWords(message: Message): string {
   const { envelope, createdAt, text, freshStart, toolCalls = [], notes = [], output } = message;
   const remarks = [
     ...(freshStart ? [`Started afresh: ${freshStart.why}`] : []),

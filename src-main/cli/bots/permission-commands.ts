@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import type { Grant, PermissionRequest } from '../../../src-shared/agent.ts';
-import { botsById, routinesById, withIds } from '../../api/names.ts';
+import { botsById, routinesById, withIds } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { examples } from '../help.ts';
-import { type Answer, ask } from '../session.ts';
-import { asBlock, asLine } from '../terminal/safe-text.ts';
+import { type Answer, askAndPrint, examples } from '../command.ts';
+import { asBlock, asLine } from '../terminal/print.ts';
 import { fromNow } from '../terminal/times.ts';
 
 const ANSWERS = [
@@ -27,7 +26,7 @@ export function addPermissionCommands(program: Command): void {
   permissions
     .command('list', { isDefault: true })
     .description('list open requests and lasting grants (the default)')
-    .action((_options, command: Command) => ask(command, list));
+    .action((_options, command: Command) => askAndPrint(command, list));
 
   // The id is never implied: the one open request may no longer be the one that was read.
   for (const { name, answer, help, said } of ANSWERS) {
@@ -36,7 +35,7 @@ export function addPermissionCommands(program: Command): void {
       .description(help)
       .argument('<id>', "the request's id")
       .action((id: string, _options, command: Command) =>
-        ask(command, async (client) => ({
+        askAndPrint(command, async (client) => ({
           result: await client.call('permissions.answer', { id, answer }),
           words: () => `${said}.`,
         })),
@@ -48,7 +47,7 @@ export function addPermissionCommands(program: Command): void {
     .description('take back grants')
     .argument('<id...>', 'their ids')
     .action((ids: string[], _options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const grants = withIds((await client.call('permissions.list', {})).grants, ids, 'grant');
         await Promise.all(grants.map(({ id }) => client.call('permissions.revoke', { id })));
         return {

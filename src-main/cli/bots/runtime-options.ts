@@ -4,7 +4,7 @@ import type { AgentConfig, RuntimeConfig, RuntimeKind } from '../../../src-share
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { addFieldOptions, type FieldOptions, typedFields } from '../field-options.ts';
-import { remark } from '../terminal/print.ts';
+import { printRemark } from '../terminal/print.ts';
 import { oneOf, parseCount, parseSeconds, repeated } from '../typed-values.ts';
 
 export interface RuntimeOptions {
@@ -76,7 +76,7 @@ export async function runtimeFrom(
     if (!options.cwd && !options.env && !options.unset) return { kind };
     throw new Refusal('invalid_params', 'A reminder bot runs nothing, so it has no folder or variables.');
   }
-  const place = placeFrom(options, current.kind === 'reminder' ? {} : current);
+  const place = folderAndVariablesFrom(options, current.kind === 'reminder' ? {} : current);
   if (kind === 'shell') return { kind, ...place };
 
   const kept = current.kind === 'agent' ? current : undefined;
@@ -110,13 +110,16 @@ async function programFrom(
     );
   }
   if (!preset.path)
-    remark(`${preset.name} is not installed yet. To install it: ${preset.install}\n${preset.signIn}`);
+    printRemark(`${preset.name} is not installed yet. To install it: ${preset.install}\n${preset.signIn}`);
   return { command: preset.command, args: [...preset.args, ...(arg ?? [])] };
 }
 
-type Place = Pick<AgentConfig, 'cwd' | 'env'>;
+type FolderAndVariables = Pick<AgentConfig, 'cwd' | 'env'>;
 
-function placeFrom({ cwd, env, unset = [] }: RuntimeOptions, kept: Place): Place {
+function folderAndVariablesFrom(
+  { cwd, env, unset = [] }: RuntimeOptions,
+  kept: FolderAndVariables,
+): FolderAndVariables {
   const variables = { ...kept.env, ...env };
   for (const name of unset) {
     if (!Object.hasOwn(variables, name)) throw new Refusal('invalid_params', `The bot does not set ${name}.`);

@@ -1,12 +1,12 @@
+import { type ChildProcess, spawn } from 'node:child_process';
 import { isatty } from 'node:tty';
-import { Refusal } from '../../../src-shared/errors.ts';
-import { within } from '../../host/processes/within.ts';
-import type { Log } from '../../host/ports.ts';
+import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import { startService } from '../../api/service.ts';
 import { dataFolder } from '../../host/data-folder.ts';
-import { asLine, asText } from '../terminal/safe-text.ts';
+import type { KeepAwake, Log } from '../../host/ports.ts';
+import { within } from '../../host/processes/within.ts';
+import { asLine, asText } from '../terminal/print.ts';
 import { stamp } from '../terminal/times.ts';
-import { systemKeepAwake } from './keep-awake.ts';
 import { createNotifier, desktopNotifier } from './notifier.ts';
 import { createPrinter } from './printer.ts';
 
@@ -56,4 +56,33 @@ export async function runDaemon(commandPath: string, verbose: boolean): Promise<
     return;
   // All is saved, but Node cannot exit while a thread waits on a held terminal.
   process.removeAllListeners('SIGTERM').kill(process.pid, 'SIGTERM');
+}
+
+/** Each holds off sleep for as long as the command that it is given runs. */
+const INHIBITORS: Partial<Record<NodeJS.Platform, [program: string, ...args: string[]]>> = {
+  linux: ['systemd-inhibit', '--what=sleep:idle', '--who=Routines', '--why=A routine is running'],
+  darwin: ['caffeinate', '-i'],
+};
+
+/** The command is `cat` on a pipe from this process, so the hold ends even when this process is killed. */
+function systemKeepAwake(platform: NodeJS.Platform, debug: (line: string) => void): KeepAwake | undefined {
+  const inhibitor = INHIBITORS[platform];
+  if (!inhibitor) return undefined;
+  const [program, ...args] = inhibitor;
+  const failed = (cause: string): void => debug(`${program} cannot keep the computer awake: ${cause}`);
+  let holder: ChildProcess | undefined;
+  return (awake) => {
+    holder?.stdin?.destroy();
+    holder = undefined;
+    if (!awake) return;
+    try {
+      // Detached, it has no terminal on which to ask for a password.
+      holder = spawn(program, [...args, 'cat'], { stdio: ['pipe', 'ignore', 'ignore'], detached: true })
+        .on('error', (error) => failed(error.message))
+        .on('exit', (code) => code && failed(`it exited with ${code}.`));
+      holder.unref();
+    } catch (error) {
+      failed(messageOf(error));
+    }
+  };
 }

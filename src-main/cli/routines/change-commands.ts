@@ -1,12 +1,11 @@
 import { type Command, Option } from 'commander';
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
+import { findBot, findRoutine, findRoutines } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
+import { type Answer, askAndPrint, CLEARING, examples } from '../command.ts';
 import { requireChanges } from '../field-options.ts';
-import { CLEARING, examples } from '../help.ts';
-import { findBot, findRoutine, findRoutines } from '../../api/names.ts';
-import { type Answer, ask } from '../session.ts';
-import { asLine } from '../terminal/safe-text.ts';
+import { asLine } from '../terminal/print.ts';
 import { fieldsFrom, type RoutineOptions, withRoutineOptions } from './routine-options.ts';
 import { confirmation, nextRun } from './wording.ts';
 
@@ -30,7 +29,7 @@ export function addChangeCommands(program: Command): void {
       ),
     )
     .action((when: string, words: string[], options: RoutineOptions, command: Command) =>
-      ask(command, (client) => add(client, { ...options, when }, words)),
+      askAndPrint(command, (client) => add(client, { ...options, when }, words)),
     );
 
   withRoutineOptions(program.command('edit'))
@@ -52,19 +51,19 @@ export function addChangeCommands(program: Command): void {
       ),
     )
     .action((typed: string, words: string[], options: RoutineOptions, command: Command) =>
-      ask(command, (client) => edit(client, typed, options, words)),
+      askAndPrint(command, (client) => edit(client, typed, options, words)),
     );
 }
 
-export function addSwitchCommands(program: Command): void {
-  for (const [name, { summary, change, said }] of Object.entries(SWITCHES)) {
+export function addStateCommands(program: Command): void {
+  for (const [name, { summary, change, said }] of Object.entries(STATE_COMMANDS)) {
     program
       .command(name)
       .description(summary)
       .argument('<routine...>', 'names or ids')
       .addHelpText('after', examples(`routines ${name} backup "Morning brief"`))
       .action((typed: string[], _options, command: Command) =>
-        ask(command, async (client) => {
+        askAndPrint(command, async (client) => {
           const found = await findRoutines(client, typed, name === 'restore' ? 'archive' : 'live');
           const results = await Promise.all(found.map(({ id }) => change(client, id)));
           const routines = results.map(({ routine }) => routine);
@@ -74,13 +73,13 @@ export function addSwitchCommands(program: Command): void {
   }
 }
 
-interface Switch {
+interface StateCommand {
   summary: string;
   change(client: Client, id: string): Promise<{ routine: Routine }>;
   said(routine: Routine): string;
 }
 
-const SWITCHES: Record<string, Switch> = {
+const STATE_COMMANDS: Record<string, StateCommand> = {
   on: {
     summary: 'turn routines on, counting from now',
     change: (client, id) => client.call('routines.setEnabled', { id, enabled: true }),

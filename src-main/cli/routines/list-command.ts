@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
 import type { Routine } from '../../../src-shared/routine.ts';
-import { botsById, findBot } from '../../api/names.ts';
+import { botsById, findBot } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { examples } from '../help.ts';
-import { pauseInWords } from '../owner/pause-commands.ts';
-import { type Answer, ask } from '../session.ts';
-import { remark } from '../terminal/print.ts';
+import { type Answer, askAndPrint, examples } from '../command.ts';
+import { pauseInWords } from '../scheduler/pause-commands.ts';
+import { printRemark } from '../terminal/print.ts';
 import { type Cell, table } from '../terminal/table.ts';
 import { zonedTime } from '../terminal/times.ts';
 import { outcome, skipsNext, whyNoNextRun } from './wording.ts';
@@ -28,7 +27,9 @@ export function addListCommand(program: Command): void {
       'after',
       examples('routines list --bot Shell', "routines list --json | jq '.routines[].name'"),
     )
-    .action((options: ListOptions, command: Command) => ask(command, (client) => list(client, options)));
+    .action((options: ListOptions, command: Command) =>
+      askAndPrint(command, (client) => list(client, options)),
+    );
 }
 
 async function list(client: Client, { bot, archived, ids }: ListOptions): Promise<Answer> {
@@ -63,7 +64,7 @@ async function list(client: Client, { bot, archived, ids }: ListOptions): Promis
   const headings = ['NAME', 'BOT', 'SCHEDULE', 'NEXT RUN', 'LAST RUN', ...(ids ? ['ID'] : [])];
   const none = archived ? 'The archive is empty.' : 'No routines. See how to make one: routines add --help';
   const words = (): Promise<string> | string => {
-    if (settings.pausedUntil) remark(pauseInWords(settings.pausedUntil));
+    if (settings.pausedUntil) printRemark(pauseInWords(settings.pausedUntil));
     if (result.routines.length === 0) return none;
     return table(headings, soonestFirst(result.routines).map(row), { elastic: [0, 1, 2] });
   };

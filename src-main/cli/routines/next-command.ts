@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { examples } from '../help.ts';
-import { printAnswer } from '../session.ts';
-import { asLine } from '../terminal/safe-text.ts';
+import { examples, printAnswer } from '../command.ts';
+import { asLine } from '../terminal/print.ts';
 import { table } from '../terminal/table.ts';
 import { fromNow, wallTime } from '../terminal/times.ts';
 import { parseCount, parseObject } from '../typed-values.ts';

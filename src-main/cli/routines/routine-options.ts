@@ -1,12 +1,19 @@
 import type { Command } from 'commander';
 import type { Routine, RoutineFields } from '../../../src-shared/routine.ts';
 import type { Schedule } from '../../../src-shared/schedule.ts';
-import { findBot } from '../../api/names.ts';
+import { findBot } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { BUDGET_OPTIONS } from '../budget.ts';
 import { addFieldOptions, type FieldOptions, typedFields } from '../field-options.ts';
-import { textFrom } from '../text-input.ts';
-import { oneOf, parseCount, parseMinutes, parseObject, parseSeconds, parseWhole } from '../typed-values.ts';
+import {
+  oneOf,
+  parseCount,
+  parseMinutes,
+  parseObject,
+  parseSeconds,
+  parseWhole,
+  textFrom,
+} from '../typed-values.ts';
 import { type DateOptions, datesFrom, withDateOptions } from './date-options.ts';
 
 export interface RoutineOptions extends DateOptions {

@@ -3,14 +3,12 @@ import { hasEnded } from '../../../src-shared/ended.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Run } from '../../../src-shared/run.ts';
+import { findRoutine } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
+import { type Answer, askAndPrint, examples, wantsJson } from '../command.ts';
 import { EXIT_FOR_ENDING } from '../exit-codes.ts';
 import { followRun, outputPrinter } from '../follow.ts';
-import { examples } from '../help.ts';
-import { findRoutine } from '../../api/names.ts';
-import { type Answer, ask, wantsJson } from '../session.ts';
-import { remark } from '../terminal/print.ts';
-import { asLine, asOutput } from '../terminal/safe-text.ts';
+import { asLine, asOutput, printRemark } from '../terminal/print.ts';
 import { outcomeInFull } from './wording.ts';
 
 /** How far back `output` looks for a run that has some. */
@@ -24,7 +22,7 @@ export function addRunCommands(program: Command): void {
     .option('-w, --wait', 'stream the output; exit 0 if done, 1 if failed, 7 if skipped, 8 if cancelled')
     .addHelpText('after', examples('routines run backup', 'routines run backup --wait && echo saved'))
     .action((typed: string, options: { wait?: boolean }, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const routine = await findRoutine(client, typed);
         const { run } = await client.call('routines.runNow', { id: routine.id });
         if (options.wait) return waitFor(client, routine, run, wantsJson(command));
@@ -39,7 +37,7 @@ export function addRunCommands(program: Command): void {
     .argument('<run>', "a run's id, or a routine for its latest run that began or whose gate printed")
     .addHelpText('after', examples('routines output backup'))
     .action((typed: string, _options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const run = await findRun(client, typed, 'has not run yet', async ({ id }) => {
           const { runs } = await client.call('routines.runs', { id, limit: RUNS_SEARCHED });
           return runs.find((each) => each.startedAt ?? each.gateOutput);
@@ -50,7 +48,7 @@ export function addRunCommands(program: Command): void {
         if (output === undefined)
           throw new Refusal('not_found', `That run has no output: ${outcomeInFull(run)}`);
         if (!wantsJson(command) && (!message || run.status === 'failed'))
-          remark(
+          printRemark(
             asLine(
               `${message ? 'The run' : 'This is from the gate, and the run'} ended as ${outcomeInFull(run)}`,
             ),
@@ -65,7 +63,7 @@ export function addRunCommands(program: Command): void {
     .argument('<run>', "a run's id, or a routine for its open run")
     .addHelpText('after', examples('routines cancel backup'))
     .action((typed: string, _options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const { id } = await findRun(client, typed, 'has no open run', async ({ openRun }) => openRun);
         const result = await client.call('routines.cancelRun', { runId: id });
         const state = hasEnded(result.run) ? result.run.status : 'stopping';
@@ -75,10 +73,10 @@ export function addRunCommands(program: Command): void {
 }
 
 async function waitFor(client: Client, routine: Routine, run: Run, json: boolean): Promise<Answer> {
-  if (run.status === 'queued') remark('Queued behind the run that is open now.');
+  if (run.status === 'queued') printRemark('Queued behind the run that is open now.');
   const result = await followRun(client, run.id, json ? undefined : outputPrinter());
   process.exitCode = EXIT_FOR_ENDING[result.run.status];
-  if (!json) remark(asLine(`"${routine.name}" ${outcomeInFull(result.run)}`));
+  if (!json) printRemark(asLine(`"${routine.name}" ${outcomeInFull(result.run)}`));
   return { result, words: () => '' };
 }
 

@@ -1,16 +1,14 @@
 import type { Command } from 'commander';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import type { Run } from '../../../src-shared/run.ts';
-import { findRoutine, routinesById } from '../../api/names.ts';
+import { findRoutine, routinesById } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { usageInWords } from '../budget.ts';
-import { examples } from '../help.ts';
-import { type Answer, ask, wantsJson } from '../session.ts';
 import { counted } from '../../host/text.ts';
+import { usageInWords } from '../budget.ts';
+import { type Answer, askAndPrint, examples, wantsJson } from '../command.ts';
 import { type Cell, table } from '../terminal/table.ts';
 import { wallTime, zonedTime } from '../terminal/times.ts';
 import { parseCount } from '../typed-values.ts';
-import { type Fold, foldRuns } from './fold-runs.ts';
 import { detailOf, outcome, took } from './wording.ts';
 
 /** How far back rows are looked for behind a long fold. */
@@ -34,7 +32,7 @@ export function addRunsCommand(program: Command): void {
     .option('--ids', 'show their ids too')
     .addHelpText('after', examples('routines runs', 'routines runs backup --limit 100 --ids'))
     .action((typed: string | undefined, options: RunsOptions, command: Command) =>
-      ask(command, (client) =>
+      askAndPrint(command, (client) =>
         listRuns(client, typed, { ...options, all: options.all || wantsJson(command) }),
       ),
     );
@@ -123,4 +121,30 @@ async function listRuns(client: Client, typed: string | undefined, options: Runs
     result: { runs: folds.flat() },
     words: () => (rows.length > 0 ? table(headings, rows, { elastic: [1, 5] }) : 'No runs.'),
   };
+}
+
+/** The runs of one row, newest first. */
+type Fold = [Run, ...Run[]];
+
+function isUneventful(run: Run): boolean {
+  return run.status === 'skipped' ? run.reason === 'gate' : run.status === 'done' && run.quiet === true;
+}
+
+/** Joins each routine's consecutive quiet or gated runs, whatever other routines did between them. */
+export function foldRuns(runs: Run[], maxRows = Infinity): Fold[] {
+  const folds: Fold[] = [];
+  const growing = new Map<string, Fold>();
+  for (const run of runs) {
+    const earlier = isUneventful(run) && growing.get(run.routineId);
+    if (earlier) {
+      earlier.push(run);
+      continue;
+    }
+    if (folds.length === maxRows) break;
+    const fold: Fold = [run];
+    folds.push(fold);
+    if (isUneventful(run)) growing.set(run.routineId, fold);
+    else growing.delete(run.routineId);
+  }
+  return folds;
 }

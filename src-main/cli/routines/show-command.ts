@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
 import type { Bot } from '../../../src-shared/bot.ts';
 import type { Routine, RoutineStats } from '../../../src-shared/routine.ts';
-import { botsById, findRoutine } from '../../api/names.ts';
+import { botsById, findRoutine } from '../../api/look-up.ts';
 import { MINUTE } from '../../host/durations.ts';
-import { budgetInWords, usageInWords } from '../budget.ts';
-import { examples } from '../help.ts';
-import { ask } from '../session.ts';
 import { counted } from '../../host/text.ts';
-import { asText } from '../terminal/safe-text.ts';
+import { budgetInWords, usageInWords } from '../budget.ts';
+import { askAndPrint, examples } from '../command.ts';
+import { asText } from '../terminal/print.ts';
 import { facts } from '../terminal/table.ts';
 import { fromNow, span } from '../terminal/times.ts';
 import { nextRun, outcomeInFull } from './wording.ts';
@@ -19,7 +18,7 @@ export function addShowCommand(program: Command): void {
     .argument('<routine>', 'its name or id')
     .addHelpText('after', examples('routines show backup'))
     .action((typed: string, _options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const [routine, bots] = await Promise.all([findRoutine(client, typed), botsById(client)]);
         const stats = await client.call('routines.stats', { id: routine.id });
         return { result: { routine, stats }, words: () => details(routine, stats, bots) };

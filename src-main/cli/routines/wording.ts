@@ -2,7 +2,7 @@ import type { Routine } from '../../../src-shared/routine.ts';
 import type { Run } from '../../../src-shared/run.ts';
 import type { Usage } from '../../../src-shared/usage.ts';
 import { usageInWords } from '../budget.ts';
-import { asLine } from '../terminal/safe-text.ts';
+import { asLine } from '../terminal/print.ts';
 import type { Tone } from '../terminal/table.ts';
 import { fromNow, span, wallTime } from '../terminal/times.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { asJson } from './safe-text.ts';
+import { asJson } from './print.ts';
 import { table } from './table.ts';
 
 test('columns line up across wide characters, emoji and accents', async () => {

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { asLine, isPlain } from './safe-text.ts';
+import { asLine, isPlain } from './print.ts';
 
 const GAP = '  ';
 /** To fit a terminal, a column is cut no narrower than this, which keeps a date and time whole. */

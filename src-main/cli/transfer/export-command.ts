@@ -4,10 +4,8 @@ import type { Command } from 'commander';
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { PRIVATE_FILE } from '../../host/data-folder.ts';
-import { examples } from '../help.ts';
-import { wantsJson, withClient } from '../session.ts';
-import { print, printJson, remark } from '../terminal/print.ts';
-import { asLine, asText } from '../terminal/safe-text.ts';
+import { examples, wantsJson, withClient } from '../command.ts';
+import { asLine, asText, print, printJson, printRemark } from '../terminal/print.ts';
 import { parseCount } from '../typed-values.ts';
 
 interface ExportOptions {
@@ -40,7 +38,7 @@ export function addExportCommand(program: Command): void {
         if (file !== '-') save(file, result.text);
         if (wantsJson(command)) return printJson(result);
         if (file === '-') print(process.stdout.isTTY ? asText(result.text) : result.text);
-        if (result.leftOut.length > 0) remark(['Left out:', ...result.leftOut.map(asLine)].join('\n  '));
+        if (result.leftOut.length > 0) printRemark(['Left out:', ...result.leftOut.map(asLine)].join('\n  '));
       },
     );
 }

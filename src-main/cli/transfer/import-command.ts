@@ -4,13 +4,12 @@ import { type Command, Option } from 'commander';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import type { CrontabKind, CronTz, ImportPlan } from '../../../src-shared/transfer.ts';
-import { findBot } from '../../api/names.ts';
+import { findBot } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { examples } from '../help.ts';
-import { ask, wantsJson } from '../session.ts';
 import { counted } from '../../host/text.ts';
-import { asBlock, asLine } from '../terminal/safe-text.ts';
-import { readText } from '../text-input.ts';
+import { askAndPrint, examples, wantsJson } from '../command.ts';
+import { asBlock, asLine } from '../terminal/print.ts';
+import { readText } from '../typed-values.ts';
 
 /** Text goes as JSON in one line of the socket, and its quotes and line ends double there. */
 const PIPED_BYTES = LIMITS.lineBytes / 2;
@@ -62,7 +61,7 @@ export function addImportCommand(program: Command): void {
       ) => {
         if (crontab === (file !== undefined))
           throw new Refusal('invalid_params', 'Give either a file or --crontab.');
-        return ask(command, async (client) => {
+        return askAndPrint(command, async (client) => {
           const botId = bot === undefined ? undefined : (await findBot(client, bot)).id;
           const source = await sourceOf(client, file);
           const params = {

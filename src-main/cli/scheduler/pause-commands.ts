@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { Refusal } from '../../../src-shared/errors.ts';
-import { firstTimeOf } from '../../api/phrase-time.ts';
+import { firstTimeOf } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { examples } from '../help.ts';
-import { ask } from '../session.ts';
+import { askAndPrint, examples } from '../command.ts';
 import { fromNow, wallTime } from '../terminal/times.ts';
 
 export function addPauseCommands(program: Command): void {
@@ -14,7 +13,7 @@ export function addPauseCommands(program: Command): void {
     .argument('[until...]', 'when it ends; by default on `routines resume`')
     .addHelpText('after', examples('routines pause until tomorrow at 9', 'routines pause for 2 hours'))
     .action((words: string[], _options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const until = words.length > 0 ? await endOf(client, words.join(' ')) : undefined;
         const result = await client.call('app.pause', { until });
         return { result, words: () => pauseInWords(result.settings.pausedUntil, until) };
@@ -26,7 +25,7 @@ export function addPauseCommands(program: Command): void {
     .description('end a pause of everything')
     .addHelpText('after', examples('routines resume'))
     .action((_options, command: Command) =>
-      ask(command, async (client) => ({
+      askAndPrint(command, async (client) => ({
         result: await client.call('app.resume', {}),
         words: () => pauseInWords(null),
       })),

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Run } from '../../../src-shared/run.ts';
-import { foldRuns } from './fold-runs.ts';
+import { foldRuns } from './runs-command.ts';
 
 const KINDS = {
   q: { status: 'done', quiet: true },

@@ -1,6 +1,7 @@
 import type { Bot } from '../../src-shared/bot.ts';
 import { Refusal } from '../../src-shared/errors.ts';
 import type { Routine } from '../../src-shared/routine.ts';
+import type { Schedule } from '../../src-shared/schedule.ts';
 import type { Requests } from './socket/client.ts';
 
 const MAX_CANDIDATES = 10;
@@ -11,14 +12,14 @@ interface Named {
 }
 
 /** Where a name is looked for first. The other place is searched only when that finds nothing. */
-type Shelf = 'live' | 'archive';
+type ListName = 'live' | 'archive';
 
-export function findRoutine(client: Requests, typed: string, first: Shelf = 'live'): Promise<Routine> {
+export function findRoutine(client: Requests, typed: string, first: ListName = 'live'): Promise<Routine> {
   return routineFinder(client, first)(typed);
 }
 
 /** Asks for each list once, however many names are looked up. */
-function routineFinder(client: Requests, first: Shelf): (typed: string) => Promise<Routine> {
+function routineFinder(client: Requests, first: ListName): (typed: string) => Promise<Routine> {
   const lists = new Map<boolean, Routine[]>();
   const list = async (archived: boolean): Promise<Routine[]> => {
     const routines = lists.get(archived) ?? (await client.call('routines.list', { archived })).routines;
@@ -28,7 +29,7 @@ function routineFinder(client: Requests, first: Shelf): (typed: string) => Promi
   return (typed) => find({ what: 'routine', typed, first, list, about: (routine) => routine.words });
 }
 
-export function findBot(client: Requests, typed: string, first: Shelf = 'live'): Promise<Bot> {
+export function findBot(client: Requests, typed: string, first: ListName = 'live'): Promise<Bot> {
   const list = async (archived: boolean): Promise<Bot[]> =>
     (await client.call('bots.list', { archived })).bots;
   return find({ what: 'bot', typed, first, list, about: (bot) => bot.runtime.kind });
@@ -38,7 +39,7 @@ export function findBot(client: Requests, typed: string, first: Shelf = 'live'):
 export async function findRoutines(
   client: Requests,
   typed: string[],
-  first: Shelf = 'live',
+  first: ListName = 'live',
 ): Promise<Routine[]> {
   const findOne = routineFinder(client, first);
   const routines: Routine[] = [];
@@ -62,7 +63,7 @@ export async function routinesById(client: Requests, ids: string[]): Promise<Map
 export function withIds<Item extends { id: string }>(items: Item[], ids: string[], what: string): Item[] {
   const byId = new Map(items.map((item) => [item.id, item]));
   return ids.map((id) => {
-    const item = byId.get(fold(id));
+    const item = byId.get(comparable(id));
     if (!item)
       throw new Refusal('not_found', `No ${what} has the id "${id}". List them to see what is left.`);
     return item;
@@ -72,7 +73,7 @@ export function withIds<Item extends { id: string }>(items: Item[], ids: string[
 interface Search<Item> {
   what: 'routine' | 'bot';
   typed: string;
-  first: Shelf;
+  first: ListName;
   list(archived: boolean): Promise<Item[]>;
   about(item: Item): string;
 }
@@ -84,12 +85,12 @@ async function find<Item extends Named>({ what, typed, first, list, about }: Sea
       ...(items.length > MAX_CANDIDATES ? [`  and ${items.length - MAX_CANDIDATES} more`] : []),
     ].join('\n');
 
-  const wanted = fold(typed);
+  const wanted = comparable(typed);
   let all: Item[] = [];
   for (const archived of [first === 'archive', first !== 'archive']) {
     const items = await list(archived);
-    const byId = items.find((item) => fold(item.id) === wanted);
-    const matches = byId ? [byId] : items.filter((item) => fold(item.name) === wanted);
+    const byId = items.find((item) => comparable(item.id) === wanted);
+    const matches = byId ? [byId] : items.filter((item) => comparable(item.name) === wanted);
     if (matches.length > 1) {
       const message = `${matches.length} ${what}s are named "${typed}". Give one of these ids:`;
       throw new Refusal('invalid_params', `${message}\n${candidates(matches)}`);
@@ -97,12 +98,24 @@ async function find<Item extends Named>({ what, typed, first, list, about }: Sea
     if (matches[0]) return matches[0];
     all = all.concat(items);
   }
-  const similar = all.filter((item) => wanted !== '' && fold(item.name).includes(wanted));
+  const similar = all.filter((item) => wanted !== '' && comparable(item.name).includes(wanted));
   const others = all.length > 0 ? `Choose from:\n${candidates(all)}` : 'There are none yet.';
   const hint = similar.length > 0 ? `Did you mean:\n${candidates(similar)}` : others;
   throw new Refusal('not_found', `No ${what} is named "${typed}". ${hint}`);
 }
 
-function fold(name: string): string {
+function comparable(name: string): string {
   return name.normalize().replaceAll(/\s+/g, ' ').trim().toLowerCase();
+}
+
+/** The first time that a phrase means, with its zone's offset, and the schedule that it was read as. */
+export async function firstTimeOf(
+  client: Requests,
+  text: string,
+  zone?: string,
+): Promise<{ at: string; schedule: Schedule; timeZone: string }> {
+  const { schedule, timeZone } = await client.call('routines.parse', { text, timeZone: zone });
+  const [at] = (await client.call('routines.preview', { schedule, timeZone, count: 1 })).localTimes;
+  if (!at) throw new Refusal('invalid_params', 'That time has just passed. Give a later one.');
+  return { at, schedule, timeZone };
 }

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { botsById, withIds } from '../../api/names.ts';
-import { examples } from '../help.ts';
+import { botsById, withIds } from '../../api/look-up.ts';
+import { askAndPrint, examples } from '../command.ts';
 import { outcome } from '../routines/wording.ts';
-import { ask } from '../session.ts';
-import { asLine } from '../terminal/safe-text.ts';
+import { asLine } from '../terminal/print.ts';
 import { table } from '../terminal/table.ts';
 import { wallTime, zonedTime } from '../terminal/times.ts';
 import { parseCount } from '../typed-values.ts';
@@ -18,7 +17,7 @@ export function addActionCommands(program: Command): void {
     .command('list', { isDefault: true })
     .description('list pending actions, soonest first (the default)')
     .action((_options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const [result, bots, status] = await Promise.all([
           client.call('schedule.list', {}),
           botsById(client),
@@ -44,7 +43,7 @@ export function addActionCommands(program: Command): void {
     .description('list what fired and how it ended, newest first')
     .option('-n, --limit <count>', 'how many, up to 200', parseCount, 20)
     .action(({ limit }: { limit: number }, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const result = await client.call('schedule.history', { limit });
         const rows = result.firings.map((firing) => [
           wallTime(firing.atLocal),
@@ -65,7 +64,7 @@ export function addActionCommands(program: Command): void {
     .description('delete pending actions')
     .argument('<id...>', 'their ids')
     .action((ids: string[], _options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const events = withIds((await client.call('schedule.list', {})).events, ids, 'pending action');
         await Promise.all(events.map(({ id }) => client.call('schedule.delete', { id })));
         return {

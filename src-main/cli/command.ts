@@ -25,6 +25,15 @@ export function withClient<Outcome>(work: (client: Client) => Promise<Outcome>):
 }
 
 /** The usual command: asks the running app or daemon, and prints the answer. */
-export async function ask(command: Command, work: (client: Client) => Promise<Answer>): Promise<void> {
+export async function askAndPrint(
+  command: Command,
+  work: (client: Client) => Promise<Answer>,
+): Promise<void> {
   await printAnswer(command, await withClient(work));
 }
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}
+
+export const CLEARING = '\nPut "no-" before an option to turn it off or remove its value.';

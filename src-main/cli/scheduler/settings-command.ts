@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import type { Settings } from '../../../src-shared/settings.ts';
 import type { Client } from '../../api/socket/client.ts';
-import { addFieldOptions, type FieldOptions, typedFields } from '../field-options.ts';
-import { CLEARING, examples } from '../help.ts';
-import { type Answer, ask } from '../session.ts';
 import { counted } from '../../host/text.ts';
+import { type Answer, askAndPrint, CLEARING, examples } from '../command.ts';
+import { addFieldOptions, type FieldOptions, typedFields } from '../field-options.ts';
 import { facts } from '../terminal/table.ts';
 import { parseCount } from '../typed-values.ts';
 
@@ -52,11 +51,11 @@ export function addSettingsCommand(program: Command): void {
       ),
     )
     .action((options: SettingsOptions, command: Command) =>
-      ask(command, (client) => settle(client, options)),
+      askAndPrint(command, (client) => updateAndShow(client, options)),
     );
 }
 
-async function settle(client: Client, options: SettingsOptions): Promise<Answer> {
+async function updateAndShow(client: Client, options: SettingsOptions): Promise<Answer> {
   const { startAtLogin, ...changes } = typedFields(OPTIONS, options);
   if (startAtLogin !== undefined) await client.call('app.setStartAtLogin', { enabled: startAtLogin });
   const { settings } = await client.call(

@@ -1,0 +1,126 @@
+import type { Command } from 'commander';
+import type { Check } from '../../../src-shared/doctor.ts';
+import { Refusal } from '../../../src-shared/errors.ts';
+import type { Notice } from '../../../src-shared/notice.ts';
+import { withIds } from '../../api/look-up.ts';
+import { recordedAddress } from '../../api/socket/address.ts';
+import { type Client, NotRunning } from '../../api/socket/client.ts';
+import { dataFolder } from '../../host/data-folder.ts';
+import { counted } from '../../host/text.ts';
+import { type Answer, askAndPrint, examples, printAnswer, withClient } from '../command.ts';
+import { EXIT } from '../exit-codes.ts';
+import { asBlock, asLine } from '../terminal/print.ts';
+import { type Cell, facts, table, type Tone } from '../terminal/table.ts';
+import { fromNow } from '../terminal/times.ts';
+import { pauseInWords } from './pause-commands.ts';
+
+export function addStatusCommand(program: Command): void {
+  program
+    .command('status')
+    .description('say whether Routines is running, and how it is doing')
+    .addHelpText('after', examples('routines status', 'routines status >/dev/null || echo "not running"'))
+    .action((_options, command: Command) => askAndPrint(command, readStatus));
+}
+
+async function readStatus(client: Client): Promise<Answer> {
+  const [status, { notices }, { requests }, { settings }] = await Promise.all([
+    client.call('app.status', {}),
+    client.call('notices.list', {}),
+    client.call('permissions.list', {}),
+    client.call('settings.get', {}),
+  ]);
+  const socket = recordedAddress(status.home)?.path ?? '';
+  const { pausedUntil } = settings;
+  const now = Date.parse(status.now);
+  const inRed = (text: string): Cell => ({ text, tone: 'red' });
+  const words = (): Promise<string> =>
+    facts([
+      [
+        'Running',
+        `${status.owner} ${status.version}, pid ${status.pid}, started ${fromNow(status.startedAt, now)}`,
+      ],
+      ['Data folder', status.home],
+      ['Socket', socket],
+      ['Time zone', `${status.timeZone} (${status.zoneData.source} zone data ${status.zoneData.version})`],
+      ['Routines on', String(status.routines)],
+      ['Open runs', String(status.openRuns)],
+      ['Deferred actions', String(status.deferredActions)],
+      ['Next run', status.nextRunAt ? fromNow(status.nextRunAt, now) : 'none'],
+      ['Paused', pausedUntil && inRed(pauseInWords(pausedUntil))],
+      ['Cannot save', status.storageFault && inRed(status.storageFault)],
+      [
+        'Needs you',
+        requests.length > 0 && inRed(`${counted(requests.length, 'request')}. See: routines permissions`),
+      ],
+      [
+        'Notices',
+        notices[0] && inRed(`${notices.length}, the latest: ${notices[0].summary}. See: routines notices`),
+      ],
+    ]);
+  return { result: { ...status, socket, pausedUntil, notices, requests }, words };
+}
+
+export function addNoticeCommands(program: Command): void {
+  const notices = program
+    .command('notices')
+    .description('read and dismiss what Routines has to tell you')
+    .addHelpText('after', examples('routines notices', 'routines notices dismiss --all'));
+
+  notices
+    .command('list', { isDefault: true })
+    .description('list notices, newest first (the default)')
+    .action((_options, command: Command) =>
+      askAndPrint(command, async (client) => {
+        const result = await client.call('notices.list', {});
+        return { result, words: () => result.notices.map(noticeInWords).join('\n\n') || 'No notices.' };
+      }),
+    );
+
+  notices
+    .command('dismiss')
+    .description('dismiss notices')
+    .argument('[id...]', 'their ids')
+    .option('-a, --all', 'every one')
+    .action((ids: string[], { all = false }: { all?: boolean }, command: Command) =>
+      askAndPrint(command, async (client) => {
+        if (all === ids.length > 0) throw new Refusal('invalid_params', 'Give either ids or --all.');
+        const open = (await client.call('notices.list', {})).notices;
+        const chosen = all ? open : withIds(open, ids, 'notice');
+        await Promise.all(chosen.map(({ id }) => client.call('notices.dismiss', { id })));
+        return { result: { notices: chosen }, words: () => `Dismissed ${counted(chosen.length, 'notice')}.` };
+      }),
+    );
+}
+
+function noticeInWords({ id, at, summary, body }: Notice): string {
+  return `${asLine(summary)} (${fromNow(at, Date.now())}, ${id})\n${asBlock(body, '  ')}`.trimEnd();
+}
+
+const TONES: Record<Check['status'], Tone> = { ok: 'green', warning: 'yellow', problem: 'red' };
+
+export function addDoctorCommand(program: Command): void {
+  program
+    .command('doctor')
+    .summary('check the set-up, and name the fix for each fault')
+    .description('Checks the set-up, even with nothing running. Exits with 1 when it finds a problem.')
+    .addHelpText('after', examples('routines doctor'))
+    .action(async (_options, command: Command) => {
+      const checks = await runChecks();
+      if (checks.some(({ status }) => status === 'problem')) process.exitCode = EXIT.failed;
+      await printAnswer(command, { result: { checks }, words: () => table([], checks.flatMap(rowsOf)) });
+    });
+}
+
+async function runChecks(): Promise<Check[]> {
+  try {
+    return (await withClient((client) => client.call('doctor.check', {}))).checks;
+  } catch (error) {
+    if (!(error instanceof NotRunning)) throw error;
+    const { offlineChecks } = await import('../../doctor/offline.ts');
+    return offlineChecks(dataFolder());
+  }
+}
+
+function rowsOf({ status, title, detail, fix }: Check): Cell[][] {
+  return [[{ text: status, tone: TONES[status] }, title, detail], ...(fix ? [['', '', `Fix: ${fix}`]] : [])];
+}
