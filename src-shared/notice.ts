@@ -21,6 +21,12 @@ export const noticeSchema = z.object({
   summary: z.string(),
   body: z.string(),
   place: placeSchema.optional(),
+  ofStanding: z
+    .boolean()
+    .optional()
+    .describe(
+      'It tells of the trouble that the `standing` of the routine in `place` shows, and ends with that',
+    ),
 });
 
 export type Place = z.output<typeof placeSchema>;

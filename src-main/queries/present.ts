@@ -11,6 +11,7 @@ import type { Usage } from '../../src-shared/usage.ts';
 import { viewOutput } from '../bots/conversation.ts';
 import { isOn, stateOf } from '../routines/routine-state.ts';
 import { isPausedAt } from '../runs/admission.ts';
+import { isKeyOfStanding } from '../runs/results.ts';
 import { openRunsOf } from '../runs/runs.ts';
 import { standingOf } from '../runs/standing.ts';
 import { formatInstant, instantInWords } from '../schedule/instants.ts';
@@ -175,6 +176,6 @@ export function presentFiring({ tooLate, ...firing }: StoredFiring): Firing {
   return { ...firing, at: inUtc(firing.at), atLocal: firing.at, ...(tooLate && { reason: 'too_late' }) };
 }
 
-export function presentNotice({ key: _key, until: _until, ...notice }: StoredNotice): Notice {
-  return notice;
+export function presentNotice({ key, until: _until, ...notice }: StoredNotice): Notice {
+  return isKeyOfStanding(key) ? { ...notice, ofStanding: true } : notice;
 }

@@ -29,6 +29,10 @@ const MARKDOWN_MARKS = /^ *(#+|[-*>]) +|\*\*|`+/gm;
 /** The standings that have a notice of their own, which ends when the standing does. */
 const NOTICED = ['turned_itself_off', 'overdue', 'losing_days', 'did_not_run'] as const;
 
+export function isKeyOfStanding(key: string | undefined): boolean {
+  return NOTICED.some((standing) => key?.endsWith(` ${standing}`));
+}
+
 /** Stores a routine's state, and ends the notices that are no longer true of it. */
 export function saveStanding(commit: Commit, routine: StoredRoutine, state: RoutineState): void {
   saveState(commit, routine, state);
