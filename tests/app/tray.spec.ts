@@ -39,7 +39,7 @@ test('the tray shows what is next, runs it, follows its state, and quits', async
   await expect.poll(tray.icon).toBe('failed.png');
   expect(await computer.runs(id)).toMatchObject([{ trigger: 'manual', status: 'failed' }]);
 
-  await tray.choose('Backup');
+  await tray.choose('Backup — Failed');
   await expect((await app.window()).getByRole('heading', { name: 'Backup' })).toBeVisible();
   await expect.poll(tray.icon).toBe('idle.png');
   await tray.choose('Quit');

@@ -12,10 +12,11 @@ const RUN_NOW_CHOICES = 20;
 const NAME_CHARS = 48;
 
 /** The little that the tray keeps of each routine. */
-export type Glance = Pick<Routine, 'id' | 'name' | 'enabled' | 'timeZone' | 'nextRunAtLocal'> & {
+export type Glance = Pick<Routine, 'id' | 'name' | 'timeZone' | 'nextRunAtLocal'> & {
   nextAt: number;
   openRun: { id: string; running: boolean } | undefined;
-  failure: { id: string; at: number } | undefined;
+  /** `at` is when it last went wrong. */
+  trouble: { words: string; runId: string | undefined; at: number } | undefined;
 };
 
 export interface TrayFacts {
@@ -42,16 +43,17 @@ export interface TraySummary {
 }
 
 export function glanceAt(routine: Routine): Glance {
-  const { id, name, enabled, timeZone, nextRunAt, nextRunAtLocal, openRun, lastRun } = routine;
+  const { id, name, timeZone, nextRunAt, nextRunAtLocal, openRun, lastRun, standing } = routine;
+  const { needsYou, words, runId, since = '' } = standing;
+  const at = Date.parse(lastRun?.status === 'failed' ? lastRun.endedAt : since);
   return {
     id,
     name,
-    enabled,
     timeZone,
     nextRunAtLocal,
     nextAt: nextRunAt ? Date.parse(nextRunAt) : Number.MAX_SAFE_INTEGER,
     openRun: openRun ? { id: openRun.id, running: openRun.status === 'running' } : undefined,
-    failure: lastRun?.status === 'failed' ? { id: lastRun.id, at: Date.parse(lastRun.endedAt) } : undefined,
+    trouble: needsYou ? { words, runId, at } : undefined,
   };
 }
 
@@ -94,7 +96,8 @@ function needsOf({
     summary: [routines.get(routineId)?.name, title].filter(Boolean).join(': '),
     place: { view: 'bot', botId } as const,
   }));
-  return [...asked, ...(storageFault ? [{ summary: storageFault }] : []), ...notices.values()];
+  const told = [...notices.values()].filter(({ ofStanding }) => !ofStanding);
+  return [...asked, ...(storageFault ? [{ summary: storageFault }] : []), ...told];
 }
 
 function pauseOf({ pausedUntil, zone }: TrayFacts): { endsAt: number; title: string } | undefined {
@@ -112,17 +115,16 @@ export function summarize(facts: TrayFacts, seenAt: number): TraySummary {
     .filter(({ nextRunAtLocal, nextAt }) => nextRunAtLocal && nextAt >= (pause?.endsAt ?? 0))
     .slice(0, LINES_PER_SECTION);
   const running = soonest.filter(({ openRun }) => openRun?.running);
-  const isNews = ({ failure }: Glance): boolean => failure !== undefined && failure.at > seenAt;
-  const failed = soonest.filter((routine) => isNews(routine) || (routine.failure && routine.enabled));
+  const troubled = soonest.filter(({ trouble }) => trouble);
   const needs = needsOf(facts);
+  const needing = [
+    ...needs.map(({ summary, place = { view: 'home' } }) => ({ label: oneLine(summary), place })),
+    ...troubled.map((routine) => lineFor(routine, routine.trouble?.runId, ` — ${routine.trouble?.words}`)),
+  ];
 
   const sections = [
-    ...section('Needs you', needs, ({ summary, place }) => ({
-      label: oneLine(summary),
-      place: place ?? { view: 'home' },
-    })),
+    ...section('Needs you', needing, (line) => line),
     ...section('Running', running, (routine) => lineFor(routine, routine.openRun?.id)),
-    ...section('Failed', failed, (routine) => lineFor(routine, routine.failure?.id)),
     ...(pause ? [{ title: pause.title, lines: [] }] : []),
     ...section('Next', coming, (routine) =>
       lineFor(routine, undefined, ` — ${nextTime(routine, facts.zone.timeZone)}`),
@@ -131,9 +133,9 @@ export function summarize(facts: TrayFacts, seenAt: number): TraySummary {
   if (coming.length === 0 && !pause) sections.push({ title: 'Nothing is scheduled', lines: [] });
 
   let state: TrayState = 'idle';
-  if (needs.length > 0) state = 'needs-you';
+  if (needs.length > 0 || facts.notices.size > 0) state = 'needs-you';
   else if (running.length > 0) state = 'running';
-  else if (failed.some(isNews)) state = 'failed';
+  else if (troubled.some(({ trouble }) => trouble && trouble.at > seenAt)) state = 'failed';
   else if (pause) state = 'paused';
 
   const headlines = sections.map(({ title, lines: [first] }) => (first ? `${title}: ${first.label}` : title));

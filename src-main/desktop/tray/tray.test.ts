@@ -10,7 +10,7 @@ afterEach(() => void vi.useRealTimers());
 
 function routine(id: string, more: object = {}): Routine {
   const next = { nextRunAt: '2027-01-05T16:00:00Z', nextRunAtLocal: '2027-01-05T09:00:00-07:00' };
-  return { id, name: id, enabled: true, timeZone: 'America/Vancouver', ...next, ...more } as Routine;
+  return { id, name: id, standing: {}, timeZone: 'America/Vancouver', ...next, ...more } as Routine;
 }
 
 const zone = {
@@ -86,16 +86,31 @@ test('a change during the first read is not lost', async () => {
   expect(tray.now().tooltip).toBe('Routines\nNothing is scheduled');
 });
 
+const FAILING = {
+  is: 'failing',
+  needsYou: true,
+  words: 'Failed',
+  runId: 'run',
+  since: '2026-12-31T00:00:00Z',
+};
+
+test("a notice of a routine's standing is not listed beside it", async () => {
+  const tray = await follow([routine('a', { standing: FAILING })]);
+  tray.tell({ type: 'notice.changed', id: 'n', notice: { summary: '“a” is overdue', ofStanding: true } });
+  expect(tray.now().sections[0]!.lines).toMatchObject([{ label: 'a — Failed' }]);
+});
+
 test('a failure marks the icon until the owner has looked, and stays in the menu', async () => {
   const tray = await follow([
-    routine('a', { lastRun: { id: 'run', status: 'failed', endedAt: '2026-12-31T00:00:00Z' } }),
+    routine('a', { standing: FAILING }),
+    routine('off', { standing: { is: 'off' }, lastRun: { status: 'failed', endedAt: FAILING.since } }),
   ]);
   expect(tray.now().state).toBe('failed');
   tray.seen();
   expect(tray.now().state).toBe('idle');
   expect(tray.now().sections[0]).toMatchObject({
-    title: 'Failed',
-    lines: [{ place: { routineId: 'a', runId: 'run' } }],
+    title: 'Needs you',
+    lines: [{ label: 'a — Failed', place: { routineId: 'a', runId: 'run' } }],
   });
 });
 
