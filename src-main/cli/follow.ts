@@ -5,42 +5,30 @@ import type { Notification } from '../../src-shared/protocol.ts';
 import type { EndedRun, Run } from '../../src-shared/run.ts';
 import { type Client, Unreachable } from '../api/socket/client.ts';
 import { EXIT } from './exit-codes.ts';
-import { freshOutput } from './fresh-output.ts';
-import { asLine, asOutput, goOnWithoutReader, print, printRemark } from './terminal/print.ts';
+import { OutputPrinter, withWholeOutput } from './output.ts';
+import { asLine, goOnWithoutReader, printRemark } from './terminal/print.ts';
 
-/** Is shown each state of a message, in any order and any number of times. */
-export type MessageViewer = (message: Message) => void;
-
-/** Prints each message's output once, as it grows, and says what a running turn waits for. */
-export function outputPrinter(): MessageViewer {
-  const printed = new Map<string, number>();
-  const told = new Set<string>();
-  return (message) => {
-    const seen = printed.get(message.id) ?? 0;
-    print(asOutput(freshOutput(message, seen)));
-    printed.set(message.id, Math.max(seen, message.outputChars));
-    if (message.status !== 'running' || !message.detail || told.has(message.detail)) return;
-    told.add(message.detail);
-    printRemark(asLine(message.detail));
-  };
-}
-
-/** Waits for a run to end, and gives it with its last message. */
+/** Waits for a run to end, and gives it with its last message. The output is printed, or else given whole. */
 export async function followRun(
   client: Client,
   runId: string,
-  view?: MessageViewer,
+  prints: boolean,
 ): Promise<{ run: EndedRun; message?: Message }> {
+  const printer = prints ? new OutputPrinter(client) : undefined;
   let message: Message | undefined;
   const seen = (state: Message): void => {
     if (!(message && hasEnded(message) && message.id === state.id)) message = state;
-    view?.(state);
+    printer?.show(state);
+  };
+  const tellOfRetry = (state: Run): void => {
+    if (!hasEnded(state) && state.hold?.for === 'retry' && state.detail) printer?.tell(state.detail);
   };
   const run = await untilEnded<Run>(client, {
     toStop: `routines cancel ${runId}`,
     isOurs: (request) => request.runId === runId,
     async current() {
       const now = (await client.call('routines.getRun', { runId })).run;
+      tellOfRetry(now);
       if (now.messageId) seen((await client.call('messages.get', { id: now.messageId })).message);
       return now;
     },
@@ -48,25 +36,27 @@ export async function followRun(
       if (notification.type === 'message.changed' && notification.message.runId === runId) {
         seen(notification.message);
       }
-      return notification.type === 'routine.run' && notification.run.id === runId
-        ? notification.run
-        : undefined;
+      if (notification.type !== 'routine.run' || notification.run.id !== runId) return undefined;
+      tellOfRetry(notification.run);
+      return notification.run;
     },
   });
   // One commit ends both, and the run's end may be told first. Routines may also be stopping, so ask only if need be.
   if (run.messageId && !(message?.id === run.messageId && hasEnded(message))) {
     seen((await client.call('messages.get', { id: run.messageId })).message);
   }
-  return { run, message };
+  await printer?.finish();
+  return { run, message: prints ? message : message && (await withWholeOutput(client, message)) };
 }
 
-/** Waits for a message's turn to end. */
-export function followMessage(client: Client, id: string, view?: MessageViewer): Promise<EndedMessage> {
+/** Waits for a message's turn to end. The output is printed, or else given whole. */
+export async function followMessage(client: Client, id: string, prints: boolean): Promise<EndedMessage> {
+  const printer = prints ? new OutputPrinter(client) : undefined;
   const seen = (message: Message): Message => {
-    view?.(message);
+    printer?.show(message);
     return message;
   };
-  return untilEnded<Message>(client, {
+  const ended = await untilEnded<Message>(client, {
     toStop: `routines messages.cancel '{id: "${id}"}'`,
     isOurs: (request) => request.messageId === id,
     current: async () => seen((await client.call('messages.get', { id })).message),
@@ -75,6 +65,8 @@ export function followMessage(client: Client, id: string, view?: MessageViewer):
         ? seen(notification.message)
         : undefined,
   });
+  await printer?.finish();
+  return prints ? ended : withWholeOutput(client, ended);
 }
 
 interface Followed<Item> {

@@ -43,6 +43,15 @@ export function parseCount(typed: string): number {
   return count;
 }
 
+/** `2,048`, `500 MB` or `1.5GB`, in the megabytes of which 1,024 make a gigabyte. */
+export function parseMegabytes(typed: string): number {
+  const [, count, unit] =
+    /^(\d+(?:\.\d+)?|\d{1,3}(?:,\d{3})+) *(?:([mg])(?:i?b)?)?$/i.exec(typed.trim()) ?? [];
+  const megabytes = Number(count?.replaceAll(',', '')) * (unit?.toLowerCase() === 'g' ? 1024 : 1);
+  if (!(megabytes >= 1)) throw new InvalidArgumentError('Write a size from 1 MB up, such as 500 or 4GB.');
+  return Math.round(megabytes);
+}
+
 /** `0.50` or `$2`. A comma is refused, since `1,500` is two different sums. */
 export function parseAmount(typed: string): number {
   const amount = /^\s*\p{Sc}?\s*(\d+\.?\d*|\.\d+)\s*$/u.exec(typed)?.[1];

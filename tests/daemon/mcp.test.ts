@@ -53,6 +53,22 @@ describe("the owner's MCP server", () => {
     ]);
   });
 
+  test("gives a routine's standing, and no trouble for one that was turned off", async ({
+    sandbox,
+    daemon: _,
+  }) => {
+    const mcp = await mcpClient(sandbox);
+    await mcp.reply('create_routine', {
+      name: 'Sync',
+      prompt: 'exit 3',
+      schedule: 'every 20 days',
+      bot: 'Shell',
+    });
+    await sandbox.routines('run', 'Sync', '--wait');
+    expect(await mcp.reply('list_routines')).toMatch(/It needs attention: Failed, with the cause ".*code 3/);
+    expect(await mcp.reply('turn_off_routine', { routine: 'Sync' })).toMatch(/The user turned it off\.$/);
+  });
+
   test('defers actions by phrase, and never reports a deletion that did not happen', async ({
     sandbox,
     client,

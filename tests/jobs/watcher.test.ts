@@ -29,7 +29,13 @@ test('a watcher costs nothing until there is news, and a broken gate never passe
   await owner.types('routines edit Inbox --gate false --gate-timeout 1m');
   expect(await next()).toMatchObject({ status: 'skipped', reason: 'gate' });
 
-  expect((await owner.told(3)).map(({ event }) => event)).toEqual(['result', 'failed', 'recovered']);
+  // The time limit is a new cause, so it is told too.
+  expect((await owner.told(4)).map(({ event }) => event)).toEqual([
+    'result',
+    'failed',
+    'failed',
+    'recovered',
+  ]);
   expect(owner.requestsToAda()).toHaveLength(2);
   expect(await owner.types('routines runs Inbox')).toContain('Nothing new in 3 runs');
 });

@@ -2,6 +2,7 @@ import { formatDistanceToNowStrict } from 'date-fns/formatDistanceToNowStrict';
 import { WEEKDAY_NAMES } from '../../../src-shared/calendar-text.ts';
 import type { DeferredAction } from '../../../src-shared/deferred.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
+import { isOff } from '../../../src-shared/standing.ts';
 import { dayOf, weekdayOf } from '../../schedule/calendar.ts';
 import { wallInWords } from '../../schedule/english.ts';
 
@@ -15,13 +16,20 @@ export function timeInWords(local: string, zone: string): string {
   return `${WEEKDAY_NAMES[weekdayOf(dayOf(wall))]} ${wallInWords(wall)}, ${zone} time (${distance})`;
 }
 
+function whyNoNextRun({ standing, turnedOffBy }: Routine): string {
+  if (standing.is === 'archived') return 'It is archived.';
+  if (!isOff(standing)) return 'It has no more times.';
+  return turnedOffBy === 'owner' ? 'It is off. The user turned it off.' : 'It is off.';
+}
+
 export function routineInWords(routine: Routine): string {
-  const { name, id, words, timeZone, startDate, endDate, nextRunAtLocal } = routine;
+  const { name, id, words, timeZone, startDate, endDate, nextRunAtLocal, standing } = routine;
   const dates = `${startDate ? `, from ${startDate}` : ''}${endDate ? `, until ${endDate}` : ''}`;
-  const off = routine.turnedOffBy === 'owner' ? 'It is off. The user turned it off.' : 'It is off.';
-  const idle = routine.archived ? 'It is archived.' : off;
-  const next = nextRunAtLocal ? `Next run: ${timeInWords(nextRunAtLocal, timeZone)}.` : idle;
-  return `${JSON.stringify(name)} (id ${id}): ${words}${dates}. ${next}`;
+  const next = nextRunAtLocal ? `Next run: ${timeInWords(nextRunAtLocal, timeZone)}.` : whyNoNextRun(routine);
+  // A cause can hold what a script printed, so it is quoted like any other text that is not ours.
+  const cause = standing.detail ? `, with the cause ${JSON.stringify(standing.detail)}` : '';
+  const trouble = standing.needsYou ? ` It needs attention: ${standing.words}${cause}.` : '';
+  return `${JSON.stringify(name)} (id ${id}): ${words}${dates}. ${next}${trouble}`;
 }
 
 export function actionInWords({ words, id, atLocal, timeZone, repeats }: DeferredAction): string {

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Message } from '../../../src-shared/message.ts';
+import { isAbridged } from '../../../src-shared/output.ts';
 import { findBot } from '../../api/look-up.ts';
 import { askAndPrint, examples, wantsJson } from '../command.ts';
 import { EXIT_FOR_ENDING } from '../exit-codes.ts';
-import { followMessage, outputPrinter } from '../follow.ts';
+import { followMessage } from '../follow.ts';
 import { outcomeInFull } from '../routines/wording.ts';
 import { asBlock, asLine, printRemark } from '../terminal/print.ts';
 import { fromNow } from '../terminal/times.ts';
@@ -30,10 +31,11 @@ export function addConversationCommands(bots: Command): void {
         if (!options.wait)
           return { result, words: () => asLine(`Sent to "${bot.name}" (${result.message.id}).`) };
 
-        const view = wantsJson(command) ? undefined : outputPrinter();
-        const message = await followMessage(client, result.message.id, view);
+        const prints = !wantsJson(command);
+        const message = await followMessage(client, result.message.id, prints);
         process.exitCode = EXIT_FOR_ENDING[message.status];
-        if (view && message.status !== 'done') printRemark(asLine(`"${bot.name}" ${outcomeInFull(message)}`));
+        if (prints && message.status !== 'done')
+          printRemark(asLine(`"${bot.name}" ${outcomeInFull(message)}`));
         return { result: { message }, words: () => '' };
       }),
     );
@@ -63,6 +65,7 @@ function messageInWords(message: Message): string {
     ...(freshStart ? [`Started afresh: ${freshStart.why}`] : []),
     ...toolCalls.map(({ title, status }) => `Tool: ${title} (${status})`),
     ...notes,
+    ...(isAbridged(message) ? [`The middle is left out. For all of it: routines output ${message.id}`] : []),
   ];
   return [
     asLine(`${envelope?.name ?? 'You'}, ${fromNow(createdAt, Date.now())}, ${outcomeInFull(message)}`),

@@ -48,25 +48,39 @@ async function list(client: Client, { bot, archived, ids }: ListOptions): Promis
     return skipsNext(routine) ? `${time} (skip)` : time;
   };
   const last = (routine: Routine): Cell => {
-    if (requests.some(({ routineId }) => routineId === routine.id)) return { text: 'needs you', tone: 'red' };
     const run = routine.openRun ?? routine.lastRun;
-    if (routine.overdue) return { text: run ? `${outcome(run).text}, overdue` : 'overdue', tone: 'red' };
     return run ? outcome(run) : '-';
   };
+  const need = ({ id, standing }: Routine): string => {
+    if (requests.some(({ routineId }) => routineId === id)) return 'Waits for your answer';
+    return standing.needsYou ? standing.words : '';
+  };
+  const hasNeeds = result.routines.some(need);
   const row = (routine: Routine): Cell[] => [
     routine.name,
     bots.get(routine.botId)?.name ?? routine.botId,
     routine.words,
     next(routine),
     last(routine),
+    ...(hasNeeds ? [{ text: need(routine), tone: 'red' } as const] : []),
     ...(ids ? [routine.id] : []),
   ];
-  const headings = ['NAME', 'BOT', 'SCHEDULE', 'NEXT RUN', 'LAST RUN', ...(ids ? ['ID'] : [])];
+  const headings = [
+    'NAME',
+    'BOT',
+    'SCHEDULE',
+    'NEXT RUN',
+    'LAST RUN',
+    ...(hasNeeds ? ['NEEDS YOU'] : []),
+    ...(ids ? ['ID'] : []),
+  ];
   const none = archived ? 'The archive is empty.' : 'No routines. See how to make one: routines add --help';
   const words = (): Promise<string> | string => {
     if (settings.pausedUntil) printRemark(pauseInWords(settings.pausedUntil));
     if (result.routines.length === 0) return none;
-    return table(headings, soonestFirst(result.routines).map(row), { elastic: [0, 1, 2] });
+    return table(headings, soonestFirst(result.routines).map(row), {
+      elastic: hasNeeds ? [0, 1, 2, 5] : [0, 1, 2],
+    });
   };
   return { result, words };
 }

@@ -1,14 +1,16 @@
 import type { Command } from 'commander';
 import { hasEnded } from '../../../src-shared/ended.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
+import type { Message } from '../../../src-shared/message.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Run } from '../../../src-shared/run.ts';
 import { findRoutine } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { type Answer, askAndPrint, examples, wantsJson } from '../command.ts';
 import { EXIT_FOR_ENDING } from '../exit-codes.ts';
-import { followRun, outputPrinter } from '../follow.ts';
-import { asLine, asOutput, printRemark } from '../terminal/print.ts';
+import { followRun } from '../follow.ts';
+import { printOutput, withWholeOutput } from '../output.ts';
+import { asLine, asOutput, print, printRemark } from '../terminal/print.ts';
 import { outcomeInFull } from './wording.ts';
 
 /** How far back `output` looks for a run that has some. */
@@ -33,27 +35,18 @@ export function addRunCommands(program: Command): void {
 
   program
     .command('output')
-    .description('print what a run wrote, or its gate if the bot was not run')
-    .argument('<run>', "a run's id, or a routine for its latest run that began or whose gate printed")
-    .addHelpText('after', examples('routines output backup'))
+    .description('print all that a run wrote, or its gate if the bot was not run')
+    .argument(
+      '<run>',
+      "a run's or a message's id, or a routine for its latest run that began or whose gate printed",
+    )
+    .addHelpText('after', examples('routines output backup', 'routines output backup | less'))
     .action((typed: string, _options, command: Command) =>
       askAndPrint(command, async (client) => {
-        const run = await findRun(client, typed, 'has not run yet', async ({ id }) => {
-          const { runs } = await client.call('routines.runs', { id, limit: RUNS_SEARCHED });
-          return runs.find((each) => each.startedAt ?? each.gateOutput);
-        });
-        const { messageId: id, gateOutput } = run;
-        const message = id === undefined ? undefined : (await client.call('messages.get', { id })).message;
-        const output = message?.output ?? gateOutput;
-        if (output === undefined)
-          throw new Refusal('not_found', `That run has no output: ${outcomeInFull(run)}`);
-        if (!wantsJson(command) && (!message || run.status === 'failed'))
-          printRemark(
-            asLine(
-              `${message ? 'The run' : 'This is from the gate, and the run'} ended as ${outcomeInFull(run)}`,
-            ),
-          );
-        return { result: { run, message }, words: () => asOutput(output).replace(/\n$/, '') };
+        const { run, message } = await findOutput(client, typed);
+        if (!wantsJson(command)) await printFoundOutput(client, run, message);
+        const whole = message && wantsJson(command) ? await withWholeOutput(client, message) : undefined;
+        return { result: { run, message: whole }, words: () => '' };
       }),
     );
 
@@ -74,10 +67,38 @@ export function addRunCommands(program: Command): void {
 
 async function waitFor(client: Client, routine: Routine, run: Run, json: boolean): Promise<Answer> {
   if (run.status === 'queued') printRemark('Queued behind the run that is open now.');
-  const result = await followRun(client, run.id, json ? undefined : outputPrinter());
+  const result = await followRun(client, run.id, !json);
   process.exitCode = EXIT_FOR_ENDING[result.run.status];
   if (!json) printRemark(asLine(`"${routine.name}" ${outcomeInFull(result.run)}`));
   return { result, words: () => '' };
+}
+
+async function findOutput(client: Client, typed: string): Promise<{ run?: Run; message?: Message }> {
+  if (/^msg_\w{20,}$/.test(typed.trim())) return client.call('messages.get', { id: typed });
+  const run = await findRun(client, typed, 'has not run yet', async ({ id }) => {
+    const { runs } = await client.call('routines.runs', { id, limit: RUNS_SEARCHED });
+    return runs.find((each) => each.startedAt ?? each.gateOutput);
+  });
+  if (run.messageId) return { run, ...(await client.call('messages.get', { id: run.messageId })) };
+  if (run.gateOutput) return { run };
+  throw new Refusal('not_found', `That run has no output: ${outcomeInFull(run)}`);
+}
+
+async function printFoundOutput(client: Client, run?: Run, message?: Message): Promise<void> {
+  if (message?.outputDropped) {
+    throw new Refusal(
+      'not_found',
+      'That output was dropped to keep the history within its size. To keep more: routines settings --history-megabytes',
+    );
+  }
+  const state = run && `${hasEnded(run) ? 'ended as' : 'is'} ${outcomeInFull(run)}`;
+  if (!message) {
+    printRemark(asLine(`This is from the gate, and the run ${state}`));
+    return print(`${asOutput(run?.gateOutput ?? '')}\n`);
+  }
+  await printOutput(client, message);
+  if (!hasEnded(message)) printRemark('It has not ended, so this is the output so far.');
+  else if (run && message.status === 'failed') printRemark(asLine(`The run ${state}`));
 }
 
 /** The run with this id, or else the one that `pick` takes from the routine of this name or id. */

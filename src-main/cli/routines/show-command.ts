@@ -33,7 +33,7 @@ function spend({ usage }: RoutineStats, bot: Bot | undefined): string {
 }
 
 async function details(routine: Routine, stats: RoutineStats, bots: Map<string, Bot>): Promise<string> {
-  const { lastRun, lastSuccessAt, createdBy, failures, retries, turnOffAfterFailures } = routine;
+  const { lastRun, lastSuccessAt, createdBy, standing, retries, turnOffAfterFailures } = routine;
   const bot = bots.get(routine.botId);
   const ago = (instant: string): string => fromNow(instant, Date.now());
   const minutes = (count: number | null): string | null => (count === null ? null : span(count * MINUTE));
@@ -41,6 +41,10 @@ async function details(routine: Routine, stats: RoutineStats, bots: Map<string, 
   const rows = await facts([
     ['Name', routine.name],
     ['Id', routine.id],
+    ['Standing', standing.needsYou ? { text: standing.words, tone: 'red' } : standing.words],
+    ['Since', standing.since && ago(standing.since)],
+    ['Cause', standing.detail],
+    ['If still wanted', standing.is === 'did_not_run' && `routines run ${routine.id}`],
     ['Bot', bot?.name],
     ['Made by', createdBy && bots.get(createdBy)?.name],
     ['Schedule', routine.words],
@@ -51,11 +55,6 @@ async function details(routine: Routine, stats: RoutineStats, bots: Map<string, 
     ['Next run', nextRun(routine)],
     ['Last run', lastRun ? `${ago(lastRun.scheduledFor)}, ${outcomeInFull(lastRun)}` : 'none yet'],
     ['Last success', lastSuccessAt && ago(lastSuccessAt)],
-    [
-      'Overdue',
-      routine.overdue && { text: `no success for over ${minutes(routine.warnAfterMinutes)}`, tone: 'red' },
-    ],
-    ['Failing', failures > 0 && { text: `${counted(failures, 'run')} in a row`, tone: 'red' }],
     ['Last 30 days', `${stats.done} done, ${stats.failed} failed, ${stats.skipped} skipped`],
     ['30-day spend', spend(stats, bot)],
     ['Overlap', routine.overlap],

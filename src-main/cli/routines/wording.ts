@@ -1,5 +1,6 @@
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Run } from '../../../src-shared/run.ts';
+import { isOff } from '../../../src-shared/standing.ts';
 import type { Usage } from '../../../src-shared/usage.ts';
 import { usageInWords } from '../budget.ts';
 import { asLine } from '../terminal/print.ts';
@@ -14,6 +15,7 @@ interface Work {
   detail?: string;
   quiet?: boolean;
   attempts?: number;
+  exitCode?: number;
   denied?: string[];
   usage?: Usage;
 }
@@ -32,12 +34,13 @@ export function outcome({ status, reason, quiet }: Work): { text: string; tone: 
   return { text: why ? `${status} (${why})` : status, tone: TONES[status] ?? 'yellow' };
 }
 
-/** Its own words, with the attempts that it took and what it was denied. */
-export function detailOf({ detail = '', attempts = 1, denied = [] }: Work): string {
+/** Its own words, with what those leave out: its attempts, its exit code and what it was denied. */
+export function detailOf({ detail = '', attempts = 1, exitCode, denied = [] }: Work): string {
   const untold = denied.filter((tool) => !detail.includes(tool));
   return [
-    attempts > 1 && `Attempt ${attempts}.`,
+    attempts > 1 && !detail.startsWith('Attempt ') && `Attempt ${attempts}.`,
     detail,
+    exitCode && !detail.includes(`code ${exitCode}`) && `Exit code ${exitCode}.`,
     untold.length > 0 && `Denied: ${untold.join('; ')}.`,
   ]
     .filter(Boolean)
@@ -58,9 +61,9 @@ export function skipsNext({ skipNext, skipDates, nextRunAtLocal }: Routine): boo
   return skipNext || skipDates.some((date) => nextRunAtLocal?.startsWith(date));
 }
 
-export function whyNoNextRun(routine: Routine): string {
-  if (routine.archived) return 'archived';
-  return routine.enabled ? 'never' : 'off';
+export function whyNoNextRun({ standing }: Routine): string {
+  if (standing.is === 'archived') return 'archived';
+  return isOff(standing) ? 'off' : 'no more times';
 }
 
 export function nextRun(routine: Routine): string {
@@ -73,7 +76,7 @@ export function nextRun(routine: Routine): string {
 export function confirmation(verb: string, routine: Routine): string {
   const next = routine.nextRunAt
     ? `Next run: ${nextRun(routine)}`
-    : 'It is off, and will not run on its own.';
+    : `It ${isOff(routine.standing) ? 'is off' : 'has no more times'}, and will not run on its own.`;
   const { words, timeZone, startDate, endDate } = routine;
   const dates = `${startDate ? `, from ${startDate}` : ''}${endDate ? `, through ${endDate}` : ''}`;
   return [`${verb} "${routine.name}" (${routine.id}).`, `${words}, ${timeZone} time${dates}.`, next]

@@ -10,7 +10,7 @@ import { parseCount } from '../typed-values.ts';
 export function addActionCommands(program: Command): void {
   const actions = program
     .command('actions')
-    .description('list and delete what scripts and agents have deferred')
+    .description('list, run and delete what scripts and agents have deferred')
     .addHelpText('after', examples('routines actions', 'routines actions history'));
 
   actions
@@ -45,17 +45,32 @@ export function addActionCommands(program: Command): void {
     .action(({ limit }: { limit: number }, command: Command) =>
       askAndPrint(command, async (client) => {
         const result = await client.call('schedule.history', { limit });
+        const hasLate = result.firings.some(({ reason }) => reason);
         const rows = result.firings.map((firing) => [
           wallTime(firing.atLocal),
           firing.words,
           outcome(firing),
           firing.detail ?? '',
+          ...(hasLate ? [firing.reason ? `routines actions run ${firing.eventId}` : ''] : []),
         ]);
-        const headings = ['TIME', 'ACTION', 'RESULT', 'DETAIL'];
+        const headings = ['TIME', 'ACTION', 'RESULT', 'DETAIL', ...(hasLate ? ['IF STILL WANTED'] : [])];
         return {
           result,
           words: () => (rows.length > 0 ? table(headings, rows, { elastic: [1, 3] }) : 'Nothing has fired.'),
         };
+      }),
+    );
+
+  actions
+    .command('run')
+    .description('run an action now that was skipped as too late')
+    .argument('<id>', 'its id, which the history gives')
+    .action((id: string, _options, command: Command) =>
+      askAndPrint(command, async (client) => {
+        const result = await client.call('schedule.runNow', { id });
+        const [firing] = (await client.call('schedule.history', { id: result.id, limit: 1 })).firings;
+        const words = `Running now: ${firing?.words}. For its result: routines actions history`;
+        return { result, words: () => asLine(words) };
       }),
     );
 

@@ -5,12 +5,17 @@ import { counted } from '../../host/text.ts';
 import { type Answer, askAndPrint, CLEARING, examples } from '../command.ts';
 import { addFieldOptions, type FieldOptions, typedFields } from '../field-options.ts';
 import { facts } from '../terminal/table.ts';
-import { parseCount } from '../typed-values.ts';
+import { parseCount, parseMegabytes } from '../typed-values.ts';
 
 const OPTIONS: FieldOptions<Settings & { startAtLogin: boolean }> = {
+  historyMegabytes: {
+    flags: '--history-megabytes <size>',
+    help: 'drop the oldest output once the history is larger, such as 500 or 4GB',
+    parse: parseMegabytes,
+  },
   historyDays: {
     flags: '--history-days <days>',
-    help: 'delete history older than this, or keep it forever',
+    help: 'delete history older than this, records and all, or keep it forever (the default)',
     parse: (typed) => (typed.trim().toLowerCase() === 'forever' ? null : parseCount(typed)),
   },
   webhookUrl: {
@@ -34,6 +39,12 @@ const OPTIONS: FieldOptions<Settings & { startAtLogin: boolean }> = {
   startAtLogin: { flags: '--start-at-login', help: 'start the app, hidden, at login', cleared: false },
 };
 
+/** `12.5 MB of 2,048 MB` */
+export function historyInWords(bytes: number, { historyMegabytes }: Settings): string {
+  const used = (bytes / 2 ** 20).toLocaleString('en', { maximumFractionDigits: 1 });
+  return `${used} MB of ${historyMegabytes.toLocaleString('en')} MB`;
+}
+
 interface SettingsOptions {
   testWebhook?: boolean;
 }
@@ -47,7 +58,7 @@ export function addSettingsCommand(program: Command): void {
       'after',
       examples(
         'routines settings --webhook https://ntfy.example/routines --test-webhook',
-        'routines settings --history-days 90 --no-keep-awake',
+        'routines settings --history-megabytes 500 --no-keep-awake',
       ),
     )
     .action((options: SettingsOptions, command: Command) =>
@@ -63,13 +74,17 @@ async function updateAndShow(client: Client, options: SettingsOptions): Promise<
     changes,
   );
   if (options.testWebhook) await client.call('app.testWebhook', {});
-  const login = await client.call('app.getStartAtLogin', {});
+  const [login, { historyBytes }] = await Promise.all([
+    client.call('app.getStartAtLogin', {}),
+    client.call('app.status', {}),
+  ]);
   const yesOrNo = (on: boolean): string => (on ? 'yes' : 'no');
   const words = (): Promise<string> =>
     facts([
+      ['History size', historyInWords(historyBytes, settings)],
       [
         'History is kept',
-        settings.historyDays === null ? 'forever' : `for ${counted(settings.historyDays, 'day')}`,
+        settings.historyDays === null ? 'at any age' : `for ${counted(settings.historyDays, 'day')}`,
       ],
       ['Webhook', settings.webhookUrl ?? 'none'],
       ['Failure webhook', settings.webhookFailureUrl],

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Check } from '../../../src-shared/doctor.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Notice } from '../../../src-shared/notice.ts';
+import { standingWithCause } from '../../../src-shared/standing.ts';
 import { withIds } from '../../api/look-up.ts';
 import { recordedAddress } from '../../api/socket/address.ts';
 import { type Client, NotRunning } from '../../api/socket/client.ts';
@@ -13,6 +14,9 @@ import { asBlock, asLine } from '../terminal/print.ts';
 import { type Cell, facts, table, type Tone } from '../terminal/table.ts';
 import { fromNow } from '../terminal/times.ts';
 import { pauseInWords } from './pause-commands.ts';
+import { historyInWords } from './settings-command.ts';
+
+const MOST_NAMED = 5;
 
 export function addStatusCommand(program: Command): void {
   program
@@ -23,16 +27,25 @@ export function addStatusCommand(program: Command): void {
 }
 
 async function readStatus(client: Client): Promise<Answer> {
-  const [status, { notices }, { requests }, { settings }] = await Promise.all([
+  const [status, { notices }, { requests }, { settings }, { routines }] = await Promise.all([
     client.call('app.status', {}),
     client.call('notices.list', {}),
     client.call('permissions.list', {}),
     client.call('settings.get', {}),
+    client.call('routines.list', {}),
   ]);
   const socket = recordedAddress(status.home)?.path ?? '';
   const { pausedUntil } = settings;
   const now = Date.parse(status.now);
   const inRed = (text: string): Cell => ({ text, tone: 'red' });
+  const needsYou = routines
+    .filter(({ standing }) => standing.needsYou)
+    .map(({ id, name, standing }) => ({ id, name, standing }));
+  const needs = [
+    requests.length > 0 && `${counted(requests.length, 'request')}. See: routines permissions`,
+    ...needsYou.slice(0, MOST_NAMED).map(({ name, standing }) => `"${name}": ${standingWithCause(standing)}`),
+    needsYou.length > MOST_NAMED && `And ${needsYou.length - MOST_NAMED} more. See: routines list`,
+  ].filter((need) => need !== false);
   const words = (): Promise<string> =>
     facts([
       [
@@ -46,18 +59,16 @@ async function readStatus(client: Client): Promise<Answer> {
       ['Open runs', String(status.openRuns)],
       ['Deferred actions', String(status.deferredActions)],
       ['Next run', status.nextRunAt ? fromNow(status.nextRunAt, now) : 'none'],
+      ['History', historyInWords(status.historyBytes, settings)],
       ['Paused', pausedUntil && inRed(pauseInWords(pausedUntil))],
       ['Cannot save', status.storageFault && inRed(status.storageFault)],
-      [
-        'Needs you',
-        requests.length > 0 && inRed(`${counted(requests.length, 'request')}. See: routines permissions`),
-      ],
+      ...needs.map((need, index): [string, Cell] => [index === 0 ? 'Needs you' : '', inRed(need)]),
       [
         'Notices',
         notices[0] && inRed(`${notices.length}, the latest: ${notices[0].summary}. See: routines notices`),
       ],
     ]);
-  return { result: { ...status, socket, pausedUntil, notices, requests }, words };
+  return { result: { ...status, socket, pausedUntil, notices, requests, needsYou }, words };
 }
 
 export function addNoticeCommands(program: Command): void {
