@@ -11,6 +11,7 @@ import { LEVELS } from '../permissions/levels.ts';
 import { attempt } from '../protocol/attempt.ts';
 import { useItem } from '../protocol/live.ts';
 import { bots } from '../protocol/records.ts';
+import { OutputReader } from '../runs/OutputReader.tsx';
 import { archiveBot, restoreBot } from './actions.ts';
 import { Conversation } from './conversation/Conversation.tsx';
 import { KINDS } from './kinds.ts';
@@ -53,6 +54,7 @@ export function BotPage({ botId }: { botId: string }): ReactNode {
   return (
     <Page title={bot.name} subtitle={subtitleOf(bot)} actions={actions}>
       <Conversation bot={bot} />
+      <OutputReader />
     </Page>
   );
 }

@@ -1,8 +1,9 @@
-import { History, Timer, Trash2 } from 'lucide-react';
+import { History, Play, Timer, Trash2 } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { DeferredAction, Firing } from '../../src-shared/deferred.ts';
 import { unwrap } from '../../src-shared/errors.ts';
-import { IconButton } from '../design/Button.tsx';
+import { useNavigation } from '../app/navigation.ts';
+import { Button, IconButton } from '../design/Button.tsx';
 import { Confirm } from '../design/Confirm.tsx';
 import { Segments } from '../design/fields.tsx';
 import { Page } from '../design/Page.tsx';
@@ -11,7 +12,7 @@ import { attempt } from '../protocol/attempt.ts';
 import { call, on } from '../protocol/call.ts';
 import { createLive, useSorted } from '../protocol/live.ts';
 import { newestFirst, oldestFirst } from '../protocol/order.ts';
-import { deferredActions } from '../protocol/records.ts';
+import { deferredActions, notices } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
 import { Status } from '../runs/Status.tsx';
 import { DayList } from '../time/DayList.tsx';
@@ -93,6 +94,11 @@ function Fired(): ReactNode {
         >
           {(firing) => (
             <ActionRow item={firing} at={firing.firedAt} note={firing.detail}>
+              {firing.reason === 'too_late' && (
+                <Button icon={Play} onPress={() => attempt('schedule.runNow', { id: firing.id })}>
+                  Run now
+                </Button>
+              )}
               <Status status={firing.status} />
             </ActionRow>
           )}
@@ -102,8 +108,18 @@ function Fired(): ReactNode {
   );
 }
 
+/** A notice that leads here is about an action that has fired. */
+function firstTab(): (typeof TABS)[number]['id'] {
+  const raised = notices.getState().items.values();
+  return raised.some(({ place }) => place?.view === 'deferred') ? 'fired' : 'pending';
+}
+
 export function DeferredPage(): ReactNode {
-  const [tab, setTab] = useState<(typeof TABS)[number]['id']>('pending');
+  const [tab, setTab] = useState(firstTab);
+  useEffect(
+    () => useNavigation.subscribe((now, before) => now.repeats !== before.repeats && setTab(firstTab())),
+    [],
+  );
   return (
     <Page
       title="Deferred actions"

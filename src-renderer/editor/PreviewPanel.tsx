@@ -11,6 +11,7 @@ import type { Preview } from './usePreview.ts';
 interface Props {
   preview: Preview;
   fields: EditedFields;
+  skippedNext: string | undefined;
   onInstead: (schedule: Schedule) => void;
 }
 
@@ -24,12 +25,13 @@ function monthWords(
   return `About ${counted(count, 'run')} a month${capped ? `, which its daily limit cuts to ${counted(maxRunsPerDay * 30, 'run')}` : ''}`;
 }
 
-export function PreviewPanel({ preview, fields, onInstead }: Props): ReactNode {
+export function PreviewPanel({ preview, fields, skippedNext, onInstead }: Props): ReactNode {
   const viewer = useViewer();
   const { localTimes, times } = preview;
   const elsewhere = localTimes.some((time) => wallOf(time) !== viewer.wall(time));
   const isSkipped = (local: string | undefined): boolean =>
-    fields.skipDates.includes(local?.slice(0, 10) ?? '');
+    local !== undefined &&
+    (fields.skipDates.includes(local.slice(0, 10)) || (local === skippedNext && local === localTimes[0]));
   // A date to skip is marked in the list, which says more than its note would.
   const notes = preview.notes.filter(({ time = '' }) => !isSkipped(localTimes[times.indexOf(time)]));
   return (

@@ -1,6 +1,7 @@
 import './editor.css';
 import { type ReactNode, useState } from 'react';
 import { isError, type ProtocolError } from '../../src-shared/errors.ts';
+import { isOff } from '../../src-shared/standing.ts';
 import { goBack, leaveEdit, navigate, type View } from '../app/navigation.ts';
 import { NotFound } from '../app/NotFound.tsx';
 import { KINDS } from '../bots/kinds.ts';
@@ -27,7 +28,7 @@ import { blankForm, fieldsOf, formOf, isDateField, type RoutineForm, withSchedul
 import { saveRoutine } from './save.ts';
 import { type ScheduleForm, shownFields } from './schedule-form.ts';
 import { ScheduleFields } from './ScheduleFields.tsx';
-import { usePreview } from './usePreview.ts';
+import { skippedNext, usePreview } from './usePreview.ts';
 import { ZoneField } from './ZoneField.tsx';
 
 const BOT_ORDER = oldestFirst('createdAt');
@@ -46,7 +47,10 @@ export function RoutineEditor({
 
   const draft = useDraft(view, title, () => {
     const tomorrow = calendarDay(viewer.now, 1);
-    if (original) return formOf(id ? original : { ...original, name: `${original.name} (copy)` }, tomorrow);
+    if (original) {
+      const name = id ? original.name : `${original.name} (copy)`;
+      return formOf({ ...original, name, enabled: !isOff(original.standing) }, tomorrow);
+    }
     const botId = ('botId' in view && view.botId) || allBots.find((bot) => !bot.archived)?.id;
     return blankForm(botId ?? '', viewer.timeZone, tomorrow);
   });
@@ -193,6 +197,7 @@ export function RoutineEditor({
               <PreviewPanel
                 preview={preview}
                 fields={fieldsOf(form)}
+                skippedNext={skippedNext(id ? original : undefined, fieldsOf(form))}
                 onInstead={(schedule) => change({ ...withSchedule(form.schedule, schedule), phrase: null })}
               />
             )}

@@ -23,6 +23,13 @@ function countedFrom(saved: Routine | undefined, fields: EditedFields): string |
   return new Date(Date.parse(saved.nextRunAt) - saved.schedule.minutes * MINUTE_MS).toISOString();
 }
 
+/** The time that Skip next passes over. The core clears the skip when the schedule or the zone changes. */
+export function skippedNext(saved: Routine | undefined, fields: EditedFields): string | undefined {
+  if (!saved?.skipNext) return undefined;
+  const changed = changedFields(saved, fields);
+  return 'schedule' in changed || 'timeZone' in changed ? undefined : (saved.nextRunAtLocal ?? undefined);
+}
+
 /** Asks again as the clock moves, so that a time that has passed leaves the list. */
 export function usePreview(form: RoutineForm, saved: Routine | undefined): Previewed {
   const now = useViewerState((state) => state.now);

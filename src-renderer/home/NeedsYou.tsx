@@ -1,41 +1,60 @@
-import { CircleCheck, CircleX, TriangleAlert } from 'lucide-react';
+import { CircleCheck, CircleX, Play, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useStore } from 'zustand';
 import type { PermissionRequest } from '../../src-shared/agent.ts';
 import { isError } from '../../src-shared/errors.ts';
 import type { Routine } from '../../src-shared/routine.ts';
+import type { Run } from '../../src-shared/run.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
 import { navigate } from '../app/navigation.ts';
+import { Button } from '../design/Button.tsx';
 import { LinkRow, Section } from '../design/Section.tsx';
 import { RequestCard } from '../permissions/RequestCard.tsx';
+import { notices } from '../protocol/records.ts';
 import { useReply } from '../protocol/useReply.ts';
+import { runNow } from '../routines/actions.ts';
+import { useCause } from '../routines/Trouble.tsx';
 import { useViewer } from '../time/viewer.ts';
-import { troubleOf } from './attention.ts';
 import { ShortList } from './ShortList.tsx';
 import { UnreadMark } from './unread.tsx';
 
 const CAUSE_CHARS = 200;
 
+/** A script's last line usually says more than its exit code. */
+function useLastLine(run: Run | undefined): string | undefined {
+  const id = run?.status === 'failed' && run.exitCode !== undefined ? run.messageId : undefined;
+  const reply = useReply('messages.get', id ? { id } : null);
+  if (!reply || isError(reply) || reply.message.id !== id || reply.message.outputDropped) return undefined;
+  return reply.message.output.trimEnd().split('\n').at(-1);
+}
+
 function TroubleRow({ routine }: { routine: Routine }): ReactNode {
   const viewer = useViewer();
-  const { id, name, failures, lastRun, lastSuccessAt, unread } = routine;
-  const failed = lastRun?.status === 'failed' ? lastRun : undefined;
-  const reply = useReply('messages.get', failed?.messageId ? { id: failed.messageId } : null);
-  const message =
-    reply && !isError(reply) && reply.message.id === failed?.messageId ? reply.message : undefined;
-  // A script's last line usually says more than its exit code.
-  const lastLine = message?.exitCode === undefined ? '' : message.output.trimEnd().split('\n').at(-1);
-  const worked = lastSuccessAt
-    ? `Last success: ${viewer.dayAndTime(lastSuccessAt)}.`
-    : 'It has not worked yet.';
-  return (
+  const { id, name, standing, lastRun, unread } = routine;
+  const { is, words, runId } = standing;
+  const reply = useReply('routines.getRun', runId && runId !== lastRun?.id ? { runId } : null);
+  const run = [lastRun, reply && !isError(reply) ? reply.run : null].find((each) => each?.id === runId);
+  const lastLine = useLastLine(run ?? undefined);
+  const cause = useCause(routine);
+  const isFailure = is === 'failing' || is === 'turned_itself_off';
+  const row = (
     <LinkRow
-      lead={failures > 0 ? <CircleX className="tone-bad" /> : <TriangleAlert className="tone-warn" />}
+      lead={isFailure ? <CircleX className="tone-bad" /> : <TriangleAlert className="tone-warn" />}
       title={name}
       mark={<UnreadMark count={unread?.count} />}
-      note={failed && viewer.dayAndTime(failed.scheduledFor)}
-      text={`${troubleOf(routine)}. ${excerpt(lastLine || failed?.detail || worked, CAUSE_CHARS)}`}
-      onOpen={() => navigate({ view: 'routine', routineId: id, runId: failed?.id })}
+      note={run && viewer.dayAndTime(run.scheduledFor)}
+      text={`${words}. ${excerpt(lastLine || cause, CAUSE_CHARS)}`}
+      onOpen={() => navigate({ view: 'routine', routineId: id, runId })}
     />
+  );
+  if (is !== 'did_not_run') return row;
+  return (
+    <div className="link-row-with-action">
+      {row}
+      <Button icon={Play} onPress={() => runNow(routine)}>
+        Run now
+      </Button>
+    </div>
   );
 }
 
@@ -46,11 +65,12 @@ export function NeedsYou({
   requests: PermissionRequest[];
   troubled: Routine[];
 }): ReactNode {
+  const hasBanner = useStore(notices, ({ items }) => items.size > 0);
   return (
     <Section title="Needs you">
       {requests.length + troubled.length === 0 && (
         <p className="inline home-calm soft">
-          <CircleCheck className="tone-good" /> Nothing needs you.
+          <CircleCheck className="tone-good" /> Nothing {hasBanner && 'else '}needs you.
         </p>
       )}
       <div className="home-requests">

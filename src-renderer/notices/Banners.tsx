@@ -1,7 +1,7 @@
 import { Pause, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Notice } from '../../src-shared/notice.ts';
-import { navigate } from '../app/navigation.ts';
+import { navigate, useNavigation } from '../app/navigation.ts';
 import { Button, IconButton } from '../design/Button.tsx';
 import { Callout } from '../design/states.tsx';
 import { LeftoverDrafts } from '../drafts/prompts.tsx';
@@ -10,6 +10,7 @@ import { attempt } from '../protocol/attempt.ts';
 import { useSorted } from '../protocol/live.ts';
 import { newestFirst } from '../protocol/order.ts';
 import { notices, useSettings, useStorageFault } from '../protocol/records.ts';
+import { tellsStandingOf } from '../routines/Trouble.tsx';
 import { declineStartAtLogin, setStartAtLogin, useLoginState } from '../settings/start-at-login.ts';
 import { counted } from '../time/format.ts';
 import { useViewer } from '../time/viewer.ts';
@@ -36,7 +37,13 @@ function NoticeBanner({ notice: { id, at, summary, body, place } }: { notice: No
 
 /** Only the newest until more are asked for, so that the page keeps its room. */
 function Notices(): ReactNode {
-  const raised = useSorted(notices, ORDER);
+  const page = useNavigation((state) => state.current);
+  // Home, and a routine's own page, show its standing themselves.
+  const raised = useSorted(notices, ORDER).filter((notice) =>
+    page.view === 'routine'
+      ? !tellsStandingOf(notice, page.routineId)
+      : !(page.view === 'home' && notice.ofStanding),
+  );
   const [all, setAll] = useState(false);
   return (
     <>

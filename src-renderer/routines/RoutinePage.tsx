@@ -1,13 +1,14 @@
 import './routines.css';
 import { ArchiveRestore, Pencil, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Routine } from '../../src-shared/routine.ts';
 import { goBack, navigate } from '../app/navigation.ts';
 import { NotFound } from '../app/NotFound.tsx';
 import { Button, IconButton } from '../design/Button.tsx';
 import { Page } from '../design/Page.tsx';
-import { Callout } from '../design/states.tsx';
 import { useItem, useLive, useSorted } from '../protocol/live.ts';
 import { bots, routines } from '../protocol/records.ts';
+import { OutputReader } from '../runs/OutputReader.tsx';
 import { Runs } from '../runs/Runs.tsx';
 import { newestRunFirst, runsOf } from '../runs/sources.ts';
 import { useViewer } from '../time/viewer.ts';
@@ -15,16 +16,23 @@ import { restoreRoutine, runNow } from './actions.ts';
 import { RoutineMenu, RoutineSwitch } from './controls.tsx';
 import { Facts } from './Facts.tsx';
 import { Figures } from './Figures.tsx';
-import { scheduleWords, warningOf } from './words.ts';
+import { Trouble, useTroubleOfVisit } from './Trouble.tsx';
+import { scheduleWords } from './words.ts';
 
 export function RoutinePage({ routineId, runId }: { routineId: string; runId?: string }): ReactNode {
-  const viewer = useViewer();
   const routine = useItem(routines, routineId);
-  const bot = useItem(bots, routine?.botId);
+  return routine ? <FoundRoutine routine={routine} runId={runId} /> : <NotFound what="routine" />;
+}
+
+function FoundRoutine({ routine, runId }: { routine: Routine; runId: string | undefined }): ReactNode {
+  const viewer = useViewer();
+  const routineId = routine.id;
+  const bot = useItem(bots, routine.botId);
   const live = useLive(runsOf, routineId);
   const runs = useSorted(live, newestRunFirst);
-  if (!routine) return <NotFound what="routine" />;
-  const warning = warningOf(routine, viewer);
+  const trouble = useTroubleOfVisit(routine);
+  // With no run chosen: the one under way, else the one that went wrong, else the newest.
+  const shownId = runId ?? routine.openRun?.id ?? trouble?.runId ?? runs[0]?.id;
 
   const actions = routine.archived ? (
     <Button icon={ArchiveRestore} onPress={() => restoreRoutine(routine)}>
@@ -43,15 +51,12 @@ export function RoutinePage({ routineId, runId }: { routineId: string; runId?: s
   return (
     <Page title={routine.name} subtitle={scheduleWords(routine, viewer)} onBack={goBack} actions={actions}>
       <div className="routine-summary">
-        {warning && (
-          <Callout tone="warn">
-            <strong>{warning.title}.</strong> {warning.text}
-          </Callout>
-        )}
+        {trouble && <Trouble routine={routine} trouble={trouble} shownRunId={shownId} />}
         <Facts routine={routine} bot={bot} />
         <Figures routine={routine} bot={bot} runs={runs} />
       </div>
-      <Runs routine={routine} live={live} runs={runs} runId={runId} />
+      <Runs routine={routine} live={live} runs={runs} runId={runId} shownId={shownId} />
+      <OutputReader />
     </Page>
   );
 }

@@ -20,7 +20,7 @@ import { runNow } from './actions.ts';
 import { RoutineMenu, RoutineSwitch } from './controls.tsx';
 import { MadeBy } from './MadeBy.tsx';
 import { useRunEpoch } from './useRunEpoch.ts';
-import { idleWords, scheduleWords, skipWords, warningOf } from './words.ts';
+import { idleWords, scheduleWords, skipWords } from './words.ts';
 
 const STRIP_RUNS = 10;
 
@@ -45,9 +45,8 @@ export const RoutineRow = memo(function RoutineRow({ routine }: { routine: Routi
   const viewer = useViewer();
   const bot = useItem(bots, routine.botId);
   const skipped = skipWords(routine, bot, useSettings());
-  const warning = warningOf(routine, viewer);
-  const needsYou = useRequests().some(({ routineId }) => routineId === routine.id);
-  const { nextRunAt } = routine;
+  const isAsking = useRequests().some(({ routineId }) => routineId === routine.id);
+  const { nextRunAt, standing } = routine;
   const run = routine.openRun ?? routine.lastRun;
   const words = [scheduleWords(routine, viewer), bot?.name].filter(Boolean).join(' · ');
   return (
@@ -65,16 +64,16 @@ export const RoutineRow = memo(function RoutineRow({ routine }: { routine: Routi
         <span className="hint clip">{words}</span>{' '}
         <span className="routine-tags">
           <UnreadMark count={routine.unread?.count} />
-          {needsYou && (
+          {isAsking && (
             <span className="routine-tag warn">
               <Hand />
               Needs you
             </span>
           )}
-          {warning && (
+          {standing.needsYou && (
             <span className="routine-tag warn">
               <TriangleAlert />
-              {warning.title}
+              <span className="clip">{standing.words}</span>
             </span>
           )}
           <MadeBy botId={routine.createdBy} />

@@ -10,11 +10,12 @@ import { Segments, TextField } from '../design/fields.tsx';
 import { List } from '../design/List.tsx';
 import { Page } from '../design/Page.tsx';
 import { Empty } from '../design/states.tsx';
+import { useRequests } from '../permissions/records.ts';
 import { useSorted } from '../protocol/live.ts';
 import { byName } from '../protocol/order.ts';
 import { routines } from '../protocol/records.ts';
 import { counted } from '../time/format.ts';
-import { type Filter, filterRoutines, isFailing, SHOWS } from './filter.ts';
+import { type Filter, filterRoutines, needsYou, SHOWS } from './filter.ts';
 import { RoutineRow } from './RoutineRow.tsx';
 
 const NO_FILTER: Filter = { show: 'all', text: '' };
@@ -54,8 +55,9 @@ export function RoutinesPage(): ReactNode {
   const settled = useDeferredValue(filter);
   const sorted = useSorted(routines, byName);
   const all = useMemo(() => sorted.filter(({ archived }) => !archived), [sorted]);
-  const shown = useMemo(() => filterRoutines(all, settled), [all, settled]);
-  const failing = all.filter(isFailing).length;
+  const requests = useRequests();
+  const shown = useMemo(() => filterRoutines(all, settled, requests), [all, settled, requests]);
+  const needing = all.filter((routine) => needsYou(routine, requests)).length;
 
   const change = (patch: Partial<Filter>): void => useLeft.setState({ filter: { ...filter, ...patch } });
 
@@ -74,11 +76,12 @@ export function RoutinesPage(): ReactNode {
       </Page>
     );
   }
-  const among = settled.show === 'all' ? '' : ` that is ${settled.show}`;
+  const state = settled.show === 'off' ? 'is off' : 'needs you';
+  const among = settled.show === 'all' ? '' : ` that ${state}`;
   return (
     <Page
       title="Routines"
-      subtitle={`${shown.length < all.length ? `${shown.length} of ` : ''}${counted(all.length, 'routine')}${failing ? ` · ${failing} failing` : ''}`}
+      subtitle={`${shown.length < all.length ? `${shown.length} of ` : ''}${counted(all.length, 'routine')}${needing ? ` · ${needing} ${needing === 1 ? 'needs' : 'need'} you` : ''}`}
       actions={
         <>
           <div>
@@ -110,7 +113,7 @@ export function RoutinesPage(): ReactNode {
           text={
             settled.text.trim()
               ? `No routine${among} has “${settled.text.trim()}” in its name.`
-              : `No routine is ${settled.show}.`
+              : `No routine ${state}.`
           }
         >
           <Button onPress={() => change(NO_FILTER)}>Show all</Button>

@@ -1,9 +1,10 @@
+import type { PermissionRequest } from '../../src-shared/agent.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import { searchable } from './searchable.ts';
 
 export const SHOWS = [
   { id: 'all', label: 'All' },
-  { id: 'failing', label: 'Failing' },
+  { id: 'needs-you', label: 'Needs you' },
   { id: 'off', label: 'Off' },
 ] as const;
 
@@ -12,21 +13,20 @@ export interface Filter {
   text: string;
 }
 
-export function turnedItselfOff({ enabled, failures, turnOffAfterFailures }: Routine): boolean {
-  return !enabled && failures >= (turnOffAfterFailures ?? Infinity);
-}
-
-/** One that the owner turned off is not failing, however it last ended. */
-export function isFailing(routine: Routine): boolean {
-  return routine.enabled ? routine.failures > 0 || routine.overdue : turnedItselfOff(routine);
+export function needsYou({ id, standing }: Routine, requests: PermissionRequest[]): boolean {
+  return standing.needsYou || requests.some(({ routineId }) => routineId === id);
 }
 
 /** Every word must be in the name, in any order. */
-export function filterRoutines(routines: Routine[], { show, text }: Filter): Routine[] {
+export function filterRoutines(
+  routines: Routine[],
+  { show, text }: Filter,
+  requests: PermissionRequest[],
+): Routine[] {
   const words = searchable(text).split(' ').filter(Boolean);
   return routines.filter(
     (routine) =>
-      (show === 'all' || (show === 'off' ? !routine.enabled : isFailing(routine))) &&
+      (show === 'all' || (show === 'off' ? !routine.enabled : needsYou(routine, requests))) &&
       words.every((word) => searchable(routine.name).includes(word)),
   );
 }

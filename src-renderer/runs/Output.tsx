@@ -6,10 +6,18 @@ import { blocksOf } from './output-blocks.ts';
 /** This near the end, the reader is taken to be following the output. */
 const FOLLOW_PX = 24;
 
-/** Shows a bot's output as text, and follows it unless the reader has scrolled up. */
-export function Output({ text, label = 'Output' }: { text: string; label?: string }): ReactNode {
+interface Props {
+  text: string;
+  label?: string;
+  opensAt?: 'start' | 'end';
+  /** What Copy copies, where `text` is only a part. */
+  whole?: () => Promise<string>;
+}
+
+/** Shows a bot's output as text. At its end it follows what is added, until the reader scrolls up. */
+export function Output({ text, label = 'Output', opensAt = 'end', whole }: Props): ReactNode {
   const box = useRef<HTMLPreElement>(null);
-  const following = useRef(true);
+  const following = useRef(opensAt === 'end');
   useLayoutEffect(() => {
     if (box.current && following.current) box.current.scrollTop = box.current.scrollHeight;
   }, [text]);
@@ -32,7 +40,7 @@ export function Output({ text, label = 'Output' }: { text: string; label?: strin
           <span key={index}>{block}</span>
         ))}
       </pre>
-      <CopyButton what="output" text={text} />
+      <CopyButton what="output" text={whole ?? text} />
     </div>
   );
 }

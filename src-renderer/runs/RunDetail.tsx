@@ -4,19 +4,19 @@ import { isOpen } from '../../src-shared/ended.ts';
 import type { Message } from '../../src-shared/message.ts';
 import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
-import { AgentReply } from '../bots/conversation/AgentReply.tsx';
 import { Button } from '../design/Button.tsx';
 import { Callout } from '../design/states.tsx';
 import { useRequests } from '../permissions/records.ts';
 import { RequestCard } from '../permissions/RequestCard.tsx';
 import { attempt } from '../protocol/attempt.ts';
 import { useItem, useLive } from '../protocol/live.ts';
-import { bots } from '../protocol/records.ts';
+import { bots, routines } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
-import { counted, formatBriefly, formatTime } from '../time/format.ts';
+import { formatBriefly, formatTime } from '../time/format.ts';
 import { useViewer } from '../time/viewer.ts';
 import { wallOf } from '../time/wall.ts';
-import { durationOf, triggerOf } from './outcome.ts';
+import { MessageOutput } from './MessageOutput.tsx';
+import { attemptOf, durationOf, exitCodeOf, triggerOf } from './outcome.ts';
 import { Output } from './Output.tsx';
 import { oneMessage, oneRun } from './sources.ts';
 import { Status } from './Status.tsx';
@@ -24,29 +24,23 @@ import { usageWords } from './usage.ts';
 import { Why } from './Why.tsx';
 
 function Reply({ message }: { message: Message }): ReactNode {
-  const { botId, output, outputChars, toolCalls, notes, quiet } = message;
+  const { botId, output, toolCalls, notes, quiet } = message;
   const isAgent = useItem(bots, botId)?.runtime.kind === 'agent';
   if (!output && !toolCalls?.length && !notes?.length && !quiet)
     return <p className="soft">{isOpen(message) ? 'No output yet.' : 'No output.'}</p>;
-  return (
-    <>
-      {isAgent ? <AgentReply message={message} /> : <Output text={output} />}
-      {outputChars > output.length && (
-        <p className="hint">It wrote {counted(outputChars, 'character')}; the start and the end are kept.</p>
-      )}
-    </>
-  );
+  return <MessageOutput message={message} isAgent={isAgent} />;
 }
 
 function RunOutput({ messageId, retried }: { messageId: string; retried: boolean }): ReactNode {
   const live = useLive(oneMessage, messageId);
   const message = useItem(live, messageId);
+  const hasGate = !!useItem(routines, message?.routineId)?.gate;
   return (
     <WhenLoaded live={live}>
       {message && <Reply message={message} />}
       {message && retried && (
         <p className="hint">
-          The earlier attempts are in{' '}
+          {hasGate ? 'Any earlier attempt that got past its gate is' : 'The earlier attempts are'} in{' '}
           <button
             type="button"
             className="link"
@@ -65,6 +59,7 @@ export function RunDetail({ run }: { run: Run }): ReactNode {
   const viewer = useViewer();
   const local = wallOf(run.scheduledForLocal);
   const { attempts = 1, denied = [] } = run;
+  const number = attemptOf(run);
   const requests = useRequests().filter(({ runId }) => runId === run.id);
   const duration = durationOf(run);
   const facts = [
@@ -75,7 +70,8 @@ export function RunDetail({ run }: { run: Run }): ReactNode {
       viewer.time(run.startedAt) !== viewer.time(run.scheduledFor) &&
       `Started ${formatBriefly(viewer.wall(run.startedAt), viewer.wall(run.scheduledFor))}`,
     duration && `Took ${duration}`,
-    attempts > 1 && `Attempt ${attempts}`,
+    number > 1 && `Attempt ${number}`,
+    exitCodeOf(run),
     usageWords(run.usage),
   ];
   return (
@@ -120,7 +116,7 @@ export function RunDetail({ run }: { run: Run }): ReactNode {
       )}
       {run.gateOutput && (
         <>
-          <p className="hint">What its gate printed</p>
+          <p className="hint">What its gate printed{number > attempts && ` in attempt ${attempts}`}</p>
           <Output text={run.gateOutput} label="Output of the gate" />
         </>
       )}

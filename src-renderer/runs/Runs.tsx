@@ -18,7 +18,9 @@ interface Props {
   live: Live<Run>;
   /** All that `live` holds, newest first. */
   runs: Run[];
+  /** The run that was chosen, if any. */
   runId: string | undefined;
+  shownId: string | undefined;
 }
 
 type Row = Entry | { kind: 'older'; id: string };
@@ -27,8 +29,7 @@ type Row = Entry | { kind: 'older'; id: string };
 const ROWS_ABOVE = 3;
 const ROW_PX = 50;
 
-/** With no run chosen, the one under way is shown, or else the newest. */
-export function Runs({ routine, live, runs, runId }: Props): ReactNode {
+export function Runs({ routine, live, runs, runId, shownId }: Props): ReactNode {
   const complete = useStore(live, (state) => state.complete);
   const [opened, setOpened] = useState<ReadonlySet<string>>(new Set(runId ? [runId] : []));
   const rows = useMemo(() => {
@@ -37,7 +38,6 @@ export function Runs({ routine, live, runs, runId }: Props): ReactNode {
     return entries;
   }, [runs, opened, complete]);
   const isUnread = useReading(routine);
-  const shownId = runId ?? routine.openRun?.id ?? runs[0]?.id;
   const shown = useItem(live, shownId);
 
   const list = useRef<VirtuosoHandle>(null);

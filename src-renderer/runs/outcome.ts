@@ -46,8 +46,20 @@ export function durationOf(item: Span): string | undefined {
   return ms === undefined ? undefined : formatDuration(ms);
 }
 
-function waitOf({ status, hold, detail }: OpenRun, viewer: Viewer): string | undefined {
+/** `attempts` does not count one whose gate has yet to answer. */
+export function attemptOf(run: Run): number {
+  return (run.attempts ?? 0) + (isOpen(run) && run.hold?.for === 'gate' ? 1 : 0);
+}
+
+/** Nothing for 0, which Done says already. */
+export function exitCodeOf({ exitCode, messageId }: Run): string | undefined {
+  if (!exitCode) return undefined;
+  return messageId ? `Exit code ${exitCode}` : `Its gate exited with code ${exitCode}`;
+}
+
+function waitOf({ status, hold, detail, attempts }: OpenRun, viewer: Viewer): string | undefined {
   if (hold?.for === 'retry') return `Tries again at ${viewer.time(hold.until)}`;
+  if (hold?.for === 'gate' && attempts) return `For its gate, in attempt ${attempts + 1}`;
   if (hold) return hold.for === 'gate' ? 'For its gate' : 'For the computer to wake fully';
   return { queued: 'Behind the previous run', waiting: 'For its bot', running: detail }[status];
 }
@@ -63,6 +75,7 @@ export function triggerOf({ trigger, scheduledFor, startedAt }: Run): string {
 export function noteOf(run: Run, viewer: Viewer): string | undefined {
   const { attempts = 1, denied = [] } = run;
   const notes = [
+    run.status === 'failed' && run.reason === 'error' && exitCodeOf(run),
     isOpen(run) ? waitOf(run, viewer) : reasonOf(run),
     denied.length > 0 && `Denied ${counted(denied.length, 'tool')}`,
     run.quiet && 'Nothing to report',

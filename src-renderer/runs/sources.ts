@@ -1,5 +1,6 @@
 import { unwrap } from '../../src-shared/errors.ts';
 import type { Message } from '../../src-shared/message.ts';
+import type { ReadPage } from '../../src-shared/output.ts';
 import type { Run } from '../../src-shared/run.ts';
 import { call, on } from '../protocol/call.ts';
 import type { Source } from '../protocol/live.ts';
@@ -25,6 +26,8 @@ export function oneRun(runId: string): Source<Run> {
     fetch: async () => [unwrap(await call('routines.getRun', { runId })).run],
   };
 }
+
+export const readPage: ReadPage = async (params) => unwrap(await call('messages.output', params));
 
 export function oneMessage(id: string): Source<Message> {
   return {

@@ -5,7 +5,7 @@ import { Switch } from '../design/fields.tsx';
 import { Callout } from '../design/states.tsx';
 import { attempt } from '../protocol/attempt.ts';
 import { useReply } from '../protocol/useReply.ts';
-import { Retention } from './Retention.tsx';
+import { HistoryAge, HistorySize } from './History.tsx';
 import { setStartAtLogin, useLoginState } from './start-at-login.ts';
 
 function StartAtLogin(): ReactNode {
@@ -69,7 +69,8 @@ export function General({ settings }: { settings: Settings }): ReactNode {
       >
         Keep deferred actions across restarts
       </Switch>
-      <Retention days={settings.historyDays} />
+      <HistorySize megabytes={settings.historyMegabytes} />
+      <HistoryAge days={settings.historyDays} />
       <h2 className="settings-section">About</h2>
       <About />
     </>

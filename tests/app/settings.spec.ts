@@ -72,9 +72,13 @@ test('settings are stored, the webhook is tested, and the doctor names a fix', a
   await page.getByText('Keep the computer awake during a run').click();
   await page.getByRole('button', { name: /Keep history/ }).click();
   await page.getByRole('option', { name: '30 days' }).click();
-  expect((await stored()).historyDays).toBe(365);
+  expect((await stored()).historyDays).toBeNull();
   await button(page, 'Delete older history').click();
   await expect.poll(stored).toMatchObject({ keepAwake: false, historyDays: 30 });
+  await expect(page.getByText(/In use now: 0\.\d MB/)).toBeVisible();
+  await page.getByRole('button', { name: /Size of the history/ }).click();
+  await page.getByRole('option', { name: '500 MB' }).click();
+  await expect.poll(stored).toMatchObject({ historyMegabytes: 500 });
 
   await tab(page, 'General').press('ArrowRight');
   const address = page.getByRole('textbox', { name: 'Address', exact: true });

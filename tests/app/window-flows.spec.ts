@@ -39,13 +39,13 @@ test('a routine can be run, cancelled, edited, skipped, archived and brought bac
   await test.step('a failure gives its reason, and a routine that turned itself off says so', async () => {
     await button('Run now').click();
     await expect(region('Run')).toContainText(/Failed.*Attempt 2.*code 3/);
-    await expect(page.getByText('It failed once. Turn it on again')).toBeVisible();
+    await expect(page.getByText('Turned itself off after 1 failure. Turn it on again')).toBeVisible();
     await app.addRoutine({ name: 'Café', prompt: 'true' });
     await goTo('Routines');
     await expect(row('Test')).toContainText('Turned itself off');
     await expect(row('Test').getByRole('img', { name: 'Last 2 runs: 1 failed, 1 cancelled' })).toBeVisible();
     await expectAccessible(page);
-    await radio('Failing').click();
+    await radio('Needs you').click();
     await expect(row('Café')).toBeHidden();
     await row('Test').getByRole('switch').press('Space');
     await button('Show all').click();

@@ -11,11 +11,10 @@ import { Exact } from '../../permissions/Exact.tsx';
 import { ToolText } from '../../permissions/ToolText.tsx';
 import { useItem } from '../../protocol/live.ts';
 import { routines } from '../../protocol/records.ts';
-import { Output } from '../../runs/Output.tsx';
+import { MessageOutput } from '../../runs/MessageOutput.tsx';
 import { Why } from '../../runs/Why.tsx';
 import { useViewer } from '../../time/viewer.ts';
 import { KINDS } from '../kinds.ts';
-import { AgentReply } from './AgentReply.tsx';
 import { Fold } from './Fold.tsx';
 import { TurnFooter } from './TurnFooter.tsx';
 
@@ -123,7 +122,7 @@ function Denied({ uses }: { uses: string[] }): ReactNode {
 /** A message, and all that came of it. */
 export const Turn = memo(function Turn({ bot, message }: { bot: Bot; message: Message }): ReactNode {
   const { kind } = bot.runtime;
-  const { text, envelope, freshStart, output, denied } = message;
+  const { text, envelope, freshStart, denied } = message;
   const onlyDenied = denied && message.status === 'failed' && message.reason === 'denied';
   return (
     <article className="turn">
@@ -135,7 +134,7 @@ export const Turn = memo(function Turn({ bot, message }: { bot: Bot; message: Me
           <ToolText label="Output of the gate" text={envelope.gateOutput} />
         </Fold>
       )}
-      {kind === 'agent' ? <AgentReply message={message} /> : output && <Output text={output} />}
+      <MessageOutput message={message} isAgent={kind === 'agent'} />
       {denied && <Denied uses={denied} />}
       {!onlyDenied && <Why item={message} />}
       <TurnFooter bot={bot} message={message} />

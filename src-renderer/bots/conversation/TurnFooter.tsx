@@ -4,10 +4,12 @@ import { useStore } from 'zustand';
 import type { Bot } from '../../../src-shared/bot.ts';
 import { isOpen } from '../../../src-shared/ended.ts';
 import type { Message } from '../../../src-shared/message.ts';
+import { wholeOutput } from '../../../src-shared/output.ts';
 import { RestingButton } from '../../design/RestingButton.tsx';
 import { permissionRequests } from '../../permissions/records.ts';
 import { attempt } from '../../protocol/attempt.ts';
 import { durationOf } from '../../runs/outcome.ts';
+import { readPage } from '../../runs/sources.ts';
 import { Status } from '../../runs/Status.tsx';
 import { usageWords } from '../../runs/usage.ts';
 import { CopyButton } from '../CopyButton.tsx';
@@ -69,8 +71,8 @@ export function TurnFooter({ bot, message }: Props): ReactNode {
     <div className="inline turn-footer">
       <Status status={message.status} />
       <span className="hint clip grow">{facts.filter(Boolean).join(' · ')}</span>
-      {bot.runtime.kind === 'agent' && message.output && !message.quiet && (
-        <CopyButton what="reply" text={message.output} />
+      {bot.runtime.kind === 'agent' && message.output && !message.quiet && !message.outputDropped && (
+        <CopyButton what="reply" text={() => wholeOutput(readPage, message)} />
       )}
       {isOpen(message) && <Stop message={message} />}
       {canBeSentAgain({ bot, message }) && <SendAgain message={message} />}
