@@ -29,7 +29,7 @@ test('a watcher costs nothing until there is news, and a broken gate never passe
   await owner.types('routines edit Inbox --gate false --gate-timeout 1m');
   expect(await next()).toMatchObject({ status: 'skipped', reason: 'gate' });
 
-  // The time limit is a new cause, so it is told too.
+  // The second failure has another cause than the first.
   expect((await owner.told(4)).map(({ event }) => event)).toEqual([
     'result',
     'failed',
