@@ -1,11 +1,13 @@
 import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
+import { SILENCE_MS } from '../src-main/runtimes/agent/exchange.ts';
 import type { Sandbox } from '../tests/daemon/sandbox.ts';
 import { byTurns, quantile, report, type Row, timedRow, withDaemon } from './measure.ts';
 import { scriptedAgent } from '../tests/support/scripted-agent.ts';
 
-const ROUNDS = 100;
-const ADDED_MS = 50;
+const ROUNDS = 30;
+/** Every turn ends with a wait for late text. */
+const ADDED_MS = SILENCE_MS + 50;
 
 type Ask = (text: string) => Promise<unknown>;
 

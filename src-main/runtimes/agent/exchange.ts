@@ -16,7 +16,7 @@ import { type MergedCall, ToolCalls } from './tool-calls.ts';
 /** How long a stopped agent has to save its context and say what the turn cost. */
 const CANCEL_MS = 2000;
 /** Some agents end their turn before they have sent all of it, and the protocol has no later sign of the end. */
-const SILENCE_MS = 500;
+export const SILENCE_MS = 500;
 /** In silences: the wait once more is to be expected, and the longest wait of all. */
 const LATE = { expected: 4, most: 20 };
 /** For an agent that does not report the size of its context. */
