@@ -87,6 +87,7 @@ test('the preview of a saved interval goes on from its count, until the schedule
     prompt: 'Look',
     botId: 'bot',
     nextRunAt: '2027-01-05T09:00:00Z',
+    standing: { is: 'working' },
   };
   routines.adopt({ ...routineDefaults('agent'), ...every(90), ...saved } as any);
   render(<RoutineEditor view={{ view: 'edit-routine', routineId: 'saved' }} />);

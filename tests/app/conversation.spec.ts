@@ -1,7 +1,8 @@
-import { mkdirSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { scriptedAgent } from '../support/scripted-agent.ts';
+import { blockSaving } from './block-saving.ts';
 import { type App, expect, expectAccessible, test } from './harness.ts';
 import { addPast } from './past.ts';
 
@@ -256,16 +257,14 @@ test('while nothing can be saved a banner says so, and a message that was refuse
   page,
 }) => {
   await go(page, 'Shell');
-  const state = join(computer.dataFolder, 'state.json');
-  renameSync(state, `${state}.aside`);
-  mkdirSync(state);
+  const allowSaving = blockSaving(computer.dataFolder);
   await field(page, 'Message').fill('echo kept');
   await page.keyboard.press('Enter');
   const banner = page.getByRole('alert').filter({ hasText: 'Nothing can be saved just now' });
   await expect(banner).toBeVisible();
   await expect(field(page, 'Message')).toHaveAttribute('aria-invalid', 'true');
   await expectAccessible(page);
-  rmdirSync(state);
+  allowSaving();
   await page.keyboard.press('Enter');
   await expect(page.getByRole('log', { name: 'Output' })).toHaveText('kept');
   await expect(banner).toBeHidden();

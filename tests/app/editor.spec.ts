@@ -1,6 +1,5 @@
-import { mkdirSync, rmdirSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Locator } from '@playwright/test';
+import { blockSaving } from './block-saving.ts';
 import { controlsOf } from './controls.ts';
 import { onLinux } from './desktop.ts';
 import { expect, expectAccessible, test } from './harness.ts';
@@ -179,11 +178,10 @@ test('what was typed outlasts every refusal, a failed write and a closed window'
   });
 
   await test.step('a failed write', async () => {
-    const obstacle = join(computer.dataFolder, 'state.json.tmp');
-    await expect(() => mkdirSync(obstacle)).toPass();
+    const allowSaving = blockSaving(computer.dataFolder);
     await button('Create routine').click();
     await expect(page.locator('form').getByRole('alert')).toContainText(/sav/i);
-    rmdirSync(obstacle);
+    allowSaving();
     expect((await app.call('routines.list', {})).routines).toEqual([]);
   });
 

@@ -62,7 +62,7 @@ test('a one-time routine that failed needs you until seen, and runs at a new dat
   app,
   page,
 }) => {
-  const { button, field, region, goTo } = controlsOf(page);
+  const { button, field, region } = controlsOf(page);
   const at = inDays(1);
   const { id } = await app.addRoutine({ name: 'Renew', prompt: 'exit 3', schedule: { kind: 'once', at } });
   await app.wakeAt(Date.parse(`${at}Z`));
