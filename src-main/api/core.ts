@@ -225,6 +225,7 @@ export class Core {
       this.#seen && { at: this.#seen.wall, awakeSince: seen.awake - this.#seen.awake },
     );
     if (isStart) recoverAtStart(commit, contain, this.#courier, this.#actions);
+    this.#courier.repeatUnheardEnds(commit, contain);
     commit.afterCommit(() => (this.#seen = seen));
   }
 

@@ -53,6 +53,9 @@ export class Courier {
   /** Messages between two tries. Each keeps its place, so that none overtakes it. */
   readonly #backingOff = new Set<string>();
 
+  /** By message, the ends that a fault kept the listener from hearing. Each commit tells it again. */
+  readonly #unheard = new Map<string, EndedMessage>();
+
   constructor(options: CourierOptions) {
     this.#options = options;
   }
@@ -76,8 +79,13 @@ export class Courier {
     for (const message of commit.messages.where("open_status = 'running'")) {
       if (this.#turns.has(message.id)) continue;
       const ended = endMessage(commit, message, stoppedBy('app_stopped', message));
-      contain(message.id, () => this.#options.listener.onTurnEnded(commit, ended));
+      this.#reportEnd(commit, contain, ended);
     }
+  }
+
+  /** Once in each commit. */
+  repeatUnheardEnds(commit: Commit, contain: Contain): void {
+    for (const ended of this.#unheard.values()) this.#reportEnd(commit, contain, ended);
   }
 
   unsavedOf(messageId: string): Unsaved | undefined {
@@ -99,6 +107,14 @@ export class Courier {
   async stopAll(cause: StopCause): Promise<void> {
     await Promise.all([...this.#turns.keys()].map((id) => this.stop(id, cause)));
     await Promise.all(Object.values(this.#options.runtimes).map(async (runtime) => runtime.close?.()));
+  }
+
+  #reportEnd(commit: Commit, contain: Contain, ended: EndedMessage): void {
+    commit.afterCommit(() => this.#unheard.set(ended.id, ended));
+    contain(ended.id, () => {
+      this.#options.listener.onTurnEnded(commit, ended);
+      commit.afterCommit(() => this.#unheard.delete(ended.id));
+    });
   }
 
   #beginTurnsOf(commit: Commit, contain: Contain, bot: StoredBot): void {
@@ -223,7 +239,7 @@ export class Courier {
       const quiet = (mayBeQuiet && isQuiet(viewOutput(commit, id, turn.shows))) || undefined;
       turn.shows.save(commit);
       const ended = endMessage(commit, message, { ...ending, quiet }, Math.min(endedAt, commit.now()));
-      return contain(id, () => listener.onTurnEnded(commit, ended));
+      return this.#reportEnd(commit, contain, ended);
     });
   }
 }

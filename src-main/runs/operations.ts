@@ -126,11 +126,16 @@ export function pauseAll(commit: Commit, until: string | undefined): void {
       `That time has passed: it is now ${instantInWords(commit.now(), zone)}. Give a later one.`,
       'until',
     );
+  const tellRuns = (): void => {
+    for (const id of openRunIds(commit).reverse()) advanceRun(commit, id, SWITCHED);
+  };
+  // An earlier pause may have ended with no event, and what was asked for under it must see that first.
+  tellRuns();
   commit.setSettings({
     ...commit.settings(),
     pausedUntil: end === Infinity ? 'resumed' : formatInstant(end),
   });
-  for (const id of openRunIds(commit).reverse()) advanceRun(commit, id, SWITCHED);
+  tellRuns();
   for (const message of commit.bots.all().flatMap(({ id }) => pendingMessagesOf(commit, id)))
     if (message.kind === 'deferred') withdrawMessage(commit, message, 'skipped', ALL_PAUSED.detail);
 }

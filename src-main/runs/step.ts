@@ -4,7 +4,15 @@
  */
 import { formatInstant } from '../schedule/instants.ts';
 import type { StoredRun } from '../store/shapes.ts';
-import { type Facts, isLate, isScheduled, skippedDate, switchedOff, tooLate } from './admission.ts';
+import {
+  type Facts,
+  isLate,
+  isPausedAt,
+  isScheduled,
+  skippedDate,
+  switchedOff,
+  tooLate,
+} from './admission.ts';
 import type { RunEvent, Write } from './events.ts';
 import {
   admit,
@@ -71,6 +79,19 @@ function endIfTooLate(run: StoredRun, facts: Facts): Stepped {
   return unless(tooLate(run, facts), run, facts);
 }
 
+function endIfRetry(run: StoredRun, { now }: Facts): Stepped {
+  return run.attempts.some(({ failure }) => failure) ? withdraw(run, LATER_TIME, now) : stay(run);
+}
+
+/** A run that was asked for under Off or Pause all passes that one, and not the next. */
+function withSwitchesSeen(run: StoredRun, { isOff, pausedUntil, now }: Facts): StoredRun {
+  const { cause } = run;
+  const whileOff = cause.whileOff && isOff;
+  const whilePaused = cause.whilePaused && isPausedAt(pausedUntil, now);
+  const isSame = whileOff === cause.whileOff && whilePaused === cause.whilePaused;
+  return isSame ? run : { ...run, cause: { ...cause, whileOff, whilePaused } };
+}
+
 /** What had not begun carries on, unless it has become a missed time in the meantime. */
 function carryOn(run: StoredRun, facts: Facts, event: Extract<RunEvent, { type: 'restarted' }>): Stepped {
   const hasFailed = run.attempts.some(({ failure }) => failure);
@@ -132,11 +153,11 @@ const ANSWERS: { [Type in RunEvent['type']]: Answers<Type> } = {
   later_time_came: {
     queued: stay,
     waking: (run, { now }, { missed }) => withdraw(run, run.attempts.length > 0 ? LATER_TIME : missed, now),
-    before_gate: stay,
+    before_gate: endIfRetry,
     gate: stay,
-    posted: stay,
+    posted: endIfRetry,
     running: stay,
-    retry: (run, { now }) => withdraw(run, LATER_TIME, now),
+    retry: endIfRetry,
   },
   switched: {
     queued: obeySwitches,
@@ -220,5 +241,5 @@ export function step(run: StoredRun, event: RunEvent, facts: Facts): Stepped {
   if (phase.is === 'ended' || isStale) return stay(run);
   // The compiler has matched each answer to its event and phase above, but cannot follow two names known only now.
   const answer = ANSWERS[event.type][phase.is] as (run: StoredRun, facts: Facts, event: RunEvent) => Stepped;
-  return answer(run, facts, event);
+  return answer(withSwitchesSeen(run, facts), facts, event);
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../../src-shared/errors.ts';
 import { requireBot } from '../bots/bots.ts';
 import { envelopeFor } from '../bots/conversation.ts';
-import type { Alarm } from '../host/alarm.ts';
+import { type Alarm, LONGEST_WAIT_MS } from '../host/alarm.ts';
 import { MINUTE, SECOND } from '../host/durations.ts';
 import type { ProcessNotes } from '../host/processes/process-notes.ts';
 import { requireRoutine } from '../routines/routine-state.ts';
@@ -83,8 +83,12 @@ export class Waits {
   }
 
   #record(id: string, event: RunEvent): Promise<boolean> {
-    return this.#options.commits.record(id, (commit) => {
+    const { commits, alarm } = this.#options;
+    // A fault undoes the step, and nothing else would move the run on.
+    const cancelRepeat = alarm.after(LONGEST_WAIT_MS, () => void this.#record(id, event), { lax: true });
+    return commits.record(id, (commit) => {
       advanceRun(commit, id, event);
+      commit.afterCommit(cancelRepeat);
       if (event.type === 'awake') commit.afterCommit(() => this.#wakes.delete(id));
     });
   }

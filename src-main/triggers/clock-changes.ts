@@ -158,12 +158,20 @@ function actionUnderRules(commit: Commit, action: StoredAction): StoredAction {
   };
 }
 
-function unlessRefused(work: () => void, otherwise: (why: string) => void): void {
+/** `work` gets no savepoint, which a start would pay for with each routine, so it must write last if at all. */
+function unlessRefused(
+  contain: Contain,
+  id: string,
+  work: () => void,
+  otherwise: (why: string) => void,
+): void {
   try {
     work();
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    otherwise(error.message);
+    contain(id, () => {
+      if (!(error instanceof Refusal)) throw error;
+      otherwise(error.message);
+    });
   }
 }
 
@@ -189,10 +197,12 @@ export function applyZoneRules(commit: Commit, contain: Contain): void {
         );
       else if (checked !== state) contain(routine.id, () => saveStanding(commit, routine, checked));
     };
-    unlessRefused(check, (why) => contain(routine.id, () => stop(`Its schedule cannot be read. ${why}`)));
+    unlessRefused(contain, routine.id, check, (why) => stop(`Its schedule cannot be read. ${why}`));
   }
   for (const action of commit.actions.where('true')) {
     unlessRefused(
+      contain,
+      action.id,
       () => commit.actions.put(actionUnderRules(commit, action)),
       (why) => {
         commit.actions.delete(action.id);

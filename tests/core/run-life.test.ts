@@ -378,3 +378,80 @@ describe('a fault of Routines’ own is logged, told and contained', () => {
     expect([summaries(world), world.errors.splice(0).length]).toEqual([[INTERNAL], 1]);
   });
 });
+
+describe('a fault in one routine', () => {
+  async function withTokyoThatBreaks() {
+    const tokyo = { isBroken: false };
+    const world = await startWorld(undefined, (world) => {
+      const real = world.zones;
+      const get = (name, field) => {
+        if (tokyo.isBroken && name === 'Asia/Tokyo') throw new TypeError('a bug');
+        return real.get(name, field);
+      };
+      world.zones = { ...real, get };
+    });
+    return { world, tokyo };
+  }
+
+  test('does not keep a start from recovering the others', async () => {
+    const { world, tokyo } = await withTokyoThatBreaks();
+    await world.add(dailyAt('09:00'), { name: 'Bad', timeZone: 'Asia/Tokyo' });
+    await world.call('schedule.create', { at: '2026-07-01T09:00', timeZone: 'Asia/Tokyo', action: 'noop' });
+    const good = await world.add(dailyAt('23:00'));
+    await runNow(world, good);
+    tokyo.isBroken = true;
+    await world.restart({ how: 'crash' });
+    expect(world.errors.splice(0)).not.toEqual([]);
+    expect(await world.story(good)).toEqual(['08:00 failed app_stopped']);
+  });
+
+  test.each([
+    ['turn', {}, HOUR],
+    ['gate', { gate: 'check' }, HOUR],
+    ['wait after a wake', {}, 2 * HOUR],
+  ])('at the end of its %s does not leave the run open for good', async (_what, fields, away) => {
+    const { world, tokyo } = await withTokyoThatBreaks();
+    const routine = await world.add(dailyAt('18:00'), { timeZone: 'Asia/Tokyo', ...fields });
+    await world.jump(away);
+    tokyo.isBroken = true;
+    world.finishAtOnce();
+    world.runtime.open[0]?.end();
+    await world.settle();
+    await world.pass(MINUTE);
+    expect(world.errors.splice(0)).not.toEqual([]);
+    tokyo.isBroken = false;
+    await world.pass(MINUTE);
+    expect(await world.story(routine)).toEqual(['09:00 done']);
+  });
+});
+
+test.each(['its bot', 'room for its gate'])(
+  'a retry that waits for %s gives way to a later time',
+  async (what) => {
+    const { world, routine } = await inRetryWait(what === 'its bot' ? {} : { gate: 'check' });
+    world.runtime.capacity = 0;
+    await world.pass(11 * MINUTE);
+    world.runtime.capacity = 1;
+    world.finishAtOnce();
+    await world.jump(DAY - 11 * MINUTE);
+    expect([await world.story(routine), summaries(world)]).toEqual([
+      ['09:00 failed error', '09:00 done'],
+      ['“Job” failed', '“Job” works again'],
+    ]);
+  },
+);
+
+test.each([
+  ['Off', (world, { id }, isSet) => world.call('routines.setEnabled', { id, enabled: !isSet })],
+  ['Pause all', (world, _routine, isSet) => world.call(isSet ? 'app.pause' : 'app.resume')],
+])('a second %s stops the retries of a Run now that was made under the first', async (_act, set) => {
+  const world = await startWorld();
+  const routine = await world.add(dailyAt('23:00'), { retries: 2 });
+  await set(world, routine, true);
+  await runNow(world, routine);
+  await set(world, routine, false);
+  await set(world, routine, true);
+  await world.endTurn(FAILS);
+  await world.pass(5 * MINUTE);
+  expect([await world.story(routine), world.runtime.turns.length]).toEqual([['08:00 failed error'], 1]);
+});
