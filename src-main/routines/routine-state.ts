@@ -1,7 +1,7 @@
 /** A routine is what the owner decided, and its state: where it is in its schedule, and how it has been doing. */
 import { Refusal } from '../../src-shared/errors.ts';
 import type { Schedule } from '../../src-shared/schedule.ts';
-import { MINUTE } from '../host/durations.ts';
+import { DAY, MINUTE } from '../host/durations.ts';
 import { formatLocal } from '../schedule/instants.ts';
 import { isElapsed, nextAfter, passingOver } from '../schedule/place.ts';
 import { compileSchedule, type Timetable } from '../schedule/timetable.ts';
@@ -52,7 +52,7 @@ export function isOff(routine: StoredRoutine, state: RoutineState): boolean {
   return !isOn(routine, state) && !(routine.enabled && state.stopped === 'finished');
 }
 
-/** When its last success becomes too old. One from a clock that was ahead is not believed. */
+/** When its last success becomes too old. One from a clock that was over a day ahead is not believed. */
 export function overdueAt(
   { warnAfterMinutes }: StoredRoutine,
   { health, anchor, next }: RoutineState,
@@ -60,7 +60,7 @@ export function overdueAt(
 ): number | undefined {
   if (warnAfterMinutes === null || next === null || health.overdueSince) return undefined;
   const success = Date.parse(health.lastSuccessAt ?? anchor);
-  return Math.max(success <= now ? success : -Infinity, Date.parse(anchor)) + warnAfterMinutes * MINUTE;
+  return Math.max(success <= now + DAY ? success : -Infinity, Date.parse(anchor)) + warnAfterMinutes * MINUTE;
 }
 
 export function saveState(commit: Commit, routine: StoredRoutine, state: RoutineState): void {
@@ -112,5 +112,7 @@ export function countedFromNow(
 ): RoutineState {
   const zone = stored.zones.get(routine.timeZone);
   const anchor = formatLocal(anchorOf({ ...routine, latestDue: state.latestDue }, zone, stored.now()), zone);
-  return movedPast(stored, routine, { ...state, anchor }, stored.now());
+  const moved = movedPast(stored, routine, { ...state, anchor }, stored.now());
+  // A skip is for the one time that was next when it was asked for.
+  return state.next === null || moved.next === state.next ? moved : { ...moved, skipNext: false };
 }

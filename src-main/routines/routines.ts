@@ -10,7 +10,7 @@ import { settleSchedule } from '../schedule/timetable.ts';
 import type { RoutineState, StoredRoutine } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { instantsOf } from './date-range.ts';
-import { countedFromNow, isOn, saveState, stateOf } from './routine-state.ts';
+import { countedFromNow, isOff, isOn, saveState, stateOf } from './routine-state.ts';
 
 /** Oldest first. */
 export function routinesOf({ routines }: Pick<Stored, 'routines'>, botId: string): StoredRoutine[] {
@@ -111,10 +111,9 @@ export function editedRoutine(
   }
   if (isSwitched || hasNewTimes || differs('startDate') || differs('endDate')) {
     state = countedFromNow(stored, routine, state);
-    if (changes.enabled ?? wasOn) requireTimeLeft(stored, routine, state);
+    const getsNewDate = differs('schedule') && !isOff(routine, state);
+    if (changes.enabled ?? (wasOn || getsNewDate)) requireTimeLeft(stored, routine, state);
   }
   if (differs('warnAfterMinutes')) state = { ...state, health: { ...state.health, overdueSince: undefined } };
-  // A skip is for the one time that was next when it was asked for.
-  const isSameTime = !hasNewTimes && (before.next === null || state.next === before.next);
-  return { routine, state: { ...state, skipNext: skipNext ?? (before.skipNext && isSameTime) } };
+  return { routine, state: { ...state, skipNext: skipNext ?? (state.skipNext && !hasNewTimes) } };
 }

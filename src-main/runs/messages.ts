@@ -15,27 +15,52 @@ import { ALL_PAUSED, isPausedAt } from './admission.ts';
 import { charge, noteWhetherCostIsReported, type Payers, reachedLimit, tellOfLimit } from './budget.ts';
 import { resultInWords } from './results.ts';
 import { advanceRun } from './runs.ts';
+import { causeInWords, MOST_CAUSES, TELL_AGAIN_MS } from './standing.ts';
 import type { TurnOutcome } from './events.ts';
 
 const ALERT_CHARS = 300;
+const FAILURES_COMPARED = 100;
 
 export type FiringEnding = {
   status: Exclude<StoredFiring['status'], 'running'>;
   detail?: string | undefined;
 };
 
-/** A streak of failures is told once. */
+/** As with a routine, a streak of failures is told when it begins, at a new cause, and each week. */
+function isNews(
+  { firings }: Commit,
+  { id, eventId, firedAt }: StoredFiring,
+  detail: string | undefined,
+): boolean {
+  const [success = ''] = firings.ids(
+    "parent = ? AND id < ? AND status = 'done' ORDER BY id DESC LIMIT 1",
+    eventId,
+    id,
+  );
+  const streak = (order: string): StoredFiring[] =>
+    firings.where(
+      `parent = ? AND id > ? AND id < ? AND status = 'failed' ORDER BY ${order}`,
+      eventId,
+      success,
+      id,
+    );
+  const [[first], recent] = [streak('id LIMIT 1'), streak(`id DESC LIMIT ${FAILURES_COMPARED}`)];
+  if (!first) return true;
+  const weekOf = (time = ''): number =>
+    Math.floor((Date.parse(time) - Date.parse(first.firedAt)) / TELL_AGAIN_MS);
+  const causeOf = (text = ''): string => causeInWords(text.replace(/^It was [^.]* late\. /, ''));
+  const causes = new Set(recent.map((firing) => causeOf(firing.detail)));
+  return (
+    weekOf(firedAt) !== weekOf(recent[0]?.firedAt) ||
+    (causes.size < MOST_CAUSES && !causes.has(causeOf(detail)))
+  );
+}
+
 export function endFiring(commit: Commit, firing: StoredFiring | undefined, ending: FiringEnding): void {
   if (!firing || hasEnded(firing)) return;
   const detail = [firing.detail, ending.detail].filter(Boolean).join(' ') || undefined;
   commit.firings.put({ ...firing, status: ending.status, detail, endedAt: formatInstant(commit.now()) });
-  if (ending.status !== 'failed') return;
-  const [previous] = commit.firings.where(
-    "parent = ? AND id < ? AND status IN ('done', 'failed') ORDER BY id DESC LIMIT 1",
-    firing.eventId,
-    firing.id,
-  );
-  if (previous?.status === 'failed') return;
+  if (ending.status !== 'failed' || !isNews(commit, firing, detail)) return;
   const body = excerpt(`${firing.words}: ${detail}`, ALERT_CHARS);
   alertOwner(commit, {
     event: 'failed',
@@ -124,10 +149,18 @@ export const SENDERS: TurnListener = {
     advanceRun(commit, runId, { type: 'turn_waits', messageId: id, detail });
   },
 
-  onTurnNotStarted(commit, { id, botId, kind, runId, firingId, detail }) {
+  onTurnNotStarted(commit, message) {
+    const { id, botId, kind, runId, firingId, detail } = message;
     advanceRun(commit, runId, { type: 'turn_not_started', messageId: id, detail });
+    if (kind === 'routine') return;
     if (kind === 'deferred')
       charge(commit, payersOf(botId, commit.firings.get(firingId)), { turns: -1, cost: 0 });
+    // Archive and Pause passed it over, since it seemed to be running.
+    const bot = commit.bots.get(botId);
+    if (bot?.archived)
+      withdrawMessage(commit, message, 'cancelled', `${bot.name} was archived before this began.`);
+    else if (bot?.paused && kind === 'deferred')
+      withdrawMessage(commit, message, 'skipped', `${bot.name} was paused before this began.`);
   },
 
   onTurnEnded(commit, message) {

@@ -73,7 +73,7 @@ export function archiveRoutine(commit: Commit, id: string, archivedWithBot?: tru
   const old = requireRoutine(commit, id);
   if (old.archived) return;
   const routine = commit.routines.put({ ...old, archived: true, archivedWithBot });
-  saveStanding(commit, routine, { ...stateOf(commit, routine), next: null });
+  saveStanding(commit, routine, { ...stateOf(commit, routine), next: null, skipNext: false });
   advanceRunsOf(commit, id, SWITCHED);
 }
 
@@ -87,7 +87,8 @@ export function restoreRoutine(commit: Commit, id: string): void {
   const isWaiting = routine.schedule.kind === 'once' && routine.enabled && !before.stopped;
   const at = isWaiting ? timetableOf(commit, routine, before).next(-Infinity) : undefined;
   const state = countedFromNow(commit, routine, before);
-  if (at === undefined || at > commit.now()) return saveStanding(commit, routine, state);
+  if (at === undefined || at > commit.now() || commit.runs.count('parent = ? AND at = ?', id, at) > 0)
+    return saveStanding(commit, routine, state);
   saveStanding(commit, routine, { ...state, latestDue: formatInstant(at) });
   const decided = { ...skip('missed', 'This time passed while the routine was archived.'), missedCount: 1 };
   return void requestRun(commit, { routine, cause: { kind: 'schedule' }, at, decided });

@@ -168,7 +168,7 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
     run.phase.ending.status === 'failed' &&
     isOn(routine, before) &&
     (health.failing?.count ?? 0) >= (routine.turnOffAfterFailures ?? Infinity);
-  if (turnsOff) state = { ...state, stopped: 'failures', next: null };
+  if (turnsOff) state = { ...state, stopped: 'failures', next: null, skipNext: false };
   saveStanding(commit, routine, state);
 
   const alert = turnsOff ? undefined : alertFor(commit, routine, run, before, assessment);

@@ -7,9 +7,9 @@ import { counted } from '../host/text.ts';
 import { isScheduled } from './admission.ts';
 
 const DETAIL_CHARS = 300;
-const TELL_AGAIN_MS = 7 * DAY;
+export const TELL_AGAIN_MS = 7 * DAY;
 /** A streak that fails in a new way each time is told this often, and then weekly. */
-const MOST_CAUSES = 5;
+export const MOST_CAUSES = 5;
 const LOST_DAYS = 3;
 
 export type EndedRun = StoredRun & { phase: Extract<StoredRun['phase'], { is: 'ended' }> };
@@ -21,10 +21,14 @@ export interface Assessment {
 }
 
 /** Figures, times and ids differ from one failure to the next, and say nothing of its cause. */
+export function causeInWords(detail = ''): string {
+  const [sentence = ''] = detail.split(/\. |\n/, 1);
+  return sentence.replaceAll(/\S*\d\S*/g, '').slice(0, 80);
+}
+
 function causeOf({ attempts, phase: { ending } }: EndedRun): string {
   const { exitCode, failure, messageId } = attempts.at(-1) ?? {};
-  const [sentence = ''] = (failure?.detail ?? ending.detail ?? '').split(/\. |\n/, 1);
-  const words = sentence.replaceAll(/\S*\d\S*/g, '').slice(0, 80);
+  const words = causeInWords(failure?.detail ?? ending.detail);
   return ['reason' in ending && ending.reason, exitCode, !messageId && 'gate', words].join();
 }
 
@@ -119,7 +123,7 @@ export function standingOf(routine: StoredRoutine, { health, stopped, unread }: 
   if (stopped === 'failures')
     return trouble(
       'turned_itself_off',
-      `Turned itself off after ${counted(failing?.count ?? 1, 'failure')}`,
+      `Turned itself off after ${counted(failing?.count ?? routine.turnOffAfterFailures ?? 1, 'failure')}`,
       failing,
     );
   if (stopped === 'finished') {

@@ -1,7 +1,8 @@
 /** How a routine or a deferred action keeps its place in its schedule. */
 import { readTimeOfDay } from '../../src-shared/calendar-text.ts';
-import type { Schedule } from '../../src-shared/schedule.ts';
+import type { Schedule, ScheduleOf } from '../../src-shared/schedule.ts';
 import { DAY_MINUTES, DAY_MS, MINUTE_MS } from './calendar.ts';
+import { formOf } from './conversions.ts';
 import { formatInstant, formatLocal, writtenOffsetAt } from './instants.ts';
 import type { Timetable } from './timetable.ts';
 import { wallOf, type Zone } from './zone.ts';
@@ -64,11 +65,20 @@ export function startOfNextDay(instant: number, zone: Zone): number {
   return Math.max(instant + 1, zone.instantOf(Date.parse(localDate(instant, zone)) + DAY_MS));
 }
 
+/** Cron has hours when it runs at least hourly through a part of the day. Other cron is a list of times. */
+function windowOf(schedule: Schedule): ScheduleOf<'interval'>['window'] {
+  const form = formOf(schedule);
+  if (form?.kind !== 'interval') return undefined;
+  return schedule.kind !== 'cron' || (form.minutes <= 60 && form.window?.to !== '23:59')
+    ? form.window
+    : undefined;
+}
+
 /** The end of the window that holds one of a schedule's times. A schedule with no window never closes. */
 export function windowClosesAt(schedule: Schedule, zone: Zone, time: number): number {
-  if (schedule.kind !== 'interval' || !schedule.window) return Infinity;
+  const window = windowOf(schedule);
+  if (!window) return Infinity;
   const minute = Math.floor(wallOf(time, zone) / MINUTE_MS);
-  const left =
-    (((Number(readTimeOfDay(schedule.window.to)) - minute) % DAY_MINUTES) + DAY_MINUTES) % DAY_MINUTES;
+  const left = (((Number(readTimeOfDay(window.to)) - minute) % DAY_MINUTES) + DAY_MINUTES) % DAY_MINUTES;
   return zone.instantOf((minute + left) * MINUTE_MS);
 }

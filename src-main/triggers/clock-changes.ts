@@ -7,30 +7,22 @@ import { LONGEST_WAIT_MS } from '../host/alarm.ts';
 import { DAY, durationInWords, HOUR } from '../host/durations.ts';
 import { instantsOf } from '../routines/date-range.ts';
 import { countedFromNow, isOff, movedPast, stateOf, timetableOf } from '../routines/routine-state.ts';
-import { tooLateForOneTime } from '../runs/admission.ts';
-import { withdrawMessage } from '../runs/messages.ts';
+import { isPausedAt } from '../runs/admission.ts';
 import { saveStanding } from '../runs/results.ts';
 import { advanceRun, openRunIds } from '../runs/runs.ts';
 import { formatLocal } from '../schedule/instants.ts';
-import { isElapsed, isOutdated, nextAfter, nextOf, writtenWall } from '../schedule/place.ts';
+import { isElapsed, isOutdated, latestDueWith, nextAfter, nextOf, writtenWall } from '../schedule/place.ts';
 import type { Contain } from '../store/commits.ts';
 import type { RoutineState, StoredAction, StoredRoutine } from '../store/shapes.ts';
 import { type Commit, folderStateOf } from '../store/store.ts';
 import { actionInWords } from './action-words.ts';
 import { repeatsOf } from './actions.ts';
+import { withdrawLateMessages } from './due-actions.ts';
 import { undoWrongClock } from './wrong-clock.ts';
 
 /** A leap that has lasted this long, or as long as it was, was no wrong clock. */
 const LEAP_DOUBTED_MS = 30 * DAY;
 const NAMED_CHARS = 400;
-
-export function withdrawLateMessages(commit: Commit): void {
-  for (const message of commit.messages.where("open_status = 'pending'")) {
-    const at = message.kind === 'deferred' && message.envelope?.scheduledFor;
-    const skip = at && tooLateForOneTime(Date.parse(at), commit.now());
-    if (skip) withdrawMessage(commit, message, 'skipped', skip.detail);
-  }
-}
 
 function shifted(commit: Commit, time: string, ms: number, timeZone: string): string {
   return formatLocal(Date.parse(time) - ms, commit.zones.get(timeZone));
@@ -92,6 +84,10 @@ function followSetBack(commit: Commit, contain: Contain, ms: number): void {
     contain(id, () => advanceRun(commit, id, { type: 'clock_set_back', ms }));
   for (const post of commit.outbox.where("way != 'desktop'"))
     if (post.notBefore !== undefined) commit.outbox.put({ ...post, notBefore: post.notBefore - ms });
+  const { pausedUntil } = commit.settings();
+  // A pause that was over stays over, unless the clock may have been wrong about that.
+  if (ms <= DAY && isPausedAt(pausedUntil, now) && !isPausedAt(pausedUntil, now + ms))
+    contain('', () => commit.setSettings({ ...commit.settings(), pausedUntil: null }));
   if (ms <= HOUR) return;
 
   const named = ran?.length
@@ -103,6 +99,26 @@ function followSetBack(commit: Commit, contain: Contain, ms: number): void {
       ? 'Routines now counts every schedule from the new time. Times that already ran will not run again.'
       : 'Intervals go on. Other schedules rest until the clock has passed the times that they have had already.';
   raiseNotice(commit, { summary: `The clock was set back by ${durationInWords(ms)}`, body });
+}
+
+/** A clock that was years behind has been corrected, so each schedule goes on from where it really was. */
+function followReturn(commit: Commit, contain: Contain): void {
+  for (const routine of commit.routines.all())
+    contain(routine.id, () => {
+      const state = stateOf(commit, routine);
+      const last = Date.parse(latestDueWith(state, Date.parse(routine.createdAt)));
+      if (nextOf(state) > last || last > commit.now()) return;
+      const anchor = formatLocal(last, commit.zones.get(routine.timeZone));
+      saveStanding(commit, routine, movedPast(commit, routine, { ...state, anchor }, last));
+    });
+  for (const action of commit.actions.where('next <= ?', commit.now()))
+    contain(action.id, () => {
+      const last = Date.parse(action.latestDue ?? '');
+      if (!(nextOf(action) <= last && last <= commit.now())) return;
+      const zone = commit.zones.get(action.timeZone);
+      const moved = isElapsed(action.schedule) ? { ...action, anchor: formatLocal(last, zone) } : action;
+      commit.actions.put({ ...moved, next: nextAfter(repeatsOf(commit, moved), zone, last) ?? action.next });
+    });
 }
 
 /** First in every commit. `seen` is of the one before, if this process has had one. */
@@ -121,7 +137,10 @@ export function followClock(
   const size = leap ? leap.to - leap.from : 0;
   const isDoubted = leap && now - leap.to < Math.min(size, LEAP_DOUBTED_MS);
   const gap = Number.isFinite(latest) ? now - latest : 0;
-  if (gap > DAY && !(isDoubted && size > gap))
+  // A clock that showed a day before the folder was made was the wrong one, so leaving that is no leap.
+  const madeAt = gap > DAY ? Date.parse(commit.bots.all()[0]?.createdAt ?? '') : NaN;
+  if (latest < madeAt - DAY && madeAt <= now) followReturn(commit, contain);
+  else if (gap > DAY && !(isDoubted && size > gap))
     commit.folder.put({ ...folder, leap: { from: latest, to: now, firstId: commit.newId('run') } });
   else if (leap && !isDoubted) commit.folder.put({ ...folder, leap: undefined });
 

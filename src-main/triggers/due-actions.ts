@@ -2,8 +2,9 @@ import { messageOf, Refusal } from '../../src-shared/errors.ts';
 import { METHODS, type Payload } from '../../src-shared/protocol.ts';
 import { endNotice, raiseNotice } from '../delivery/notices.ts';
 import { durationInWords } from '../host/durations.ts';
+import { routinesOf } from '../routines/routines.ts';
 import { isLate, tooLateForOneTime, windowHasClosed } from '../runs/admission.ts';
-import { endFiring, type FiringEnding, sendDeferredMessage } from '../runs/messages.ts';
+import { endFiring, type FiringEnding, sendDeferredMessage, withdrawMessage } from '../runs/messages.ts';
 import { dueTimes } from '../schedule/due-times.ts';
 import { formatInstant, formatLocal } from '../schedule/instants.ts';
 import { latestDueWith, nextAfter, nextOf } from '../schedule/place.ts';
@@ -13,7 +14,7 @@ import type { StoredAction, StoredFiring } from '../store/shapes.ts';
 import type { Commit } from '../store/store.ts';
 import { actionInWords } from './action-words.ts';
 import { NOOP, type Perform, repeatsOf } from './actions.ts';
-import { COUNT_CAP, missedTimes, type Stall } from './due-routines.ts';
+import { COUNT_CAP, missedTimes, recordingLostTimes, type Stall } from './due-routines.ts';
 
 /** What firing an action takes beside the commit. */
 export interface ActionRunner {
@@ -69,11 +70,23 @@ function execute(
 }
 
 /** Runs an action inside the commit that records it, so a change to what is stored happens exactly once. */
-function fire(commit: Commit, runner: ActionRunner, action: StoredAction, at: number): void {
+function fire(
+  commit: Commit,
+  runner: ActionRunner,
+  action: StoredAction,
+  at: number,
+  stall: Stall | undefined,
+): void {
   const detail = isLate(at, commit.now()) ? `It was ${durationInWords(commit.now() - at)} late.` : undefined;
   const firing = { ...newFiring(commit, action, at), detail };
+  const target = String(action.params.id).trim();
+  const routines = commit.bots.get(target)
+    ? routinesOf(commit, target)
+    : [commit.routines.get(target) ?? []].flat();
   try {
-    commit.attempt(() => execute(commit, runner, action, firing));
+    commit.attempt(() =>
+      recordingLostTimes(commit, routines, { at, stall }, () => execute(commit, runner, action, firing)),
+    );
   } catch (error) {
     if (isStorageFault(error)) throw error;
     endFiring(commit, firing, { status: 'failed', detail: messageOf(error) });
@@ -84,23 +97,39 @@ function fire(commit: Commit, runner: ActionRunner, action: StoredAction, at: nu
   );
 }
 
+function tellOfTooLate(commit: Commit, { eventId, words }: StoredFiring, detail: string): void {
+  raiseNotice(commit, {
+    key: `${eventId} too_late`,
+    summary: 'A scheduled action did not run',
+    body: `${words}. ${detail} Use Run now if it is still wanted.`,
+    place: { view: 'deferred' },
+  });
+}
+
+/** After a sleep or a start, for the deferred messages that were still waiting for their bots. */
+export function withdrawLateMessages(commit: Commit): void {
+  for (const message of commit.messages.where("open_status = 'pending'")) {
+    const envelope = message.kind === 'deferred' ? message.envelope : undefined;
+    const skip = envelope && tooLateForOneTime(Date.parse(envelope.scheduledFor), commit.now());
+    if (!skip) continue;
+    withdrawMessage(commit, message, 'skipped', skip.detail);
+    const firing = commit.firings.get(message.firingId);
+    // One that repeats has a next time.
+    if (!firing || commit.actions.get(firing.eventId)) continue;
+    commit.firings.put({ ...firing, tooLate: { timeZone: envelope.timeZone } });
+    tellOfTooLate(commit, firing, skip.detail);
+  }
+}
+
 function skipIfTooLate(commit: Commit, action: StoredAction, at: number): boolean {
-  const { id, one_shot, schedule, timeZone, whileOff } = action;
+  const { one_shot, schedule, timeZone, whileOff } = action;
   const skip = one_shot
     ? tooLateForOneTime(at, commit.now())
     : windowHasClosed(schedule, commit.zones.get(timeZone), at, commit.now());
   if (!skip) return false;
   const firing = newFiring(commit, action, at);
   endFiring(commit, { ...firing, tooLate: one_shot ? { timeZone, whileOff } : undefined }, skip);
-  if (one_shot) {
-    const body = `${firing.words}. ${skip.detail} Use Run now if it is still wanted.`;
-    raiseNotice(commit, {
-      key: `${id} too_late`,
-      summary: 'A scheduled action did not run',
-      body,
-      place: { view: 'deferred' },
-    });
-  }
+  if (one_shot) tellOfTooLate(commit, firing, skip.detail);
   return true;
 }
 
@@ -131,7 +160,7 @@ export function fireDueActions(
       if (previous !== undefined)
         endFiring(commit, newFiring(commit, action, previous), missedTimes(count - 1, nextOf(action), stall));
       if (decided) return endFiring(commit, newFiring(commit, action, latest), decided);
-      return skipIfTooLate(commit, action, latest) ? undefined : fire(commit, runner, action, latest);
+      return skipIfTooLate(commit, action, latest) ? undefined : fire(commit, runner, action, latest, stall);
     });
   }
 }

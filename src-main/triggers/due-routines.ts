@@ -60,6 +60,31 @@ function daysLost(
     .filter((day) => !routine.skipDates.includes(day));
 }
 
+/**
+ * A deferred `edit` for the time `at` that comes late can turn off, archive or reschedule `routines`. The times that were
+ * due before it still get their record.
+ */
+export function recordingLostTimes(
+  commit: Commit,
+  routines: StoredRoutine[],
+  { at, stall }: { at: number; stall: Stall | undefined },
+  edit: () => void,
+): void {
+  const before = routines.map((routine) => ({ routine, state: stateOf(commit, routine) }));
+  edit();
+  for (const { routine, state } of before) {
+    const first = nextOf(state);
+    if (first >= at || nextOf(stateOf(commit, routine)) === first) continue;
+    const { latest, count } = dueTimes(timetableOf(commit, routine, state), first, at - 1, COUNT_CAP);
+    requestRun(commit, {
+      routine,
+      cause: { kind: 'schedule' },
+      at: latest,
+      decided: missedTimes(count, first, stall),
+    });
+  }
+}
+
 export interface Firing {
   stall?: Stall | undefined;
   /** How the latest time ends in place of running. */

@@ -11,8 +11,8 @@ import type { Contain } from '../store/commits.ts';
 import { byId } from '../store/records.ts';
 import type { StoredRun } from '../store/shapes.ts';
 import { type Commit, folderStateOf, type Stored } from '../store/store.ts';
-import { applyZoneRules, withdrawLateMessages } from './clock-changes.ts';
-import { type ActionRunner, fireDueActions, newFiring } from './due-actions.ts';
+import { applyZoneRules } from './clock-changes.ts';
+import { type ActionRunner, fireDueActions, newFiring, withdrawLateMessages } from './due-actions.ts';
 import { fireDueRoutines, missedTimes } from './due-routines.ts';
 
 const MAY_HAVE_RUN = {

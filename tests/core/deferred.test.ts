@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { DAY, every, HOUR, MINUTE, SECOND, startWorld } from './support/world.ts';
+import { dailyAt, DAY, every, HOUR, MINUTE, SECOND, startWorld } from './support/world.ts';
 
 const AT = '2026-06-01T08:01:00Z';
 const NOTIFY = { at: AT, action: 'notifications.send', params: { summary: 'Stand up' } };
@@ -137,4 +137,76 @@ describe('creation', () => {
     await world.pass(0);
     expect(world.shown).toHaveLength(1);
   });
+});
+
+test.each([
+  ['routines.setEnabled', { enabled: false }],
+  ['routines.update', { schedule: every(600) }],
+  ['routines.archive', {}],
+  ['bots.archive', {}],
+])('a late %s leaves a record of the times that were due before it', async (action, params) => {
+  const world = await startWorld('2026-06-01T08:00:00Z');
+  const routine = await world.add(dailyAt('09:00'));
+  const id = action === 'bots.archive' ? world.shell : routine.id;
+  await world.call('schedule.create', { at: '2026-06-03T09:00Z', action, params: { id, ...params } });
+  await world.restart({ away: 5 * DAY });
+  expect(await world.runs(routine)).toMatchObject([
+    { reason: 'missed', missedCount: 2, scheduledFor: '2026-06-02T09:00:00Z' },
+  ]);
+});
+
+test.each([
+  ['bots.archive', {}, 'cancelled'],
+  ['bots.setPaused', { paused: true }, 'skipped'],
+])('a message that could not start is not tried again after %s', async (method, params, status) => {
+  const world = await startWorld('2026-06-01T08:00:00Z');
+  await world.call('schedule.create', {
+    at: '2026-06-01T08:01Z',
+    action: 'messages.send',
+    params: { botId: world.shell, text: 'work' },
+  });
+  await world.pass(MINUTE);
+  await world.call(method, { id: world.shell, ...params });
+  await world.endTurn({ status: 'not_started', detail: 'The folder /gone does not exist.' });
+  await world.pass(MINUTE);
+  expect((await world.call('schedule.history')).firings).toMatchObject([{ status }]);
+});
+
+test('an action that keeps failing is told again when its cause changes, and each week', async () => {
+  const world = await startWorld('2026-06-01T08:00:00Z');
+  world.runtime.answer = () => ({
+    status: 'failed',
+    reason: 'error',
+    detail: world.runtime.turns.length > 2 ? 'A command was not found.' : 'It was stopped.',
+  });
+  await world.call('schedule.create', {
+    at: '2026-06-02T08:00Z',
+    action: 'messages.send',
+    params: { botId: world.shell, text: 'work' },
+    one_shot: false,
+  });
+  const told = [];
+  for (let day = 1; day <= 20; day++) {
+    await world.jump(day === 5 ? DAY + 10 * MINUTE : day === 6 ? DAY - 10 * MINUTE : DAY);
+    told.push(...world.shown.splice(0).map(() => day));
+  }
+  expect(told).toEqual([1, 3, 8, 15]);
+});
+
+test('a one-shot message that waited for over a week needs the owner, and can be run now', async () => {
+  const world = await startWorld();
+  world.runtime.capacity = 0;
+  const params = { botId: world.shell, text: 'work' };
+  const { id } = await world.call('schedule.create', { at: AT, action: 'messages.send', params });
+  await world.pass(MINUTE);
+  world.runtime.capacity = 1;
+  await world.jump(9 * DAY);
+  expect([await fired(world), await world.notices(), world.runtime.turns]).toMatchObject([
+    [{ status: 'skipped', reason: 'too_late' }],
+    [{ summary: 'A scheduled action did not run' }],
+    [],
+  ]);
+  await world.call('schedule.runNow', { id });
+  await world.pass(SECOND);
+  expect([world.runtime.turns.length, await world.notices()]).toEqual([1, []]);
 });

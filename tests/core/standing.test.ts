@@ -367,3 +367,109 @@ describe('the clock', () => {
     expect(world.runtime.turns).toHaveLength(2);
   });
 });
+
+test('a small step back of the clock does not make a routine that works overdue', async () => {
+  const world = await startWorld();
+  world.finishAtOnce();
+  const routine = await world.add(dailyAt('08:00'), { warnAfterMinutes: 25 * 60 });
+  for (let day = 0; day < 3; day++) await world.jump(DAY);
+  await world.jump(-5 * MINUTE);
+  expect([(await standing(world, routine)).is, world.shown]).toEqual(['working', []]);
+});
+
+describe('a clock that starts in 1970 and is then corrected', () => {
+  async function startIn1970(world: World) {
+    const right = world.clock.wall;
+    await world.restart({ away: 5000 - right });
+    await world.jump(right - 5000);
+    await world.pass(MINUTE);
+  }
+
+  test('makes up for no time before a routine or an action was made', async () => {
+    const world = await startWorld();
+    world.finishAtOnce();
+    const routine = await world.add(dailyAt('09:00'));
+    await world.call('schedule.create', { at: '2026-06-01T09:00Z', action: 'noop', one_shot: false });
+    await world.jump(HOUR);
+    await startIn1970(world);
+    expect([await world.story(routine), (await world.routine(routine)).nextRunAt]).toEqual([
+      ['09:00 done'],
+      '2026-06-02T09:00:00Z',
+    ]);
+    expect((await world.call('schedule.history')).firings).toHaveLength(1);
+  });
+
+  test('rewrites no history when it does so again', async () => {
+    const world = await startWorld();
+    world.finishAtOnce();
+    const routine = await world.add(once('2026-06-01T09:00'));
+    await startIn1970(world);
+    await world.pass(HOUR);
+    const runs = await world.runs(routine);
+    await startIn1970(world);
+    expect(await world.runs(routine)).toEqual(runs);
+  });
+});
+
+test.each([
+  [
+    'the archive',
+    async (world, { id }) => {
+      await world.call('routines.archive', { id });
+      await world.jump(2 * DAY);
+      await world.call('routines.restore', { id });
+    },
+  ],
+  [
+    'turning itself off',
+    async (world, { id }) => {
+      await world.call('routines.runNow', { id });
+      await world.endTurn(FAILS);
+      await world.jump(2 * DAY);
+      await world.call('routines.setEnabled', { id, enabled: true });
+    },
+  ],
+  ['a clock that is set back by days', (world) => world.jump(-3 * DAY)],
+])('Skip next does not pass to another time through %s', async (_how, act) => {
+  const world = await startWorld();
+  const routine = await world.add(dailyAt('09:00'), { skipNext: true, turnOffAfterFailures: 1 });
+  await act(world, routine);
+  expect((await world.routine(routine)).skipNext).toBe(false);
+});
+
+test('a finished routine refuses a new date that has passed', async () => {
+  const world = await startWorld();
+  const { id } = await world.add(once('2026-06-01T08:05'));
+  await world.pass(10 * MINUTE);
+  const { error } = await world.ask('routines.update', { id, schedule: once('2026-06-01T08:07') });
+  expect(error).toMatchObject({ code: 'invalid_params', field: 'schedule.at' });
+});
+
+test('hours that are written as cron hold for a catch-up too', async () => {
+  const world = await startWorld('2026-06-05T08:00:00Z');
+  const routine = await world.add({ kind: 'cron', expression: '*/15 9-17 * * 1-5' });
+  await world.restart({ away: 43 * HOUR });
+  await world.pass(MINUTE);
+  expect((await world.story(routine)).at(-1)).toBe('17:45 skipped too_late');
+});
+
+test('one that turned itself off still says after how many failures once a Run now has worked', async () => {
+  const world = await startWorld();
+  world.runtime.answer = () => FAILS;
+  const { id } = await world.add(every(1), { turnOffAfterFailures: 3 });
+  await world.pass(3 * MINUTE);
+  world.finishAtOnce();
+  await world.call('routines.runNow', { id });
+  expect((await standing(world, { id })).words).toBe('Turned itself off after 3 failures');
+});
+
+test('a pause that is over does not come back with the clock', async () => {
+  const world = await startWorld();
+  world.finishAtOnce();
+  const routine = await world.add(every(5));
+  await world.call('app.pause', { until: '2026-06-01T08:01Z' });
+  await world.pass(5 * MINUTE);
+  await world.jump(-23 * HOUR);
+  await world.pass(5 * MINUTE);
+  expect(await world.story(routine)).toEqual(['08:05 done', '09:10 done']);
+});
