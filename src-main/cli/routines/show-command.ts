@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
 import type { Bot } from '../../../src-shared/bot.ts';
 import type { Routine, RoutineStats } from '../../../src-shared/routine.ts';
-import { botsById, findRoutine } from '../../api/names.ts';
+import { botsById, findRoutine } from '../../api/look-up.ts';
 import { MINUTE } from '../../host/durations.ts';
-import { budgetInWords, usageInWords } from '../budget.ts';
-import { examples } from '../help.ts';
-import { ask } from '../session.ts';
 import { counted } from '../../host/text.ts';
-import { asText } from '../terminal/safe-text.ts';
+import { budgetInWords, usageInWords } from '../budget.ts';
+import { askAndPrint, examples } from '../command.ts';
+import { asText } from '../terminal/print.ts';
 import { facts } from '../terminal/table.ts';
 import { fromNow, span } from '../terminal/times.ts';
 import { nextRun, outcomeInFull } from './wording.ts';
@@ -19,7 +18,7 @@ export function addShowCommand(program: Command): void {
     .argument('<routine>', 'its name or id')
     .addHelpText('after', examples('routines show backup'))
     .action((typed: string, _options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const [routine, bots] = await Promise.all([findRoutine(client, typed), botsById(client)]);
         const stats = await client.call('routines.stats', { id: routine.id });
         return { result: { routine, stats }, words: () => details(routine, stats, bots) };
@@ -34,7 +33,7 @@ function spend({ usage }: RoutineStats, bot: Bot | undefined): string {
 }
 
 async function details(routine: Routine, stats: RoutineStats, bots: Map<string, Bot>): Promise<string> {
-  const { lastRun, lastSuccessAt, createdBy, failures, retries, turnOffAfterFailures } = routine;
+  const { lastRun, lastSuccessAt, createdBy, standing, retries, turnOffAfterFailures } = routine;
   const bot = bots.get(routine.botId);
   const ago = (instant: string): string => fromNow(instant, Date.now());
   const minutes = (count: number | null): string | null => (count === null ? null : span(count * MINUTE));
@@ -42,6 +41,10 @@ async function details(routine: Routine, stats: RoutineStats, bots: Map<string, 
   const rows = await facts([
     ['Name', routine.name],
     ['Id', routine.id],
+    ['Standing', standing.needsYou ? { text: standing.words, tone: 'red' } : standing.words],
+    ['Since', standing.since && ago(standing.since)],
+    ['Cause', standing.detail],
+    ['If still wanted', standing.is === 'did_not_run' && `routines run ${routine.id}`],
     ['Bot', bot?.name],
     ['Made by', createdBy && bots.get(createdBy)?.name],
     ['Schedule', routine.words],
@@ -52,11 +55,6 @@ async function details(routine: Routine, stats: RoutineStats, bots: Map<string, 
     ['Next run', nextRun(routine)],
     ['Last run', lastRun ? `${ago(lastRun.scheduledFor)}, ${outcomeInFull(lastRun)}` : 'none yet'],
     ['Last success', lastSuccessAt && ago(lastSuccessAt)],
-    [
-      'Overdue',
-      routine.overdue && { text: `no success for over ${minutes(routine.warnAfterMinutes)}`, tone: 'red' },
-    ],
-    ['Failing', failures > 0 && { text: `${counted(failures, 'run')} in a row`, tone: 'red' }],
     ['Last 30 days', `${stats.done} done, ${stats.failed} failed, ${stats.skipped} skipped`],
     ['30-day spend', spend(stats, bot)],
     ['Overlap', routine.overlap],

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { botsById, withIds } from '../../api/names.ts';
-import { examples } from '../help.ts';
+import { botsById, withIds } from '../../api/look-up.ts';
+import { askAndPrint, examples } from '../command.ts';
 import { outcome } from '../routines/wording.ts';
-import { ask } from '../session.ts';
-import { asLine } from '../terminal/safe-text.ts';
+import { asLine } from '../terminal/print.ts';
 import { table } from '../terminal/table.ts';
 import { wallTime, zonedTime } from '../terminal/times.ts';
 import { parseCount } from '../typed-values.ts';
@@ -11,14 +10,14 @@ import { parseCount } from '../typed-values.ts';
 export function addActionCommands(program: Command): void {
   const actions = program
     .command('actions')
-    .description('list and delete what scripts and agents have deferred')
+    .description('list, run and delete what scripts and agents have deferred')
     .addHelpText('after', examples('routines actions', 'routines actions history'));
 
   actions
     .command('list', { isDefault: true })
     .description('list pending actions, soonest first (the default)')
     .action((_options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const [result, bots, status] = await Promise.all([
           client.call('schedule.list', {}),
           botsById(client),
@@ -44,15 +43,17 @@ export function addActionCommands(program: Command): void {
     .description('list what fired and how it ended, newest first')
     .option('-n, --limit <count>', 'how many, up to 200', parseCount, 20)
     .action(({ limit }: { limit: number }, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const result = await client.call('schedule.history', { limit });
+        const hasLate = result.firings.some(({ reason }) => reason);
         const rows = result.firings.map((firing) => [
           wallTime(firing.atLocal),
           firing.words,
           outcome(firing),
           firing.detail ?? '',
+          ...(hasLate ? [firing.reason ? `routines actions run ${firing.eventId}` : ''] : []),
         ]);
-        const headings = ['TIME', 'ACTION', 'RESULT', 'DETAIL'];
+        const headings = ['TIME', 'ACTION', 'RESULT', 'DETAIL', ...(hasLate ? ['IF STILL WANTED'] : [])];
         return {
           result,
           words: () => (rows.length > 0 ? table(headings, rows, { elastic: [1, 3] }) : 'Nothing has fired.'),
@@ -61,11 +62,24 @@ export function addActionCommands(program: Command): void {
     );
 
   actions
+    .command('run')
+    .description('run an action now that was skipped as too late')
+    .argument('<id>', 'its id, which the history gives')
+    .action((id: string, _options, command: Command) =>
+      askAndPrint(command, async (client) => {
+        const result = await client.call('schedule.runNow', { id });
+        const [firing] = (await client.call('schedule.history', { id: result.id, limit: 1 })).firings;
+        const words = `Running now: ${firing?.words}. For its result: routines actions history`;
+        return { result, words: () => asLine(words) };
+      }),
+    );
+
+  actions
     .command('delete')
     .description('delete pending actions')
     .argument('<id...>', 'their ids')
     .action((ids: string[], _options, command: Command) =>
-      ask(command, async (client) => {
+      askAndPrint(command, async (client) => {
         const events = withIds((await client.call('schedule.list', {})).events, ids, 'pending action');
         await Promise.all(events.map(({ id }) => client.call('schedule.delete', { id })));
         return {
