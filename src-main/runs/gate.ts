@@ -24,12 +24,14 @@ class StartAndEnd {
     const room = END_CHARS - this.#start.length;
     this.#chars += text.length;
     this.#start += text.slice(0, room);
-    this.#end = (this.#end + text.slice(room)).slice(-END_CHARS);
+    this.#end = (this.#end + text.slice(room)).slice(END_CHARS - LIMITS.gateOutputChars);
   }
 
   read(): string {
+    const isWhole = this.#chars <= LIMITS.gateOutputChars;
+    const rest = isWhole ? this.#end : leftOutMark(this.#chars - 2 * END_CHARS) + this.#end.slice(-END_CHARS);
     // A cut can fall inside an emoji.
-    return (this.#start + leftOutMark(this.#chars - 2 * END_CHARS) + this.#end).toWellFormed().trimEnd();
+    return (this.#start + rest).toWellFormed().trimEnd();
   }
 }
 
