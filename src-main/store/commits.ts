@@ -20,6 +20,10 @@ export interface CommitPhases {
   onFault(subject: string, error: unknown): void;
 }
 
+type Phase = 'first' | 'due' | 'last';
+
+const BEGIN_AGAIN = new Error('A phase of the commit failed.');
+
 interface Job {
   /** Returns the function that answers its caller. */
   run(commit: Commit): () => void;
@@ -89,13 +93,13 @@ export class Commits {
     clearImmediate(this.#soon);
     this.#soon = undefined;
     const [events, requests] = [this.#events.splice(0), this.#requests.splice(0)];
+    const faults = new Map<Phase, unknown>();
     const work = (commit: Commit): (() => void)[] => {
-      const contain = this.#containIn(commit);
-      contain('', () => this.#phases.first(commit, contain));
+      this.#runPhase(commit, 'first', faults);
       const answers = events.map((job) => job.run(commit));
-      contain('', () => this.#phases.due(commit, contain));
+      this.#runPhase(commit, 'due', faults);
       for (const job of requests) answers.push(job.run(commit));
-      contain('', () => this.#phases.last(commit, contain));
+      this.#runPhase(commit, 'last', faults);
       return answers;
     };
     let committed;
@@ -117,10 +121,30 @@ export class Commits {
     for (const answer of committed.result) answer();
   }
 
+  /**
+   * A fault undoes the phase by beginning the commit again without it. A savepoint around it would do the same, but
+   * makes each one inside it take longer than the last.
+   */
+  #runPhase(commit: Commit, phase: Phase, faults: Map<Phase, unknown>): void {
+    if (faults.has(phase)) return this.#phases.onFault('', faults.get(phase));
+    try {
+      return this.#phases[phase](commit, this.#containIn(commit));
+    } catch (error) {
+      if (isStorageFault(error)) throw error;
+      faults.set(phase, error);
+      throw BEGIN_AGAIN;
+    }
+  }
+
   #write<Result>(work: (commit: Commit) => Result): Committed<Result> {
     const tryOnce = (noEdits?: Refusal): Committed<Result> => {
       this.#phases.checkFiles();
-      return this.#store.commit(work, noEdits);
+      try {
+        return this.#store.commit(work, noEdits);
+      } catch (error) {
+        if (error !== BEGIN_AGAIN) throw error;
+        return tryOnce(noEdits);
+      }
     };
     try {
       return tryOnce();
