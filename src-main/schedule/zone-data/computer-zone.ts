@@ -27,11 +27,14 @@ const SYSTEM_FILE = '/etc/localtime';
 const COMPARED_MS = 7 * 366 * DAY_MS;
 const MAX_FILE_BYTES = 100_000;
 
+/** Intl is slow to ask, and in Node its answer stays as it was at the start. */
+let nameFromIntl: string | undefined;
+
 /** Intl first lists every locale, which would slow the app's launch. Electron has Temporal, and Node 24 has not. */
 function runtimeName(): string | undefined {
   return 'Temporal' in globalThis
     ? Temporal.Now.timeZoneId()
-    : new Intl.DateTimeFormat().resolvedOptions().timeZone;
+    : (nameFromIntl ??= new Intl.DateTimeFormat().resolvedOptions().timeZone);
 }
 
 /** A value of TZ, or what stands for one. */
