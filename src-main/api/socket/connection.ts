@@ -13,7 +13,10 @@ import { SOCKET_LIMITS } from './socket-limits.ts';
 
 /** One client may hold the event loop this long before timers and other clients get a turn. */
 const TURN_MS = 20;
+const LINE_END = 0x0a;
 const PROBE_MS = 1000;
+/** Changes wait this long for the rest of a line that has begun behind them. */
+const SILENCE_MS = 50;
 
 export interface ConnectionOptions {
   api: Api;
@@ -35,6 +38,10 @@ export class Connection {
   /** Resolves when every request so far has its reply in the outbox. */
   #answered = Promise.resolve();
   #pending = { count: 0, bytes: 0 };
+  /** Changes wait for this, so that many long ones share a commit although the socket gives a few at a time. */
+  #gathered = Promise.resolve();
+  #gathering: PromiseWithResolvers<void> | undefined;
+  #silence: NodeJS.Timeout | undefined;
   #turnBegan = performance.now();
   #closing = false;
   #timer: NodeJS.Timeout | undefined;
@@ -75,8 +82,12 @@ export class Connection {
   async #serve(): Promise<void> {
     const splitter = new LineSplitter(LIMITS.lineBytes);
     for await (const chunk of this.#socket.iterator({ destroyOnReturn: false })) {
+      const isMoreComing = chunk.at(-1) !== LINE_END;
+      if (isMoreComing) this.#keepGathering();
       for (const line of splitter.push(chunk)) await this.#take(line);
+      if (!isMoreComing) this.#endGathering();
     }
+    this.#endGathering();
     for (const line of splitter.end()) await this.#take(line);
     if (this.#subscribed.size === 0) return this.close();
     // A subscriber may close its writing side and listen on. Only a write tells that from a client that has left.
@@ -85,6 +96,25 @@ export class Connection {
       this.#timer = setInterval(probe, PROBE_MS);
       probe();
     }
+  }
+
+  /** Until a chunk ends with its line, too much is pending, or the client falls silent. */
+  #keepGathering(): void {
+    const gathering = (this.#gathering ??= Promise.withResolvers());
+    this.#gathered = gathering.promise;
+    clearTimeout(this.#silence);
+    // After a long commit the timer rings before the socket is read again, so that gets its turn first.
+    const silence = setTimeout(
+      () => setImmediate(() => this.#silence === silence && this.#endGathering()),
+      SILENCE_MS,
+    );
+    this.#silence = silence;
+  }
+
+  #endGathering(): void {
+    clearTimeout(this.#silence);
+    this.#gathering?.resolve();
+    this.#gathering = undefined;
   }
 
   async #take(line: Line): Promise<void> {
@@ -104,7 +134,11 @@ export class Connection {
 
     if (isMethodName(request.type) && METHODS[request.type].kind === 'change') {
       // Not awaited, so that pipelined changes share a commit.
-      return this.#reply(request.requestId, this.#call(request), request.bytes);
+      return this.#reply(
+        request.requestId,
+        this.#gathered.then(() => this.#call(request)),
+        request.bytes,
+      );
     }
     // A read sees the changes before it and none after it, and only one large reply is built at a time.
     const result = this.#answered.then(() => this.#call(request));
@@ -116,6 +150,7 @@ export class Connection {
   async #pace(): Promise<void> {
     const { count, bytes } = this.#pending;
     if (count >= SOCKET_LIMITS.pendingChanges || bytes >= SOCKET_LIMITS.pendingChangeBytes) {
+      this.#endGathering();
       await this.#answered;
     }
     await this.outbox.room;

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { Notification } from '../../../src-shared/protocol.ts';
 import { Wire } from '../../../tests/daemon/wire.ts';
@@ -56,6 +57,58 @@ test('changes go in together, a read waits for them, and replies keep the order 
   await reach(3);
   calls[2]!.answer();
   expect((await client.take(3)).map((reply) => reply.method)).toEqual(methods);
+});
+
+test('notifications wait for the reply to a read that gave way, and for no other', async () => {
+  const { calls, call, reach } = heldCalls();
+  const { wire, fire } = await serve((method, params, caller) => {
+    if (method === 'routines.list') caller.onGiveWay!();
+    return call(method, params, caller);
+  });
+  const [reader, waiter] = [await wire(), await wire()];
+  reader.send({ type: 'routines.list' });
+  await reach(1);
+  waiter.send({ type: 'agents.test' });
+  await reach(2);
+  fire();
+  expect((await waiter.next()).type).toBe('schedule.event');
+  for (const { answer } of calls) answer();
+  expect(await reader.take(2)).toMatchObject([{ method: 'routines.list' }, { type: 'schedule.event' }]);
+});
+
+test('a reply longer than the bound for all clients arrives whole, with no notification inside or before it', async () => {
+  const items = Array.from({ length: SOCKET_LIMITS.totalBacklogBytes / MIB + 8 }).fill('x'.repeat(MIB));
+  // Each of its parts ends in the middle of a character.
+  const text = `a${'😀'.repeat(MIB)}"\n`;
+  const { home, fire } = await serve(async () => {
+    setImmediate(fire);
+    return { items, none: [], absent: undefined, text };
+  });
+  const client = await connectClient(home);
+  const reply = client.send('routines.list', {});
+  const heard = new Promise((resolve) => client.listen(() => resolve(Promise.race([reply, 'too early']))));
+  expect(isDeepStrictEqual(await heard, { items, none: [], text })).toBe(true);
+});
+
+test('changes that arrive in many pieces go in together, and half a line keeps none waiting for ever', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const turns: number[] = [];
+  let turn = 0;
+  const { wire } = await serve(async () => {
+    turns.push(turn);
+    setImmediate(() => turn++);
+    return {};
+  });
+  const client = await wire();
+  const line = `${JSON.stringify({ type: 'routines.create', prompt: 'x'.repeat(32_001) })}\n`;
+  client.socket.write(line.repeat(60));
+  await client.take(60);
+  expect(new Set(turns).size).toBeLessThan(4);
+
+  vi.useRealTimers();
+  client.socket.write('{"type":"bots.create"}\n{"type":');
+  expect(await client.next()).toEqual({});
 });
 
 test('closing lets a pending reply out first', async () => {
