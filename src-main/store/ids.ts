@@ -18,7 +18,8 @@ export function idMaker(clock: Clock, earlier: () => string[]): NewId {
         .map((id) => orderOf(id).toUpperCase())
         .sort()
         .findLast((id) => id < '8' && isValid(id));
-      maker = { ulid: monotonicFactory(), floor: latest === undefined ? 0 : decodeTime(latest) };
+      // An id is no secret, and the library's own source of randomness is asked anew for each character.
+      maker = { ulid: monotonicFactory(Math.random), floor: latest === undefined ? 0 : decodeTime(latest) };
     }
     return `${prefix}_${maker.ulid(Math.max(Math.floor(clock.now()), maker.floor + 1)).toLowerCase()}`;
   };

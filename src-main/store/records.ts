@@ -17,6 +17,14 @@ export function readerOf<Row>(shape: z.ZodType<Row>): (value: unknown) => Row | 
   };
 }
 
+function parseOrNothing(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Ids sort in the order they were made. */
 export function byId(a: { id: string }, b: { id: string }): number {
   return a.id < b.id ? -1 : Number(a.id > b.id);
@@ -57,12 +65,9 @@ export class Records<Row extends { id: string }> {
   /** `test` is SQL, and may end in an order and a limit. A record that cannot be read is left out, and reported. */
   where(test: string, ...values: SQLInputValue[]): Row[] {
     return this.#options.sql
-      .select(
-        `SELECT iif(json_valid(record), record, 'null') AS record FROM ${this.#name} WHERE ${test}`,
-        ...values,
-      )
+      .select(`SELECT record FROM ${this.#name} WHERE ${test}`, ...values)
       .flatMap(({ record }) => {
-        const row = this.#read(JSON.parse(String(record)));
+        const row = this.#read(parseOrNothing(String(record)));
         if (!row) this.#options.onSpoiled();
         return row ?? [];
       });
