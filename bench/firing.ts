@@ -16,7 +16,7 @@ function wallNow(): number {
   return performance.timeOrigin + performance.now();
 }
 
-/** Returns a function that writes as many bytes as the rig's state has now, with fsync. */
+/** Returns a function that writes as many bytes as the rig's routines take up, with fsync. */
 function bareWrite({ home }: Rig): () => void {
   const bytes = readFileSync(join(home, 'state.json'));
   return () => writeFileSync(join(home, 'baseline'), bytes, { flush: true });
@@ -84,7 +84,7 @@ async function crowd(): Promise<Row> {
   }
   return timedRow({
     name: '1,000 routines due at once, until the last has begun (none lost)',
-    baselineName: 'one fsynced write of the state',
+    baselineName: 'one fsynced write of the routines',
     ...samples,
     target: { ms: 1000 },
   });

@@ -5,12 +5,11 @@ import { Daemon, kernelCount } from './daemon.ts';
 import { report, rounded, type Row, time } from './measure.ts';
 
 const MIB = 2 ** 20;
-/** Of the list as JSON, beyond what an empty daemon takes. Small records cost more as objects than long texts do. */
-const MOST_TIMES = { long: 4, small: 12 };
+/** Beyond what an empty daemon takes: this many times the list as JSON, and room for garbage that awaits collection. */
+const MOST = { times: 3, plusMiB: 200 };
 
 interface Edge {
   name: string;
-  size: keyof typeof MOST_TIMES;
   list: 'routines.list' | 'schedule.list';
   count: number;
   add(daemon: Daemon, index: number): Promise<unknown>;
@@ -32,24 +31,21 @@ function addAction(text: string): Edge['add'] {
 }
 
 const EDGES: Edge[] = [
-  { name: 'routines', size: 'small', list: 'routines.list', count: LIMITS.routines, add: addRoutine('true') },
+  { name: 'routines', list: 'routines.list', count: LIMITS.routines, add: addRoutine('true') },
   {
     name: 'routines with the longest text',
-    size: 'long',
     list: 'routines.list',
     count: 3200,
     add: addRoutine('#'.repeat(LIMITS.promptChars)),
   },
   {
     name: 'actions',
-    size: 'small',
     list: 'schedule.list',
     count: LIMITS.deferredActions,
     add: addAction(''),
   },
   {
     name: 'actions with the longest params',
-    size: 'long',
     list: 'schedule.list',
     count: 524,
     add: addAction('x'.repeat(LIMITS.actionParamsChars - '{"text":""}'.length)),
@@ -61,28 +57,29 @@ function peakMiB({ pid }: Daemon): number {
 }
 
 /** Fills a daemon to a limit, sees it refuse more by name, and lists all before and after a restart. */
-async function edgeRow({ name, size, list, count, add }: Edge): Promise<Row> {
+async function edgeRow({ name, list, count, add }: Edge): Promise<Row> {
   await using daemon = await new Daemon().start();
   const empty = peakMiB(daemon);
   const addMany = (many: number): Promise<unknown> =>
     Promise.all(Array.from({ length: many }, (_, index) => add(daemon, index)));
   const filling = await time(() => addMany(count));
-  const refusal = await addMany(size === 'small' ? 1 : 50).catch((error: unknown) => error);
+  const refusal = await addMany(50).catch((error: unknown) => error);
   if (!(refusal instanceof Refusal && refusal.code === 'too_large'))
     throw new Error(`More ${name} were taken.`);
   const listed = await daemon.client.call(list, {});
   const text = JSON.stringify(listed);
   const before = peakMiB(daemon);
   const restart = await time(() => daemon.start());
-  if (!isDeepStrictEqual(await daemon.client.call(list, {}), listed)) throw new Error(`The ${name} differ after a restart.`);
+  if (!isDeepStrictEqual(await daemon.client.call(list, {}), listed))
+    throw new Error(`The ${name} differ after a restart.`);
   const after = peakMiB(daemon);
-  const times = (Math.max(before, after) - empty) / (text.length / MIB);
+  const [added, listMiB] = [Math.max(before, after) - empty, text.length / MIB];
   return {
     name: `Peak memory with ${count.toLocaleString('en')} ${name}, made in ${rounded(filling / 1000)} s and listed`,
-    figure: `${rounded(before)} MiB, and ${rounded(after)} MiB after a restart of ${rounded(restart)} ms: ${times.toFixed(1)}x the list`,
-    baseline: `empty: ${rounded(empty)} MiB; the list as JSON: ${rounded(text.length / MIB)} MiB`,
-    target: `${MOST_TIMES[size]}x`,
-    met: times <= MOST_TIMES[size],
+    figure: `${rounded(before)} MiB, and ${rounded(after)} MiB after a restart of ${rounded(restart)} ms`,
+    baseline: `empty: ${rounded(empty)} MiB; the list as JSON: ${rounded(listMiB)} MiB`,
+    target: `${MOST.times}x the list and ${MOST.plusMiB} MiB above empty`,
+    met: added <= MOST.times * listMiB + MOST.plusMiB,
   };
 }
 

@@ -10,7 +10,7 @@ const COMMITS = 30;
 const MEASURES = [
   { key: 'start', name: 'Start-up of the core', unit: 'ms' },
   { key: 'heap', name: 'Heap that the core adds', unit: 'MiB' },
-  { key: 'commit', name: 'One commit', unit: 'ms' },
+  { key: 'commit', name: 'One edit, which rewrites state.json', unit: 'ms' },
 ] as const;
 
 type Figures = Record<(typeof MEASURES)[number]['key'], number>;

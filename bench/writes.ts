@@ -8,7 +8,7 @@ const [FEW, MANY] = [30, 10_000];
 const PAST_RUNS = 100_000;
 const ROUNDS = 8;
 /** Far enough apart that no two runs share a commit. */
-const APART_MS = 100;
+const APART_MS = 150;
 const MOST_KB = 150;
 const MOST_TIMES = 1.2;
 
