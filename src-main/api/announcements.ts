@@ -62,42 +62,49 @@ export class Announcements {
   }
 
   /** Worked out from what a commit changed, so that no change can be forgotten and none announced early. */
-  announceCommit(changed: Changed): void {
-    for (const notification of this.#notificationsOf(changed)) {
-      this.#writeToLog(notification);
-      this.announce(notification);
-    }
-  }
-
-  *#notificationsOf(changed: Changed): Generator<Notification> {
+  announceCommit(changed: Changed, onFault: (subject: string, error: unknown) => void): void {
     const stored = this.#stored;
+    const tell = (subject: string, present: () => Notification): void => {
+      try {
+        const notification = present();
+        this.#writeToLog(notification);
+        this.announce(notification);
+      } catch (error) {
+        onFault(subject, error);
+      }
+    };
     const settings = presentSettings(stored);
     if (changed('settings').size > 0 || settings.pausedUntil !== this.#pausedUntil)
-      yield { type: 'settings.changed', settings };
+      tell('', () => ({ type: 'settings.changed', settings }));
     this.#pausedUntil = settings.pausedUntil;
     for (const id of new Set([...changed('bots').keys(), ...changed('botStates').keys()])) {
       const bot = stored.bots.get(id);
-      if (bot) yield { type: 'bot.changed', bot: presentBot(stored, bot) };
+      if (bot) tell(id, () => ({ type: 'bot.changed', bot: presentBot(stored, bot) }));
     }
-    for (const [id, grant = null] of changed('grants')) yield { type: 'grant.changed', id, grant };
+    for (const [id, grant = null] of changed('grants'))
+      tell(id, () => ({ type: 'grant.changed', id, grant }));
     for (const message of written(changed('messages')))
-      yield { type: 'message.changed', message: this.#courier.present(message) };
+      tell(message.id, () => ({ type: 'message.changed', message: this.#courier.present(message) }));
     const runs = written(changed('runs'));
-    for (const run of runs) yield { type: 'routine.run', run: presentRun(stored, run) };
+    for (const run of runs) tell(run.id, () => ({ type: 'routine.run', run: presentRun(stored, run) }));
     for (const id of new Set([
       ...changed('routines').keys(),
       ...changed('routineStates').keys(),
       ...runs.map((run) => run.routineId),
     ])) {
       const routine = stored.routines.get(id);
-      if (routine) yield { type: 'routine.changed', routine: presentRoutine(stored, routine) };
+      if (routine) tell(id, () => ({ type: 'routine.changed', routine: presentRoutine(stored, routine) }));
     }
     for (const [id, action] of changed('actions'))
-      yield { type: 'schedule.changed', id, event: action ? presentAction(stored, action) : null };
+      tell(id, () => ({
+        type: 'schedule.changed',
+        id,
+        event: action ? presentAction(stored, action) : null,
+      }));
     for (const firing of written(changed('firings')))
-      yield { type: 'schedule.firing', firing: presentFiring(firing) };
+      tell(firing.id, () => ({ type: 'schedule.firing', firing: presentFiring(firing) }));
     for (const [id, notice] of changed('notices'))
-      yield { type: 'notice.changed', id, notice: notice ? presentNotice(notice) : null };
+      tell(id, () => ({ type: 'notice.changed', id, notice: notice ? presentNotice(notice) : null }));
   }
 
   /** What began and ended. Prompts and output stay out of the log. */

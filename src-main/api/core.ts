@@ -271,7 +271,7 @@ export class Core {
           (this.#courier.hasTurnRunning || this.#waits.hasGateRunning) && stored.settings().keepAwake;
         if (awake !== this.#awake) this.#options.keepAwake?.((this.#awake = awake));
       },
-      () => this.#announcements.announceCommit(changed),
+      () => this.#announcements.announceCommit(changed, (id, error) => this.#faults.tellOfBug(id, error)),
       () => this.#housekeeping.follow(changed),
     ];
     for (const part of parts) {

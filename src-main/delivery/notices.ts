@@ -52,13 +52,19 @@ export function endNotice({ notices }: Pick<Commit, 'notices'>, key: string): vo
   for (const id of notices.ids('key = ?', key)) notices.delete(id);
 }
 
-/** Notifications get lost, so the same words stay in the window until they are dismissed or their cause ends. */
-export function raiseNotice(commit: Commit, draft: NoticeDraft, reach?: 'everywhere' | 'desktop'): void {
-  const { summary, body, place, key = `${summary} ${body}` } = draft;
+/** In the window, until it is dismissed or its cause ends. */
+export function keepNotice(commit: Commit, draft: NoticeDraft): void {
+  const { summary, body, key = `${summary} ${body}` } = draft;
   endNotice(commit, key);
   for (const id of commit.notices.ids(`true ORDER BY id DESC LIMIT -1 OFFSET ${MOST_NOTICES - 1}`))
     commit.notices.delete(id);
   commit.notices.put({ id: commit.newId('ntc'), at: formatInstant(commit.now()), ...draft, key });
+}
+
+/** Notifications get lost, so the same words stay in the window. */
+export function raiseNotice(commit: Commit, draft: NoticeDraft, reach?: 'everywhere' | 'desktop'): void {
+  const { summary, body, place } = draft;
+  keepNotice(commit, draft);
   alertOwner(commit, { event: 'warning', summary, body, place }, reach);
 }
 

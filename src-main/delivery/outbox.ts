@@ -9,7 +9,15 @@ import type { Commits } from '../store/commits.ts';
 import type { Outgoing } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { counted } from '../host/text.ts';
-import { addressOf, type Alert, endNotice, raiseNotice, type WebhookWay, webhookWayOf } from './notices.ts';
+import {
+  addressOf,
+  type Alert,
+  endNotice,
+  keepNotice,
+  raiseNotice,
+  type WebhookWay,
+  webhookWayOf,
+} from './notices.ts';
 import { type PostFailure, postToWebhook } from './webhook.ts';
 
 const FIRST_WAIT_MS = 5 * SECOND;
@@ -74,6 +82,15 @@ function recordTry(commit: Commit, line: Line, post: Outgoing, failure: PostFail
   return raiseNotice(commit, { key, summary: 'Notices are not reaching the webhook', body }, 'desktop');
 }
 
+/** One that the desktop refuses is not tried again, since the window has the same news. */
+function recordShowing(commit: Commit, { id, summary }: Outgoing, refusal: string | undefined): void {
+  const key = 'desktop';
+  commit.outbox.delete(id);
+  if (refusal === undefined) return endNotice(commit, key);
+  const body = `“${excerpt(summary, NAMED_CHARS)}” could not be shown (${refusal}). Allow Routines’ notifications in the system’s settings, or set a webhook.`;
+  return keepNotice(commit, { key, summary: 'Notifications are not being shown', body });
+}
+
 /** After the settings have changed: what waits is tried at the new address at once, or dropped if there is none. */
 export function followNewAddresses(commit: Commit): void {
   for (const way of WAYS) {
@@ -103,7 +120,7 @@ export class Outbox {
     if (this.#stopped.signal.aborted) return Infinity;
     for (const id of stored.outbox.ids("way = 'desktop' ORDER BY id")) {
       const alert = this.#sending.has(id) ? undefined : stored.outbox.get(id);
-      if (alert) this.#track(id, this.#show(alert), (commit) => commit.outbox.delete(id));
+      if (alert) this.#whenSent(id, this.#show(alert), (commit, why) => recordShowing(commit, alert, why));
     }
     const [good, bad] = WAYS.map((way) => URL.parse(addressOf(stored.settings(), way) ?? '')?.origin);
     const lines: Line[] = good === bad ? [WAYS] : WAYS.map((way) => [way]);
@@ -135,12 +152,15 @@ export class Outbox {
     this.#stopped.abort();
   }
 
-  async #show({ summary, body, place }: Alert): Promise<void> {
+  /** Gives the reason, if it could not be shown. */
+  async #show({ summary, body, place }: Alert): Promise<string | undefined> {
     const { notifier, log } = this.#options;
     try {
       await notifier.show({ summary, body, place });
+      return undefined;
     } catch (error) {
       log.error(`Could not show “${summary}”: ${messageOf(error)}`);
+      return messageOf(error);
     }
   }
 
@@ -150,13 +170,13 @@ export class Outbox {
     const address = post && post.way !== 'desktop' ? addressOf(stored.settings(), post.way) : null;
     if (!post || address === null || this.#sending.has(post.id)) return Infinity;
     if (post.notBefore !== undefined && post.notBefore > stored.now()) return post.notBefore;
-    this.#track(post.id, postToWebhook(address, post, alarm, this.#stopped.signal), (commit, failure) => {
+    this.#whenSent(post.id, postToWebhook(address, post, alarm, this.#stopped.signal), (commit, failure) => {
       if (commit.outbox.get(post.id)) recordTry(commit, line, post, failure);
     });
     return Infinity;
   }
 
-  #track<Outcome>(
+  #whenSent<Outcome>(
     id: string,
     sending: Promise<Outcome>,
     record: (commit: Commit, outcome: Outcome) => void,

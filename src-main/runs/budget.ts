@@ -29,6 +29,7 @@ export interface Payers {
 interface Limit {
   id: string;
   name: string;
+  archived: boolean;
   zone: Zone;
   place: Place;
   countsTurn: boolean;
@@ -139,7 +140,7 @@ export function endNoticesOfLimits(
 ): void {
   for (const limit of limitsOf(commit, { botId, routineId, isSelfScheduled: true })) {
     const used = usedToday(commit, limit);
-    if (!used.told || whyReached(commit, limit) !== undefined) continue;
+    if (!used.told || (!limit.archived && whyReached(commit, limit) !== undefined)) continue;
     saveUsed(commit, limit, { ...used, told: false });
     endNotice(commit, `${limit.id} budget`);
   }

@@ -22,7 +22,7 @@ export interface TurnOutcome {
 /** One from a gate names its attempt, and one from a turn its message, so that a stale one is dropped. */
 export type RunEvent =
   /** It is new, or the run ahead of it has ended. `decided` is an ending that its cause has already settled. */
-  | { type: 'turn_came'; decided?: RunEnding | undefined }
+  | { type: 'turn_came'; decided?: RunEnding | undefined; whyLate?: string | undefined }
   | { type: 'awake' }
   | { type: 'gate_offered' }
   | { type: 'gate_waits'; attempt: number; detail: string }

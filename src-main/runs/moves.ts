@@ -118,12 +118,13 @@ export function beginAttempt(run: StoredRun, facts: Facts): Stepped {
   });
 }
 
-export function admit(run: StoredRun, facts: Facts): Stepped {
+export function admit(run: StoredRun, facts: Facts, whyLate?: string): Stepped {
   const isCatchUp = run.cause.kind === 'catch_up';
+  const late = isCatchUp ? tooLate(run, facts) : undefined;
   const obstacle =
     switchedOff(run, facts, Date.parse(run.scheduledFor)) ??
     skippedDate(run, facts) ??
-    (isCatchUp ? tooLate(run, facts) : undefined) ??
+    (late && whyLate ? { ...late, detail: `${late.detail} ${whyLate}` } : late) ??
     overlap(run, facts);
   if (obstacle === 'queue') return stay(run);
   return unless(obstacle, run, facts, () =>

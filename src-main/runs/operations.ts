@@ -75,6 +75,7 @@ export function archiveRoutine(commit: Commit, id: string, archivedWithBot?: tru
   const routine = commit.routines.put({ ...old, archived: true, archivedWithBot });
   saveStanding(commit, routine, { ...stateOf(commit, routine), next: null, skipNext: false });
   advanceRunsOf(commit, id, SWITCHED);
+  endNoticesOfLimits(commit, { botId: routine.botId, routineId: id });
 }
 
 export function restoreRoutine(commit: Commit, id: string): void {
@@ -105,6 +106,7 @@ export function setBotPaused(commit: Commit, id: string, paused: boolean): void 
 
 export function archiveBot(commit: Commit, id: string): void {
   const { name } = commit.bots.put({ ...requireBot(commit, id), archived: true });
+  endNoticesOfLimits(commit, { botId: id });
   for (const routine of routinesOf(commit, id)) archiveRoutine(commit, routine.id, true);
   for (const message of pendingMessagesOf(commit, id))
     withdrawMessage(commit, message, 'cancelled', `${name} was archived before this began.`);

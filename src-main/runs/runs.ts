@@ -23,6 +23,8 @@ export interface RunRequest {
   decided?: RunEnding | undefined;
   /** The days of the times that it stands for, if those are several. */
   days?: string[];
+  /** For its record, should it be too late through a fault of the computer's. */
+  whyLate?: string | undefined;
 }
 
 export function requireRun({ runs }: Pick<Stored, 'runs'>, id: string): StoredRun {
@@ -132,7 +134,10 @@ function save(commit: Commit, before: StoredRun, { run, writes }: Stepped, days?
 }
 
 /** The clock, a catch-up, Run now and a deferred action all come this way. Gives the run's id. */
-export function requestRun(commit: Commit, { routine, cause, at, decided, days }: RunRequest): string {
+export function requestRun(
+  commit: Commit,
+  { routine, cause, at, decided, days, whyLate }: RunRequest,
+): string {
   const run: StoredRun = {
     id: commit.newId('run'),
     routineId: routine.id,
@@ -141,7 +146,7 @@ export function requestRun(commit: Commit, { routine, cause, at, decided, days }
     phase: { is: 'queued' },
     attempts: [],
   };
-  const stepped = step(run, { type: 'turn_came', decided }, factsFor(commit, run));
+  const stepped = step(run, { type: 'turn_came', decided, whyLate }, factsFor(commit, run));
   if (stepped.run.phase.is !== 'ended') noteRunRequested(commit, run);
   save(commit, run, stepped, days);
   return run.id;

@@ -104,7 +104,8 @@ function carryOn(run: StoredRun, facts: Facts, event: Extract<RunEvent, { type: 
 
 const ANSWERS: { [Type in RunEvent['type']]: Answers<Type> } = {
   turn_came: only<'turn_came'>({
-    queued: (run, facts, { decided }) => (decided ? withdraw(run, decided, facts.now) : admit(run, facts)),
+    queued: (run, facts, { decided, whyLate }) =>
+      decided ? withdraw(run, decided, facts.now) : admit(run, facts, whyLate),
   }),
   awake: only<'awake'>({
     waking: (run, facts) =>

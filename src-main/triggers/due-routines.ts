@@ -119,6 +119,7 @@ export function fireRoutine(commit: Commit, routine: StoredRoutine, { stall, dec
     cause: { kind: late ? 'catch_up' : 'schedule' },
     at: latest,
     decided: chosen ?? decided,
+    whyLate: stall && missedTimes(1, latest, stall).detail,
   });
 }
 

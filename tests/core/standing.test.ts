@@ -473,3 +473,25 @@ test('a pause that is over does not come back with the clock', async () => {
   await world.pass(5 * MINUTE);
   expect(await world.story(routine)).toEqual(['08:05 done', '09:10 done']);
 });
+
+test('a time that a full disk made too late names the disk', async () => {
+  const world = await startWorld();
+  const routine = await world.add(every(60), { maxLateMinutes: 5 });
+  world.diskFull = true;
+  await world.pass(90 * MINUTE);
+  world.diskFull = false;
+  await world.pass(MINUTE);
+  expect((await world.call('routines.runs', { id: routine.id })).runs).toMatchObject([
+    { reason: 'too_late', detail: expect.stringContaining('could not save to its disk') },
+  ]);
+});
+
+test.each(['routines', 'bots'])('the notice of a budget ends with %s.archive', async (kind) => {
+  const world = await startWorld();
+  world.finishAtOnce();
+  const { id } = await world.add(every(10), { maxRunsPerDay: 1 });
+  await world.pass(30 * MINUTE);
+  expect(await world.notices()).toHaveLength(1);
+  await world.call(`${kind}.archive`, { id: kind === 'bots' ? world.shell : id });
+  expect(await world.notices()).toEqual([]);
+});

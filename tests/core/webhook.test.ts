@@ -167,3 +167,17 @@ test('a receiver that never answers is tried again, and a corrected address gets
     PATIENCE,
   );
 });
+
+test('a notification that the desktop refuses is shown in the window, until one gets through', async () => {
+  const world = await startWorld();
+  world.finishAtOnce();
+  world.notifierBroken = true;
+  await world.add(every(10), { notify: 'results' });
+  await world.pass(25 * MINUTE);
+  expect(await world.notices()).toMatchObject([
+    { summary: 'Notifications are not being shown', body: expect.stringContaining('no notification server') },
+  ]);
+  world.notifierBroken = false;
+  await world.pass(10 * MINUTE);
+  expect([world.shown.length, await world.notices()]).toEqual([1, []]);
+});
