@@ -45,15 +45,13 @@ interface LoadedProps {
   loaded: boolean;
   error: string | null;
   onRetry: () => void;
-  /** The children wait for themselves, so only a failure takes their place. */
-  early?: boolean;
   children: ReactNode;
 }
 
 /** Stands in for its children until they have loaded. A later failure leaves what did load on show. */
-export function Loaded({ loaded, error, onRetry, early, children }: LoadedProps): ReactNode {
+export function Loaded({ loaded, error, onRetry, children }: LoadedProps): ReactNode {
   const retry = <Button onPress={onRetry}>Try again</Button>;
-  if (loaded || (early && !error)) {
+  if (loaded) {
     return (
       <>
         {children}
