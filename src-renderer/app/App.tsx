@@ -4,7 +4,7 @@ import { Loaded } from '../design/states.tsx';
 import { Toasts } from '../design/Toasts.tsx';
 import { DiscardQuestion } from '../drafts/prompts.tsx';
 import { Banners } from '../notices/Banners.tsx';
-import { bots } from '../protocol/records.ts';
+import { bots, routines } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
 import { loadViewerZone, useViewerState } from '../time/viewer-state.ts';
 import { CurrentPage } from './CurrentPage.tsx';
@@ -16,7 +16,6 @@ export function App(): ReactNode {
   const view = useNavigation((state) => state.current);
   const zoneLoaded = useViewerState((state) => state.loaded);
   const zoneError = useViewerState((state) => state.error);
-  const isHome = view.view === 'home';
   // Choosing another run stays on the same page, with its list where it was.
   const pageKey = JSON.stringify({ ...view, runId: undefined });
   return (
@@ -24,11 +23,13 @@ export function App(): ReactNode {
       <Sidebar />
       <main className="main">
         <Banners />
-        <Loaded loaded={zoneLoaded} error={zoneError} onRetry={loadViewerZone} early={isHome}>
-          <WhenLoaded live={bots} early={isHome}>
-            <PageBoundary key={pageKey}>
-              <CurrentPage view={view} />
-            </PageBoundary>
+        <Loaded loaded={zoneLoaded} error={zoneError} onRetry={loadViewerZone}>
+          <WhenLoaded live={bots}>
+            <WhenLoaded live={routines}>
+              <PageBoundary key={pageKey}>
+                <CurrentPage view={view} />
+              </PageBoundary>
+            </WhenLoaded>
           </WhenLoaded>
         </Loaded>
       </main>

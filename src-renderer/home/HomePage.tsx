@@ -2,13 +2,11 @@ import './home.css';
 import type { ReactNode } from 'react';
 import { useStore } from 'zustand';
 import { Page } from '../design/Page.tsx';
-import { Loading } from '../design/states.tsx';
 import { PauseAll } from '../notices/PauseAll.tsx';
 import { useRequests } from '../permissions/records.ts';
 import { byName } from '../protocol/order.ts';
-import { bots, deferredActions, routines } from '../protocol/records.ts';
+import { deferredActions, routines } from '../protocol/records.ts';
 import { LANGUAGE } from '../time/locale.ts';
-import { useViewerState } from '../time/viewer-state.ts';
 import { useViewer } from '../time/viewer.ts';
 import { troubleOf } from './attention.ts';
 import { Away } from './Away.tsx';
@@ -23,38 +21,24 @@ const longDate = new Intl.DateTimeFormat(LANGUAGE, {
   timeZone: 'UTC',
 });
 
-/** The first few routines will do. */
-function useIsReady(): boolean {
-  const hasZone = useViewerState((state) => state.loaded);
-  const hasBots = useStore(bots, (state) => state.loaded);
-  return useStore(routines, ({ loaded, items }) => loaded || items.size > 0) && hasZone && hasBots;
-}
-
-/** While the core starts, the page is laid out unseen and asks its questions, so that only the rows remain to be drawn. */
 export function HomePage(): ReactNode {
-  const isReady = useIsReady();
   const viewer = useViewer();
   const requests = useRequests();
   const items = useStore(routines, (state) => state.items);
   const pending = useStore(deferredActions, (state) => state.items.size);
   const active = [...items.values()].filter(({ archived }) => !archived);
-  if (isReady && active.length + requests.length + pending === 0) return <Welcome />;
+  if (active.length + requests.length + pending === 0) return <Welcome />;
   return (
-    <>
-      {!isReady && <Loading />}
-      <div className={isReady ? 'page' : 'page unseen placing'}>
-        <Page title="Home" subtitle={longDate.format(viewer.now)} actions={<PauseAll />}>
-          <div className="scroll">
-            <div className="home">
-              <div className="home-column">
-                <NeedsYou requests={requests} troubled={active.filter(troubleOf).sort(byName)} />
-                <Away routines={active} />
-              </div>
-              <UpNext routines={active} />
-            </div>
+    <Page title="Home" subtitle={longDate.format(viewer.now)} actions={<PauseAll />}>
+      <div className="scroll">
+        <div className="home">
+          <div className="home-column">
+            <NeedsYou requests={requests} troubled={active.filter(troubleOf).sort(byName)} />
+            <Away routines={active} />
           </div>
-        </Page>
+          <UpNext routines={active} />
+        </div>
       </div>
-    </>
+    </Page>
   );
 }

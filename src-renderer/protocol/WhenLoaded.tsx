@@ -5,15 +5,14 @@ import type { Live } from './live.ts';
 
 interface Props<Item> {
   live: Live<Item>;
-  early?: boolean;
   children: ReactNode;
 }
 
-export function WhenLoaded<Item>({ live, early, children }: Props<Item>): ReactNode {
+export function WhenLoaded<Item>({ live, children }: Props<Item>): ReactNode {
   const loaded = useStore(live, (state) => state.loaded);
   const error = useStore(live, (state) => state.error);
   return (
-    <Loaded loaded={loaded} error={error} onRetry={live.load} early={early}>
+    <Loaded loaded={loaded} error={error} onRetry={live.load}>
       {children}
     </Loaded>
   );

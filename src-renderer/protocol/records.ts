@@ -5,20 +5,15 @@ import type { Notice } from '../../src-shared/notice.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import type { Settings } from '../../src-shared/settings.ts';
 import { call, on } from './call.ts';
-import { createLive, type Live, useItem } from './live.ts';
+import { createLive, useItem } from './live.ts';
 
 /** The id under which a value that exists only once is mirrored. */
 const ONLY = 'only';
 
-/** The longest that the full list waits for the window to be idle. */
-const FIRST_PAINT_MS = 200;
-
-/** Archived ones too. A few arrive ahead of the rest, so that Home need not wait for a thousand. */
-export const routines: Live<Routine> = createLive<Routine>({
+/** Archived ones too. */
+export const routines = createLive<Routine>({
   listen: (report) => on('routine.changed', ({ routine }) => report(routine.id, routine)),
   async fetch() {
-    for (const routine of unwrap(await call('results.highlights', {})).routines) routines.adopt(routine);
-    await new Promise((idle) => requestIdleCallback(idle, { timeout: FIRST_PAINT_MS }));
     const replies = await Promise.all([call('routines.list', {}), call('routines.list', { archived: true })]);
     return replies.flatMap((reply) => unwrap(reply).routines);
   },
