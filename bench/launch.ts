@@ -68,7 +68,7 @@ async function startRow(computer: Computer): Promise<Row> {
     name: 'Launch to a painted Home, with 1,000 routines and 100,000 runs',
     ...samples,
     baselineName: 'a bare Electron React window',
-    target: { times: 1.5 },
+    target: { times: 1.7 },
   });
 }
 

@@ -3,28 +3,24 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { app, Menu, powerMonitor } from 'electron';
 import { messageOf } from '../../src-shared/errors.ts';
-import { within } from '../bots/processes/within.ts';
+import { startService } from '../service.ts';
 import { dataFolder, PRIVATE_FOLDER } from '../store/data-folder.ts';
-import { cacheCode } from './code-cache.ts';
 import { createKeepAwake } from './keep-awake.ts';
 import { APP_ID, readLaunchOptions } from './launch-options.ts';
 import { createLoginItem } from './login/login-item.ts';
 import { applicationMenu } from './menu/application-menu.ts';
 import { messageBox } from './message-box.ts';
 import { createNotifier } from './notifier.ts';
+import { linkToDaemon } from './owner/daemon-link.ts';
 import { Owner } from './owner/owner.ts';
 import { askThenQuit, stopOnQuit } from './quit.ts';
 import { createTray } from './tray/tray.ts';
 import { serveWindow } from './window/ipc.ts';
 import { MainWindow } from './window/main-window.ts';
-import { registerPageScheme, pageIsSent } from './window/page.ts';
+import { registerPageScheme } from './window/page.ts';
 
-/** Building the menu, and reading every routine for the tray, would hold up a window that is opening. */
-const WINDOW_FIRST_MS = 1000;
-/** A page that is slow or closed must not hold up the scheduler. */
-const PAGE_PATIENCE_MS = 1000;
-
-const loadCores = (): Promise<typeof import('./owner/cores.ts')> => import('./owner/cores.ts');
+/** Making the tray, and reading every routine for it, would hold up a window that is opening. */
+const TRAY_DELAY_MS = 1000;
 
 /** Chromium's lock lives in its profile, so a profile for each data folder gives one instance for each. */
 function claimProfile(home: string, hidden: boolean): string | undefined {
@@ -39,20 +35,6 @@ function claimProfile(home: string, hidden: boolean): string | undefined {
   return app.requestSingleInstanceLock({ hidden }) ? profile : undefined;
 }
 
-/** An opening page needs this process for its files, and to open its local storage. In between, both work at once. */
-async function startBeside(window: MainWindow, pageHasCalled: Promise<void>, owner: Owner): Promise<void> {
-  const waitFor = (step: Promise<void>): unknown => window.contents && within(PAGE_PATIENCE_MS, step);
-  try {
-    await waitFor(pageIsSent);
-    await loadCores();
-    await waitFor(pageHasCalled);
-    await owner.start();
-  } catch (error) {
-    window.destroy();
-    throw error;
-  }
-}
-
 async function start(): Promise<void> {
   const options = readLaunchOptions(process.argv);
   if (options.home) process.env.ROUTINES_HOME = options.home;
@@ -64,21 +46,21 @@ async function start(): Promise<void> {
   registerPageScheme();
   // Spares Electron building a menu of its own.
   Menu.setApplicationMenu(null);
-  const saveCode = cacheCode(join(profile, 'compiled'), app.getVersion());
+  await app.whenReady();
+
   const window = new MainWindow(join(profile, 'placement.json'), () => owner.log);
   const loginItem = createLoginItem();
   const owner: Owner = new Owner({
-    async startService() {
-      return (await loadCores()).startService({
+    startService: () =>
+      startService({
         home,
         owner: 'app',
         notifier: createNotifier((place) => window.show(place)),
         loginItem,
         keepAwake: createKeepAwake(),
         commandPath: join(import.meta.dirname, 'cli.js'),
-      });
-    },
-    linkToDaemon: async () => (await loadCores()).linkToDaemon(home, loginItem),
+      }),
+    linkToDaemon: () => linkToDaemon(home, loginItem),
     onChange() {
       fillTray();
       window.reload();
@@ -88,19 +70,20 @@ async function start(): Promise<void> {
   const quit = askThenQuit(owner, window);
   const fillTray = createTray({ owner, window, quit });
   stopOnQuit(owner, () => window.destroy());
-  const pageHasCalled = serveWindow(owner, window);
-  if (options.hidden) app.dock?.hide();
-  else window.show();
+  serveWindow(owner, window);
+  Menu.setApplicationMenu(applicationMenu(window, quit));
   app.on('second-instance', (_event, _argv, _cwd, second) => {
     if (!(second as typeof options).hidden) window.show();
   });
 
-  await app.whenReady();
-  window.allow();
-  const setMenu = (): void => Menu.setApplicationMenu(applicationMenu(window, quit));
-  // Only on macOS is it in sight, and needed for copy and paste.
-  if (process.platform === 'darwin') setMenu();
-  await startBeside(window, pageHasCalled, owner);
+  // Before the core, so that the page's process starts meanwhile.
+  if (options.hidden) app.dock?.hide();
+  else window.show();
+  await owner.start().catch((error: unknown) => {
+    window.destroy();
+    throw error;
+  });
+
   // Electron's own answer is a dialog that would hold up every routine until someone closed it.
   process.on('uncaughtException', (error) => owner.log.error('An unexpected error was ignored.', error));
   app.on('activate', () => window.show());
@@ -109,11 +92,8 @@ async function start(): Promise<void> {
     // The computer may have woken in another zone.
     fillTray();
   });
-
-  if (window.contents) await sleep(WINDOW_FIRST_MS);
-  if (!Menu.getApplicationMenu()) setMenu();
+  if (!options.hidden) await sleep(TRAY_DELAY_MS);
   fillTray();
-  await saveCode().catch((error: unknown) => owner.log.error('Old compiled code was not deleted.', error));
 }
 
 async function reportFailure(title: string, error: unknown): Promise<void> {

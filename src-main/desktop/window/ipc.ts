@@ -10,15 +10,12 @@ function isOurPage({ sender, senderFrame }: IpcMainInvokeEvent, window: MainWind
   return sender === window.contents && senderFrame === sender.mainFrame && isSameSite(senderFrame.url, PAGE);
 }
 
-/** The window's door to the core. Resolves when the page first knocks. */
-export function serveWindow(api: Api, window: MainWindow): Promise<void> {
-  const firstCall = Promise.withResolvers<void>();
+/** Passes the page's calls to the core, and the core's notifications to the page. */
+export function serveWindow(api: Api, window: MainWindow): void {
   ipcMain.handle(CALL_CHANNEL, (event, method: unknown, params: unknown) => {
     if (!isOurPage(event, window))
       return { error: new Refusal('forbidden', "Only the app's own window may call.").toJSON() };
-    firstCall.resolve();
     return api.call(String(method), params, { door: 'window' });
   });
   api.listen(({ type, ...payload }) => window.send(type, payload));
-  return firstCall.promise;
 }

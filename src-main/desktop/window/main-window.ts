@@ -25,7 +25,7 @@ export class MainWindow {
   readonly #log: () => Log;
   readonly #unsent: SentEvent[] = [];
   #window: BrowserWindow | undefined;
-  #phase: 'starting' | 'wanted' | 'allowed' | 'quitting' = 'starting';
+  #destroyed = false;
   #hasSession = false;
   #crashedAt = -Infinity;
 
@@ -38,17 +38,8 @@ export class MainWindow {
     return this.#window?.isDestroyed() === false ? this.#window.webContents : undefined;
   }
 
-  /** Electron is now ready. If it was asked for before, it opens. */
-  allow(): void {
-    if (this.#phase === 'quitting') return;
-    const wanted = this.#phase === 'wanted';
-    this.#phase = 'allowed';
-    if (wanted) this.show();
-  }
-
   show(place?: Place): void {
-    if (this.#phase === 'starting') this.#phase = 'wanted';
-    if (this.#phase !== 'allowed') return;
+    if (this.#destroyed) return;
     const window = this.#window;
     if (!window) return this.#open(place);
     // A page that is still loading is not yet listening.
@@ -79,9 +70,10 @@ export class MainWindow {
     });
   }
 
+  /** Closes it for good: the app is about to exit. */
   destroy(): void {
     if (this.#window) this.#remember(this.#window);
-    this.#phase = 'quitting';
+    this.#destroyed = true;
     this.#window?.destroy();
   }
 

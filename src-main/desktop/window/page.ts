@@ -1,14 +1,6 @@
-import { join } from 'node:path';
-import {
-  app,
-  Menu,
-  protocol,
-  type ProtocolRequest,
-  type ProtocolResponse,
-  session,
-  shell,
-  type WebContents,
-} from 'electron';
+import { readFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { app, Menu, protocol, session, shell, type WebContents } from 'electron';
 import { fileFor, isForBrowser, isSameSite, PAGE_SCHEME, PAGE_URL } from './addresses.ts';
 
 const BUILD = join(app.getAppPath(), 'out');
@@ -28,8 +20,11 @@ const CONTENT_SECURITY_POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-/** Chromium's `net::ERR_FILE_NOT_FOUND`. */
-const NOT_FOUND = -6;
+const CONTENT_TYPES: Record<string, string> = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+};
 
 /** For the Copy buttons. Nothing can be read with it. */
 const ONLY_PERMISSION = 'clipboard-sanitized-write';
@@ -41,22 +36,19 @@ export function registerPageScheme(): void {
   ]);
 }
 
-const styleSent = Promise.withResolvers<void>();
-
-/** The style sheet is the last of its files that the page asks for. */
-export const pageIsSent = styleSent.promise;
-
-function serveFile({ url }: ProtocolRequest, answer: (response: ProtocolResponse) => void): void {
+async function serveFile({ url }: Request): Promise<Response> {
   const path = fileFor(url, join(BUILD, 'renderer'));
-  answer(
-    path ? { path, headers: { 'Content-Security-Policy': CONTENT_SECURITY_POLICY } } : { error: NOT_FOUND },
-  );
-  if (path?.endsWith('.css')) setImmediate(styleSent.resolve);
+  const body = path && (await readFile(path).catch(() => undefined));
+  if (!body) return new Response(null, { status: 404 });
+  const headers = {
+    'Content-Type': CONTENT_TYPES[extname(path)] ?? 'application/octet-stream',
+    'Content-Security-Policy': CONTENT_SECURITY_POLICY,
+  };
+  return new Response(body, { headers });
 }
 
 export function prepareSession(): void {
-  // Its successor `protocol.handle` loads Node's `fetch` classes, which adds about a tenth to the launch.
-  protocol.registerFileProtocol(PAGE_SCHEME, serveFile);
+  protocol.handle(PAGE_SCHEME, serveFile);
   const { defaultSession } = session;
   defaultSession.setPermissionCheckHandler((_page, permission) => permission === ONLY_PERMISSION);
   defaultSession.setPermissionRequestHandler((_page, permission, answer) =>
