@@ -8,24 +8,14 @@ import { startViewerClock } from '../time/viewer-state.ts';
 import { HOME, navigate, useNavigation } from './navigation.ts';
 import { onShortcut } from './shortcuts.ts';
 
-/** Starts all that keeps the window current, for as long as the page lives. */
-export function connect(): void {
-  // Only the desktop code writes this parameter.
-  const first: Place | null = JSON.parse(new URLSearchParams(location.search).get(PLACE_PARAMETER) ?? 'null');
-  useNavigation.setState({ current: first ?? HOME });
-  window.addEventListener('keydown', onShortcut);
-  on('window.navigate', ({ place }) => navigate(place));
-  watchAbsence();
-  startViewerClock();
-  for (const live of [
-    bots,
-    routines,
-    notices,
-    settings,
-    storage,
-    deferredActions,
-    permissionRequests,
-    grants,
-  ])
-    live.start();
-}
+// Starts all that keeps the window current, for as long as the page lives.
+
+// Only the desktop code writes this parameter.
+const first: Place | null = JSON.parse(new URLSearchParams(location.search).get(PLACE_PARAMETER) ?? 'null');
+useNavigation.setState({ current: first ?? HOME });
+window.addEventListener('keydown', onShortcut);
+on('window.navigate', ({ place }) => navigate(place));
+watchAbsence();
+startViewerClock();
+for (const live of [bots, routines, notices, settings, storage, deferredActions, permissionRequests, grants])
+  live.start();
