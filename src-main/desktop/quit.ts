@@ -1,17 +1,16 @@
 import { app } from 'electron';
-import type { Owner } from './owner/owner.ts';
-import { ask } from './protocol-call.ts';
+import { callCore, type CoreConnection } from './connection/core-connection.ts';
 import type { MainWindow } from './window/main-window.ts';
 
 /** However the app is told to quit, the service stops first. Nothing is asked: at logout nobody could answer. */
-export function stopOnQuit(owner: Owner, closeWindow: () => void): void {
+export function stopOnQuit(core: CoreConnection, closeWindow: () => void): void {
   let stopping = false;
   app.on('before-quit', (event) => {
     event.preventDefault();
     if (stopping) return;
     stopping = true;
     closeWindow();
-    owner.stop().then(
+    core.stop().then(
       () => app.exit(0),
       (error: unknown) => {
         console.error('Routines did not stop cleanly.', error);
@@ -25,9 +24,9 @@ export function stopOnQuit(owner: Owner, closeWindow: () => void): void {
   });
 }
 
-async function mayQuit(owner: Owner, window: MainWindow): Promise<boolean> {
-  if (owner.is !== 'app') return true;
-  const { openRuns } = await ask(owner, 'app.status', {});
+async function confirmQuit(core: CoreConnection, window: MainWindow): Promise<boolean> {
+  if (core.runsIn !== 'app') return true;
+  const { openRuns } = await callCore(core, 'app.status', {});
   if (openRuns === 0) return true;
   const response = await window.showDialog({
     type: 'warning',
@@ -43,13 +42,13 @@ async function mayQuit(owner: Owner, window: MainWindow): Promise<boolean> {
 }
 
 /** The Quit command of the tray and the menu. It warns when it would end open runs. */
-export function askThenQuit(owner: Owner, window: MainWindow): () => void {
+export function createQuitCommand(core: CoreConnection, window: MainWindow): () => void {
   let asking = false;
   return async () => {
     if (asking) return;
     asking = true;
     // A core that cannot answer is no reason to be unable to quit.
-    if (await mayQuit(owner, window).catch(() => true)) app.quit();
+    if (await confirmQuit(core, window).catch(() => true)) app.quit();
     asking = false;
   };
 }

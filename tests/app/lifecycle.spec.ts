@@ -8,9 +8,6 @@ const posix = process.platform !== 'win32';
 const bounds = (app: App) =>
   app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.getBounds());
 
-const menuIsSet = (app: App) =>
-  expect.poll(() => app.electron.evaluate(({ Menu }) => !!Menu.getApplicationMenu())).toBe(true);
-
 test('a second launch brings the window up, and leaves one owner', async ({ computer, app }) => {
   await app.closeWindow();
   expect(await exitOf(computer.launchPlain({ args: ['--hidden'] }))).toBe(0);
@@ -110,7 +107,6 @@ test('Quit warns while a run is open, and can be called off', async ({ computer,
   test.skip(!onLinux);
   const { id } = await app.addRoutine({ prompt: 'true' });
   const pids = await computer.startLongRun(id);
-  await menuIsSet(app);
   const quit = () =>
     app.electron.evaluate(({ Menu }) => void Menu.getApplicationMenu()!.getMenuItemById('quit')!.click());
 
@@ -148,14 +144,16 @@ test('data from a newer version closes the opening window, says why, and is left
   expect(readFileSync(state, 'utf8')).toBe('{"format":99}');
 });
 
-test("a page that never loads does not hold up the core, and another version's compiled code goes", async ({
-  computer,
-}) => {
+test('a page that never loads does not hold up the core', async ({ computer }) => {
+  computer.launchPlain({ env: { ELECTRON_RENDERER_URL: 'about:blank' } });
+  expect(await computer.call('app.status', {})).toMatchObject({ owner: 'app' });
+});
+
+test("compiled code is kept for the next start, and another version's goes", async ({ computer }) => {
   const compiled = join(computer.dataFolder, 'window', 'compiled');
   mkdirSync(join(compiled, '0.0.1'), { recursive: true });
-  computer.launchPlain({ env: { ELECTRON_RENDERER_URL: 'about:blank' } });
-  const { owner, version } = await computer.call('app.status', {});
-  expect(owner).toBe('app');
+  computer.launchPlain();
+  const { version } = await computer.call('app.status', {});
   await expect.poll(() => readdirSync(compiled)).toEqual([version]);
   expect(readdirSync(join(compiled, version), { recursive: true }).length).toBeGreaterThan(1);
 });
@@ -177,7 +175,6 @@ test("the menu's shortcuts lead to their places", async ({ app, page }) => {
   await page.evaluate(
     "window.places = []; routines.on('window.navigate', ({ place }) => places.push(place.view))",
   );
-  await menuIsSet(app);
   const keys = await app.electron.evaluate(({ Menu }) =>
     Menu.getApplicationMenu()!
       .items.flatMap(({ submenu }) => submenu!.items.filter(({ id }) => id && id !== 'quit'))

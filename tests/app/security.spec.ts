@@ -46,6 +46,20 @@ test('the page runs no inline script and reaches no network', async ({ page, sit
   expect([await page.evaluate('window.ran'), site.requests]).toEqual([undefined, []]);
 });
 
+test("the page's scheme serves the window's build and nothing else", async ({ app, page }) => {
+  const addresses = [
+    page.url(),
+    'routines://app/missing.js',
+    'routines://app/%2e%2e/main/index.js',
+    'routines://other/index.html',
+  ];
+  const statuses = await app.electron.evaluate(
+    ({ net }, all) => Promise.all(all.map(async (address) => (await net.fetch(address)).status)),
+    addresses,
+  );
+  expect(statuses).toEqual([200, 404, 404, 404]);
+});
+
 test('the window stays on its page, and only web links go to the browser', async ({ app, page, site }) => {
   await app.electron.evaluate(({ shell }) => {
     const opened: string[] = ((globalThis as any).opened = []);

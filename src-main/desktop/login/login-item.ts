@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { app } from 'electron';
 import type { LoginItem } from '../../ports.ts';
 import { dataFolder } from '../../store/data-folder.ts';
-import { ownAppImage } from '../app-image.ts';
-import { APP_ID, launchArguments } from '../launch-options.ts';
+import { APP_ID, launchArguments, ownAppImage } from '../launch.ts';
 import { autostartEntry, fileLoginItem, launchAgent } from './login-file.ts';
 
 function windowsLoginItem(path: string, args: string[]): LoginItem {

@@ -1,10 +1,25 @@
+import { lstat, mkdir, readlink, rm, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { app, type MenuItemConstructorOptions as Item } from 'electron';
 import { messageOf } from '../../../src-shared/errors.ts';
-import { ownAppImage } from '../app-image.ts';
+import { ownAppImage } from '../launch.ts';
 import type { MainWindow } from '../window/main-window.ts';
-import { linkCommand } from './command-link.ts';
+
+/** What an earlier copy of the app linked to: an AppImage, or the command in a macOS bundle. */
+const OURS = /routines[^/]*\.AppImage$|\.app\/Contents\/Resources\/bin\/routines$/i;
+
+/** Makes `link` lead to `target`. It replaces only a link that another copy of the app has left. */
+export async function linkCommand(target: string, link: string): Promise<void> {
+  const found = await lstat(link).catch(() => undefined);
+  const before = found?.isSymbolicLink() ? await readlink(link) : '';
+  if (found && before !== target && !OURS.test(before)) {
+    throw new Error(`${link} is another program. Move it away, then try again.`);
+  }
+  await mkdir(dirname(link), { recursive: true });
+  await rm(link, { force: true });
+  await symlink(target, link);
+}
 
 async function install(target: string, window: MainWindow): Promise<void> {
   const link = join(homedir(), '.local', 'bin', 'routines');

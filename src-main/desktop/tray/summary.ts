@@ -3,7 +3,7 @@ import type { Notice, Place } from '../../../src-shared/notice.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Settings } from '../../../src-shared/settings.ts';
 import { shorten } from '../../text/shorten.ts';
-import { wallAt, wallInWords, type ZoneOffsets } from './wall-time.ts';
+import { wallAt, wallInWords, type ZoneOffsets } from './times.ts';
 
 export type TrayState = 'idle' | 'running' | 'needs-you' | 'failed' | 'paused';
 
@@ -12,14 +12,14 @@ const RUN_NOW_CHOICES = 20;
 const NAME_CHARS = 48;
 
 /** The little that the tray keeps of each routine. */
-export type Glance = Pick<Routine, 'id' | 'name' | 'enabled' | 'timeZone' | 'nextRunAtLocal'> & {
+export type TrayRoutine = Pick<Routine, 'id' | 'name' | 'enabled' | 'timeZone' | 'nextRunAtLocal'> & {
   nextAt: number;
   openRun: { id: string; running: boolean } | undefined;
   failure: { id: string; at: number } | undefined;
 };
 
 export interface TrayFacts {
-  routines: Map<string, Glance>;
+  routines: Map<string, TrayRoutine>;
   notices: Map<string, Notice>;
   requests: Map<string, PermissionRequest>;
   pausedUntil: Settings['pausedUntil'];
@@ -41,7 +41,7 @@ export interface TraySummary {
   moreToRun: boolean;
 }
 
-export function glanceAt(routine: Routine): Glance {
+export function toTrayRoutine(routine: Routine): TrayRoutine {
   const { id, name, enabled, timeZone, nextRunAt, nextRunAtLocal, openRun, lastRun } = routine;
   return {
     id,
@@ -59,7 +59,7 @@ function oneLine(text: string): string {
   return shorten(text.replaceAll(/\s+/g, ' '), NAME_CHARS);
 }
 
-function lineFor({ id, name }: Glance, runId?: string, suffix = ''): TrayLine {
+function lineFor({ id, name }: TrayRoutine, runId?: string, suffix = ''): TrayLine {
   return {
     label: oneLine(name) + suffix,
     place: { view: 'routine', routineId: id, ...(runId && { runId }) },
@@ -78,7 +78,7 @@ function section<Item>(
   return [{ title, lines }];
 }
 
-function nextTime({ nextRunAtLocal, timeZone }: Glance, ownZone: string): string {
+function nextTime({ nextRunAtLocal, timeZone }: TrayRoutine, ownZone: string): string {
   const wall = wallInWords(nextRunAtLocal ?? '');
   return timeZone === ownZone ? wall : `${wall} (${timeZone.split('/').at(-1)?.replaceAll('_', ' ')})`;
 }
@@ -112,7 +112,7 @@ export function summarize(facts: TrayFacts, seenAt: number): TraySummary {
     .filter(({ nextRunAtLocal, nextAt }) => nextRunAtLocal && nextAt >= (pause?.endsAt ?? 0))
     .slice(0, LINES_PER_SECTION);
   const running = soonest.filter(({ openRun }) => openRun?.running);
-  const isNews = ({ failure }: Glance): boolean => failure !== undefined && failure.at > seenAt;
+  const isNews = ({ failure }: TrayRoutine): boolean => failure !== undefined && failure.at > seenAt;
   const failed = soonest.filter((routine) => isNews(routine) || (routine.failure && routine.enabled));
   const needs = needsOf(facts);
 

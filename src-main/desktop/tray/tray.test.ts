@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import type { Notification } from '../../../src-shared/protocol.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
-import { followCore } from './follow.ts';
-import { PAUSES } from './pauses.ts';
+import { watchCore } from './watch-core.ts';
+import { PAUSES } from './times.ts';
 import type { TraySummary } from './summary.ts';
 
 beforeEach(() => void vi.useFakeTimers({ now: Date.parse('2027-01-01T00:00:00Z') }));
@@ -22,7 +22,7 @@ async function follow(routines: Routine[], duringRead?: Notification) {
   const listeners = new Set<(change: Notification) => void>();
   const tell = (change: object) => listeners.forEach((listener) => listener(change as Notification));
   const drawn: TraySummary[] = [];
-  const { read, seen } = followCore(
+  const { read, seen } = watchCore(
     {
       async call() {
         if (duringRead) tell(duringRead);
@@ -91,7 +91,7 @@ test('a failure marks the icon until the owner has looked, and stays in the menu
     routine('a', { lastRun: { id: 'run', status: 'failed', endedAt: '2026-12-31T00:00:00Z' } }),
   ]);
   expect(tray.now().state).toBe('failed');
-  tray.seen();
+  tray.markSeen();
   expect(tray.now().state).toBe('idle');
   expect(tray.now().sections[0]).toMatchObject({
     title: 'Failed',

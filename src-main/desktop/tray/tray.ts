@@ -1,15 +1,14 @@
 import { app, Menu, Tray, type MenuItemConstructorOptions as Item } from 'electron';
 import { messageOf } from '../../../src-shared/errors.ts';
+import { callCore, type CoreConnection } from '../connection/core-connection.ts';
 import { trayIcon } from '../icons.ts';
-import type { Owner } from '../owner/owner.ts';
-import { ask } from '../protocol-call.ts';
 import type { MainWindow } from '../window/main-window.ts';
-import { followCore, type Follower } from './follow.ts';
-import { PAUSES } from './pauses.ts';
+import { watchCore, type CoreWatcher } from './watch-core.ts';
+import { PAUSES } from './times.ts';
 import type { TraySummary } from './summary.ts';
 
-interface Doors {
-  owner: Owner;
+interface TrayOptions {
+  core: CoreConnection;
   window: MainWindow;
   quit: () => void;
 }
@@ -18,37 +17,38 @@ interface Doors {
 const asText = (label: string): string => label.replaceAll('&', '&&');
 
 /** The menu has closed by the time that the answer comes, so a refusal gets a dialog. */
-function action({ window }: Doors, label: string, failure: string, act: () => Promise<unknown>): Item {
+function action({ window }: TrayOptions, label: string, failure: string, act: () => Promise<unknown>): Item {
   const explain = (error: unknown): unknown =>
     window.showDialog({ type: 'warning', title: app.name, message: failure, detail: messageOf(error) });
   return { label: asText(label), click: () => void act().catch(explain) };
 }
 
-function runNowItem({ runNow, moreToRun }: TraySummary, doors: Doors): Item {
+function runNowItem({ runNow, moreToRun }: TraySummary, options: TrayOptions): Item {
   const choices = runNow.map(({ id, label }) =>
-    action(doors, label, `“${label}” did not run`, async () => {
-      const { run } = await ask(doors.owner, 'routines.runNow', { id });
+    action(options, label, `“${label}” did not run`, async () => {
+      const { run } = await callCore(options.core, 'routines.runNow', { id });
       if (run.status === 'skipped') throw new Error(run.detail);
     }),
   );
   if (moreToRun)
-    choices.push({ label: 'All routines…', click: () => doors.window.show({ view: 'routines' }) });
+    choices.push({ label: 'All routines…', click: () => options.window.show({ view: 'routines' }) });
   return { label: 'Run now', enabled: choices.length > 0, submenu: choices };
 }
 
-function pauseItem({ paused }: TraySummary, doors: Doors): Item {
-  const { owner } = doors;
-  if (paused) return action(doors, 'Resume', 'Routines are still paused', () => ask(owner, 'app.resume', {}));
+function pauseItem({ paused }: TraySummary, options: TrayOptions): Item {
+  const { core } = options;
+  if (paused)
+    return action(options, 'Resume', 'Routines are still paused', () => callCore(core, 'app.resume', {}));
   const choices = Object.entries(PAUSES).map(([label, pause]) =>
-    action(doors, label, 'Routines were not paused', async () =>
-      ask(owner, 'app.pause', pause(Date.now(), await ask(owner, 'zones.offsets', {}))),
+    action(options, label, 'Routines were not paused', async () =>
+      callCore(core, 'app.pause', pause(Date.now(), await callCore(core, 'zones.offsets', {}))),
     ),
   );
   return { label: 'Pause all', submenu: choices };
 }
 
-function menuFor(summary: TraySummary, doors: Doors): Menu {
-  const { owner, window, quit } = doors;
+function menuFor(summary: TraySummary, options: TrayOptions): Menu {
+  const { core, window, quit } = options;
   return Menu.buildFromTemplate([
     ...summary.sections.flatMap(({ title, lines }): Item[] => [
       { label: title, enabled: false },
@@ -56,31 +56,31 @@ function menuFor(summary: TraySummary, doors: Doors): Menu {
       { type: 'separator' },
     ]),
     { label: 'Open Routines', click: () => window.show() },
-    runNowItem(summary, doors),
-    pauseItem(summary, doors),
+    runNowItem(summary, options),
+    pauseItem(summary, options),
     { type: 'separator' },
-    { label: owner.is === 'daemon' ? 'Quit (the daemon keeps running)' : 'Quit', click: quit },
+    { label: core.runsIn === 'daemon' ? 'Quit (the daemon keeps running)' : 'Quit', click: quit },
   ]);
 }
 
-function showTray(doors: Doors): Follower {
+function showTray(options: TrayOptions): CoreWatcher {
   const tray = new Tray(trayIcon('idle'));
   // On macOS a click opens the menu.
-  if (process.platform !== 'darwin') tray.on('click', () => doors.window.show());
-  const follower = followCore(doors.owner, (summary) => {
+  if (process.platform !== 'darwin') tray.on('click', () => options.window.show());
+  const watcher = watchCore(options.core, (summary) => {
     tray.setImage(trayIcon(summary.state));
     tray.setToolTip(summary.tooltip);
-    tray.setContextMenu(menuFor(summary, doors));
+    tray.setContextMenu(menuFor(summary, options));
   });
-  app.on('browser-window-focus', follower.seen).on('browser-window-blur', follower.seen);
-  return follower;
+  app.on('browser-window-focus', watcher.markSeen).on('browser-window-blur', watcher.markSeen);
+  return watcher;
 }
 
 /** Returns a function that shows the tray and fills it from the core, at first and whenever it may be stale. */
-export function createTray(doors: Doors): () => void {
-  let follower: Follower | undefined;
+export function createTray(options: TrayOptions): () => void {
+  let watcher: CoreWatcher | undefined;
   return () => {
-    follower ??= showTray(doors);
-    follower.read().catch((error: unknown) => doors.owner.log.error('The tray could not be filled.', error));
+    watcher ??= showTray(options);
+    watcher.read().catch((error: unknown) => options.core.log.error('The tray could not be filled.', error));
   };
 }

@@ -9,15 +9,23 @@ import {
 import type { Place } from '../../../src-shared/notice.ts';
 import type { Log } from '../../ports.ts';
 import { PRIVATE_FILE } from '../../store/data-folder.ts';
+import { showMessageBox } from '../dialogs.ts';
 import { WINDOW_ICON } from '../icons.ts';
-import { messageBox } from '../message-box.ts';
-import { askWhereToSave } from './downloads.ts';
-import { confine, offerEditMenu, PAGE, PRELOAD, prepareSession } from './page.ts';
+import { keepOnPage, offerEditMenu, PAGE, PRELOAD, prepareSession } from './page.ts';
 import { fitOnto, MINIMUM_SIZE, readPlacement } from './placement.ts';
-import { regionalLocale } from './regional-locale.ts';
 
 /** A page that crashes again this soon is closed, not reloaded for ever. */
 const CRASH_LOOP_MS = 10_000;
+
+/**
+ * Whose clock and week the person uses. The page's own `navigator.language` is only the nearest language that
+ * Chromium is translated into, which gives Australia the British clock and ignores the region setting.
+ */
+function regionalLocale(): string | undefined {
+  const { LC_ALL, LC_TIME, LANG } = process.env;
+  const name = process.platform === 'linux' ? LC_ALL || LC_TIME || LANG : app.getSystemLocale();
+  return /^[a-z]{2,3}(-[A-Z][a-z]{3})?(-[A-Z]{2}|-\d{3})?\b/.exec(name?.replaceAll('_', '-') ?? '')?.[0];
+}
 
 /** The one window. It exists only while it is open, so the app in the tray holds no renderer. */
 export class MainWindow {
@@ -57,7 +65,7 @@ export class MainWindow {
   showDialog(options: MessageBoxOptions): Promise<number> {
     // On macOS a dialog with no window would stop the event loop, and so the scheduler, until it is answered.
     if (process.platform === 'darwin') this.show();
-    return messageBox(options, this.#window);
+    return showMessageBox(options, this.#window);
   }
 
   /** The events of one commit travel together, since there can be thousands. */
@@ -72,7 +80,7 @@ export class MainWindow {
 
   /** Closes it for good: the app is about to exit. */
   destroy(): void {
-    if (this.#window) this.#remember(this.#window);
+    if (this.#window) this.#savePlacement(this.#window);
     this.#destroyed = true;
     this.#window?.destroy();
   }
@@ -81,8 +89,7 @@ export class MainWindow {
     // Put off until now, since a session costs memory that a start in the tray does not need.
     if (!this.#hasSession) {
       this.#hasSession = true;
-      prepareSession();
-      askWhereToSave((dialog) => void this.showDialog(dialog));
+      prepareSession((options) => void this.showDialog(options));
     }
     const saved = readPlacement(this.#placementFile);
     const display = saved ? screen.getDisplayMatching(saved.bounds) : screen.getPrimaryDisplay();
@@ -97,14 +104,14 @@ export class MainWindow {
       webPreferences: { preload: PRELOAD, sandbox: true, contextIsolation: true, spellcheck: false },
     });
     this.#window = window;
-    confine(window.webContents, (error) => this.#log().error('A link could not be opened.', error));
+    keepOnPage(window.webContents, (error) => this.#log().error('A link could not be opened.', error));
     offerEditMenu(window.webContents);
     window.webContents.on('render-process-gone', (_event, { reason }) => {
       this.#log().error(`The window's process ended: ${reason}.`);
       // Navigating from inside this event can crash the main process.
-      setImmediate(() => this.#recover(window));
+      setImmediate(() => this.#reloadAfterCrash(window));
     });
-    window.on('close', () => this.#remember(window));
+    window.on('close', () => this.#savePlacement(window));
     window.on('closed', () => {
       this.#window = undefined;
       app.dock?.hide();
@@ -127,14 +134,14 @@ export class MainWindow {
       .catch((error: unknown) => this.#log().info(`The page did not load: ${String(error)}`));
   }
 
-  #recover(window: BrowserWindow): void {
+  #reloadAfterCrash(window: BrowserWindow): void {
     if (window.isDestroyed()) return;
     if (performance.now() - this.#crashedAt < CRASH_LOOP_MS) window.destroy();
     else this.#load(window);
     this.#crashedAt = performance.now();
   }
 
-  #remember(window: BrowserWindow): void {
+  #savePlacement(window: BrowserWindow): void {
     const placement = { bounds: window.getNormalBounds(), maximized: window.isMaximized() };
     try {
       writeFileSync(this.#placementFile, JSON.stringify(placement), { mode: PRIVATE_FILE });

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { app, Menu, protocol, session, shell, type WebContents } from 'electron';
+import { app, Menu, type MessageBoxOptions, protocol, session, shell, type WebContents } from 'electron';
 import { fileFor, isForBrowser, isSameSite, PAGE_SCHEME, PAGE_URL } from './addresses.ts';
 
 const BUILD = join(app.getAppPath(), 'out');
@@ -47,7 +47,22 @@ async function serveFile({ url }: Request): Promise<Response> {
   return new Response(body, { headers });
 }
 
-export function prepareSession(): void {
+/** Lets the page save a file that it made itself, such as an export, where the owner chooses. */
+function askWhereToSave(showDialog: (dialog: MessageBoxOptions) => void): void {
+  session.defaultSession.on('will-download', (event, item) => {
+    const address = URL.parse(item.getURL());
+    if (address?.protocol !== 'blob:' || !isSameSite(address.pathname, PAGE)) return event.preventDefault();
+    const name = item.getFilename();
+    item.setSaveDialogOptions({ title: 'Save', defaultPath: join(app.getPath('downloads'), name) });
+    item.once('done', (_event, state) => {
+      if (state !== 'interrupted') return;
+      const detail = 'Choose a folder that you can write to, on a disk with room to spare.';
+      showDialog({ type: 'error', title: 'Not saved', message: `“${name}” could not be saved`, detail });
+    });
+  });
+}
+
+export function prepareSession(showDialog: (dialog: MessageBoxOptions) => void): void {
   protocol.handle(PAGE_SCHEME, serveFile);
   const { defaultSession } = session;
   defaultSession.setPermissionCheckHandler((_page, permission) => permission === ONLY_PERMISSION);
@@ -56,10 +71,11 @@ export function prepareSession(): void {
   );
   // With a language set, Chromium downloads its dictionary.
   defaultSession.setSpellCheckerLanguages([]);
+  askWhereToSave(showDialog);
 }
 
 /** Keeps a window on the app's page. Links go to the browser. */
-export function confine(contents: WebContents, onLinkFailure: (error: unknown) => void): void {
+export function keepOnPage(contents: WebContents, onLinkFailure: (error: unknown) => void): void {
   const openOutside = (url: string): void => {
     if (isForBrowser(url)) shell.openExternal(url).catch(onLinkFailure);
   };

@@ -1,24 +1,19 @@
 import { readFileSync } from 'node:fs';
 import type { Rectangle } from 'electron';
+import { z } from 'zod';
 
 export const MINIMUM_SIZE = { minWidth: 720, minHeight: 480 };
 const DEFAULT_SIZE = { width: 1080, height: 720 };
 
-export interface Placement {
-  bounds: Rectangle;
-  maximized: boolean;
-}
+const placementSchema = z.object({
+  bounds: z.object({ x: z.int(), y: z.int(), width: z.int().positive(), height: z.int().positive() }),
+  maximized: z.boolean(),
+});
 
-/**
- * Nothing of value is lost with this file, so a missing or damaged one only means the default.
- * It is checked by hand, so that the window need not wait for zod to load.
- */
-export function readPlacement(path: string): Placement | undefined {
+/** Nothing of value is lost with this file, so a missing or damaged one only means the default. */
+export function readPlacement(path: string): z.infer<typeof placementSchema> | undefined {
   try {
-    const { bounds, maximized }: Record<string, unknown> = JSON.parse(readFileSync(path, 'utf8'));
-    const { x, y, width, height } = bounds as Rectangle;
-    const isWhole = [x, y, width, height].every(Number.isSafeInteger) && width > 0 && height > 0;
-    return isWhole ? { bounds: { x, y, width, height }, maximized: maximized === true } : undefined;
+    return placementSchema.parse(JSON.parse(readFileSync(path, 'utf8')));
   } catch {
     return undefined;
   }

@@ -1,8 +1,10 @@
 import { mkdtempSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
-import { linkCommand } from './command-link.ts';
+import { afterAll, expect, test, vi } from 'vitest';
+import { linkCommand } from './install-command.ts';
+
+vi.mock('electron', () => ({}));
 
 const folder = mkdtempSync(join(tmpdir(), 'routines-link-'));
 afterAll(() => rmSync(folder, { recursive: true }));

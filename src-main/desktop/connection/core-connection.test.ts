@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { ON_TIME_MS } from '../../../src-shared/limits.ts';
-import { GRACE_MS, Owner } from './owner.ts';
+import { GRACE_MS, CoreConnection } from './core-connection.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -17,7 +17,7 @@ function world(daemon: 'up' | 'gone' | 'mute') {
       if (daemon !== 'gone') throw new Refusal('conflict', 'Held.');
       return service as any;
     }),
-    async linkToDaemon() {
+    async connectToDaemon() {
       if (daemon !== 'up') return undefined;
       connection = Promise.withResolvers();
       return { api: apiOf('daemon'), closed: connection.promise, close: connection.resolve };
@@ -25,12 +25,12 @@ function world(daemon: 'up' | 'gone' | 'mute') {
     onChange: vi.fn(),
     onFailure: vi.fn(),
   };
-  const owner = new Owner(options);
+  const core = new CoreConnection(options);
   return {
     ...options,
-    owner,
+    core,
     service,
-    ask: () => owner.call('app.status', {}, { door: 'window' }),
+    ask: () => core.call('app.status', {}, { door: 'window' }),
     async daemonIs(now: typeof daemon, forMs: number) {
       daemon = now;
       if (now !== 'up') connection.resolve();
@@ -40,10 +40,10 @@ function world(daemon: 'up' | 'gone' | 'mute') {
 }
 
 test('a daemon that is restarted keeps the data folder, and the wait is shown', async () => {
-  const { owner, ask, daemonIs, startService, onChange } = world('up');
+  const { core, ask, daemonIs, startService, onChange } = world('up');
   const heard = vi.fn();
-  owner.listen(heard);
-  await owner.start();
+  core.listen(heard);
+  await core.start();
   await daemonIs('gone', GRACE_MS - 1000);
   expect(heard.mock.calls).toEqual([[{ type: 'app.storage', fault: expect.stringContaining('daemon') }]]);
   expect(await ask()).toMatchObject({ error: { message: expect.stringContaining('takes over') } });
@@ -53,23 +53,23 @@ test('a daemon that is restarted keeps the data folder, and the wait is shown', 
 });
 
 test('a daemon that stays away is replaced before any due time is late, and the owner is told', async () => {
-  const { owner, ask, daemonIs, service } = world('up');
-  await owner.start();
+  const { core, ask, daemonIs, service } = world('up');
+  await core.start();
   await daemonIs('gone', ON_TIME_MS / 2);
   expect(await ask()).toEqual({ from: 'app' });
   expect(service.tell).toHaveBeenCalledOnce();
 });
 
 test('a daemon that holds the folder and stops answering is reported', async () => {
-  const { owner, daemonIs, onFailure } = world('up');
-  await owner.start();
+  const { core, daemonIs, onFailure } = world('up');
+  await core.start();
   await daemonIs('mute', ON_TIME_MS);
   expect(onFailure.mock.calls).toEqual([[expect.objectContaining({ code: 'conflict' })]]);
 });
 
 test('a daemon that is still starting is waited for', async () => {
-  const { owner, ask, daemonIs } = world('mute');
-  const started = owner.start();
+  const { core, ask, daemonIs } = world('mute');
+  const started = core.start();
   await daemonIs('mute', 2000);
   await daemonIs('up', 1000);
   await started;
@@ -77,17 +77,17 @@ test('a daemon that is still starting is waited for', async () => {
 });
 
 test('an app that quits while it waits takes nothing over', async () => {
-  const { owner, daemonIs, startService, onChange } = world('up');
-  await owner.start();
+  const { core, daemonIs, startService, onChange } = world('up');
+  await core.start();
   await daemonIs('gone', 1000);
-  await Promise.all([owner.stop(), daemonIs('gone', ON_TIME_MS)]);
+  await Promise.all([core.stop(), daemonIs('gone', ON_TIME_MS)]);
   expect([startService.mock.calls, onChange.mock.calls]).toEqual([[], []]);
 });
 
 test('a window that asks before the start is answered after it', async () => {
-  const { owner, ask } = world('gone');
+  const { core, ask } = world('gone');
   const answer = ask();
   await vi.advanceTimersByTimeAsync(1000);
-  await owner.start();
+  await core.start();
   expect(await answer).toEqual({ from: 'app' });
 });

@@ -1,9 +1,9 @@
-import { Refusal, type Reply } from '../../../src-shared/errors.ts';
-import type { Notification } from '../../../src-shared/protocol.ts';
+import { Refusal, type Reply, unwrap } from '../../../src-shared/errors.ts';
+import type { MethodName, Notification, Params, Result } from '../../../src-shared/protocol.ts';
 import type { Api, Caller } from '../../api/api.ts';
 import type { Log } from '../../ports.ts';
 import type { Service } from '../../service.ts';
-import type { DaemonLink } from './daemon-link.ts';
+import type { DaemonConnection } from './daemon-connection.ts';
 
 /** Longer than a service manager takes to restart the daemon, and far too short to make any due time late. */
 export const GRACE_MS = 15_000;
@@ -18,32 +18,32 @@ const TOOK_OVER = {
 /** With no service there is no log file: the daemon's is not ours to write. */
 const CONSOLE: Log = { debug() {}, info: console.log, error: console.error };
 
-export interface OwnerOptions {
+interface Options {
   /** Rejects with a `conflict` while another program holds the data folder. */
   startService(): Promise<Service>;
-  linkToDaemon(): Promise<DaemonLink | undefined>;
+  connectToDaemon(): Promise<DaemonConnection | undefined>;
   /** Another core answers from now on, so what was read from the one before may be stale. */
   onChange(): void;
   /** The daemon went away and the app cannot take over. */
   onFailure(error: unknown): void;
 }
 
-type State = { is: 'app'; service: Service } | { is: 'daemon'; link: DaemonLink } | { is: 'nobody' };
+type State = { is: 'app'; service: Service } | { is: 'daemon'; daemon: DaemonConnection } | { is: 'nobody' };
 
-/** Whoever runs the routines, as one `Api`: this app, or a daemon for as long as there is one. */
-export class Owner implements Api {
-  readonly #options: OwnerOptions;
+/** The core as one `Api`, wherever it runs: in a daemon for as long as there is one, or else in this app. */
+export class CoreConnection implements Api {
+  readonly #options: Options;
   readonly #listeners = new Set<(notification: Notification) => void>();
   readonly #started = Promise.withResolvers<void>();
   #state: State = { is: 'nobody' };
-  #searching: Promise<unknown> = Promise.resolve();
+  #connecting: Promise<unknown> = Promise.resolve();
   #stopping = false;
 
-  constructor(options: OwnerOptions) {
+  constructor(options: Options) {
     this.#options = options;
   }
 
-  get is(): State['is'] {
+  get runsIn(): State['is'] {
     return this.#state.is;
   }
 
@@ -68,41 +68,41 @@ export class Owner implements Api {
 
   async start(): Promise<void> {
     // Whoever holds the folder and does not answer may be just starting or stopping.
-    await (this.#searching = this.#search({ takeOverAfter: 0, giveUpAfter: GRACE_MS }));
+    await (this.#connecting = this.#connect({ takeOverAfter: 0, giveUpAfter: GRACE_MS }));
     this.#started.resolve();
   }
 
   /** Stops the app's own core. A daemon is left running. */
   async stop(): Promise<void> {
     this.#stopping = true;
-    await this.#searching.catch(() => {});
-    if (this.#state.is === 'daemon') this.#state.link.close();
+    await this.#connecting.catch(() => {});
+    if (this.#state.is === 'daemon') this.#state.daemon.close();
     await this.service?.stop();
   }
 
   get #api(): Api | undefined {
-    return this.#state.is === 'daemon' ? this.#state.link.api : this.service?.api;
+    return this.#state.is === 'daemon' ? this.#state.daemon.api : this.service?.api;
   }
 
-  #announce(notification: Notification): void {
+  #notifyListeners(notification: Notification): void {
     for (const listener of this.#listeners) listener(notification);
   }
 
-  async #search({
+  async #connect({
     takeOverAfter,
     giveUpAfter,
   }: Record<'takeOverAfter' | 'giveUpAfter', number>): Promise<void> {
     const began = performance.now();
     const waited = (): number => performance.now() - began;
     while (!this.#stopping) {
-      const link = await this.#options.linkToDaemon();
-      if (link) {
-        void link.closed.then(() => this.#lose());
-        return this.#become({ is: 'daemon', link });
+      const daemon = await this.#options.connectToDaemon();
+      if (daemon) {
+        void daemon.closed.then(() => this.#reconnect());
+        return this.#use({ is: 'daemon', daemon });
       }
       try {
         if (waited() >= takeOverAfter) {
-          return this.#become({ is: 'app', service: await this.#options.startService() });
+          return this.#use({ is: 'app', service: await this.#options.startService() });
         }
       } catch (error) {
         const isHeld = error instanceof Refusal && error.code === 'conflict';
@@ -112,17 +112,17 @@ export class Owner implements Api {
     }
   }
 
-  #become(state: State): void {
+  #use(state: State): void {
     this.#state = state;
-    this.#api?.listen((notification) => this.#announce(notification));
+    this.#api?.listen((notification) => this.#notifyListeners(notification));
   }
 
-  #lose(): void {
+  #reconnect(): void {
     if (this.#stopping) return;
     this.#state = { is: 'nobody' };
-    this.#announce({ type: 'app.storage', fault: WAITING });
+    this.#notifyListeners({ type: 'app.storage', fault: WAITING });
     // A daemon that hangs on to the folder and never answers runs nothing, and the owner must hear of it.
-    this.#searching = this.#search({ takeOverAfter: GRACE_MS, giveUpAfter: 4 * GRACE_MS }).then(
+    this.#connecting = this.#connect({ takeOverAfter: GRACE_MS, giveUpAfter: 4 * GRACE_MS }).then(
       () => {
         if (this.#stopping) return;
         this.service?.tell(TOOK_OVER);
@@ -131,4 +131,13 @@ export class Owner implements Api {
       (error: unknown) => this.#options.onFailure(error),
     );
   }
+}
+
+/** A typed call for the tray and the menus, with the window's rights. Throws a `Refusal`. */
+export async function callCore<Name extends MethodName>(
+  api: Api,
+  name: Name,
+  params: Params<Name>,
+): Promise<Result<Name>> {
+  return unwrap(await api.call(name, params, { door: 'window' })) as Result<Name>;
 }

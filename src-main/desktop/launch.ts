@@ -22,3 +22,9 @@ export function readLaunchOptions(argv: string[]): LaunchOptions {
 export function launchArguments({ hidden, home }: LaunchOptions): string[] {
   return [...(hidden ? [HIDDEN] : []), ...(home ? [HOME + home] : [])];
 }
+
+/** The AppImage that this app runs from. Its variables may also be inherited from another, such as a terminal's. */
+export function ownAppImage(): string | undefined {
+  const { APPIMAGE, APPDIR } = process.env;
+  return APPDIR && process.execPath.startsWith(APPDIR) ? APPIMAGE : undefined;
+}

@@ -1,12 +1,12 @@
 import type { Notification } from '../../../src-shared/protocol.ts';
 import type { Api } from '../../api/api.ts';
-import { ask } from '../protocol-call.ts';
-import { glanceAt, summarize, type TrayFacts, type TraySummary } from './summary.ts';
+import { callCore } from '../connection/core-connection.ts';
+import { toTrayRoutine, summarize, type TrayFacts, type TraySummary } from './summary.ts';
 
 /** A burst of changes is drawn once, this long after its first. */
 const REDRAW_MS = 250;
 
-function keep<Item>(items: Map<string, Item>, id: string, item: Item | null): void {
+function setOrDelete<Item>(items: Map<string, Item>, id: string, item: Item | null): void {
   if (item) items.set(id, item);
   else items.delete(id);
 }
@@ -14,9 +14,13 @@ function keep<Item>(items: Map<string, Item>, id: string, item: Item | null): vo
 /** Returns whether the notification was one that the tray shows. */
 function apply(facts: TrayFacts, change: Notification): boolean {
   if (change.type === 'routine.changed') {
-    keep(facts.routines, change.routine.id, change.routine.archived ? null : glanceAt(change.routine));
-  } else if (change.type === 'notice.changed') keep(facts.notices, change.id, change.notice);
-  else if (change.type === 'permission.changed') keep(facts.requests, change.id, change.request);
+    setOrDelete(
+      facts.routines,
+      change.routine.id,
+      change.routine.archived ? null : toTrayRoutine(change.routine),
+    );
+  } else if (change.type === 'notice.changed') setOrDelete(facts.notices, change.id, change.notice);
+  else if (change.type === 'permission.changed') setOrDelete(facts.requests, change.id, change.request);
   else if (change.type === 'settings.changed') facts.pausedUntil = change.settings.pausedUntil;
   else if (change.type === 'app.storage') facts.storageFault = change.fault;
   else return false;
@@ -27,16 +31,16 @@ async function readFacts(api: Api): Promise<TrayFacts> {
   const meanwhile: Notification[] = [];
   const stopCollecting = api.listen((change) => meanwhile.push(change));
   const [{ routines }, { notices }, { requests }, { settings }, { storageFault }, zone] = await Promise.all([
-    ask(api, 'routines.list', {}),
-    ask(api, 'notices.list', {}),
-    ask(api, 'permissions.list', {}),
-    ask(api, 'settings.get', {}),
-    ask(api, 'app.status', {}),
-    ask(api, 'zones.offsets', {}),
+    callCore(api, 'routines.list', {}),
+    callCore(api, 'notices.list', {}),
+    callCore(api, 'permissions.list', {}),
+    callCore(api, 'settings.get', {}),
+    callCore(api, 'app.status', {}),
+    callCore(api, 'zones.offsets', {}),
   ]).finally(stopCollecting);
 
   const facts: TrayFacts = {
-    routines: new Map(routines.map((routine) => [routine.id, glanceAt(routine)])),
+    routines: new Map(routines.map((routine) => [routine.id, toTrayRoutine(routine)])),
     notices: new Map(notices.map((notice) => [notice.id, notice])),
     requests: new Map(requests.map((request) => [request.id, request])),
     pausedUntil: settings.pausedUntil,
@@ -47,15 +51,15 @@ async function readFacts(api: Api): Promise<TrayFacts> {
   return facts;
 }
 
-export interface Follower {
+export interface CoreWatcher {
   /** Reads everything, and from then on follows the core's notifications. */
   read(): Promise<void>;
   /** The owner has looked at the window. */
-  seen(this: void): void;
+  markSeen(this: void): void;
 }
 
 /** Calls `draw` after each read, and whenever the summary differs. */
-export function followCore(api: Api, draw: (summary: TraySummary) => void): Follower {
+export function watchCore(api: Api, draw: (summary: TraySummary) => void): CoreWatcher {
   let facts: TrayFacts | undefined;
   let seenAt = 0;
   let drawn = '';
@@ -77,7 +81,7 @@ export function followCore(api: Api, draw: (summary: TraySummary) => void): Foll
       drawn = '';
       redraw();
     },
-    seen() {
+    markSeen() {
       seenAt = Date.now();
       redrawSoon();
     },

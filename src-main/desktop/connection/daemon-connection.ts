@@ -6,14 +6,17 @@ import { connectClient, Unreachable } from '../../api/socket/client.ts';
 import type { LoginItem } from '../../ports.ts';
 
 /** The core of a `routines daemon`, reached over its socket. */
-export interface DaemonLink {
+export interface DaemonConnection {
   api: Api;
   closed: Promise<void>;
   close(): void;
 }
 
 /** Gives nothing when nobody answers for the data folder. */
-export async function linkToDaemon(home: string, loginItem: LoginItem): Promise<DaemonLink | undefined> {
+export async function connectToDaemon(
+  home: string,
+  loginItem: LoginItem,
+): Promise<DaemonConnection | undefined> {
   const client = await connectClient(home)
     .then(async (connected) => (await connected.subscribe(['*']), connected))
     .catch((error: unknown) => {

@@ -1,0 +1,81 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { app, Menu, powerMonitor, powerSaveBlocker } from 'electron';
+import type { KeepAwake } from '../ports.ts';
+import { startService } from '../service.ts';
+import { CoreConnection } from './connection/core-connection.ts';
+import { connectToDaemon } from './connection/daemon-connection.ts';
+import { showFailureAndExit } from './dialogs.ts';
+import type { LaunchOptions } from './launch.ts';
+import { createLoginItem } from './login/login-item.ts';
+import { applicationMenu } from './menu/application-menu.ts';
+import { createNotifier } from './notifier.ts';
+import { createQuitCommand, stopOnQuit } from './quit.ts';
+import { createTray } from './tray/tray.ts';
+import { serveWindow } from './window/ipc.ts';
+import { MainWindow } from './window/main-window.ts';
+
+/** Making the tray, and reading every routine for it, would hold up a window that is opening. */
+const TRAY_DELAY_MS = 1000;
+
+/** Keeps an idle computer from falling asleep. The screen may still turn off. */
+function createKeepAwake(): KeepAwake {
+  let blocker: number | undefined;
+  return (awake) => {
+    if (awake) blocker ??= powerSaveBlocker.start('prevent-app-suspension');
+    else if (blocker !== undefined) {
+      powerSaveBlocker.stop(blocker);
+      blocker = undefined;
+    }
+  };
+}
+
+/** Puts the window, the menu, the core and the tray together. Electron must be ready. */
+export async function startApp(home: string, profile: string, hidden: boolean): Promise<void> {
+  const window = new MainWindow(join(profile, 'placement.json'), () => core.log);
+  const loginItem = createLoginItem();
+  const core: CoreConnection = new CoreConnection({
+    startService: () =>
+      startService({
+        home,
+        owner: 'app',
+        notifier: createNotifier((place) => window.show(place)),
+        loginItem,
+        keepAwake: createKeepAwake(),
+        commandPath: join(app.getAppPath(), 'out', 'main', 'cli.js'),
+      }),
+    connectToDaemon: () => connectToDaemon(home, loginItem),
+    onChange() {
+      fillTray();
+      window.reload();
+    },
+    onFailure: (error) => void showFailureAndExit('Your routines are not running', error),
+  });
+  const quit = createQuitCommand(core, window);
+  const fillTray = createTray({ core, window, quit });
+  stopOnQuit(core, () => window.destroy());
+  serveWindow(core, window);
+  Menu.setApplicationMenu(applicationMenu(window, quit));
+  app.on('second-instance', (_event, _argv, _cwd, second) => {
+    if (!(second as LaunchOptions).hidden) window.show();
+  });
+
+  // Before the core, so that the page's process starts meanwhile.
+  if (hidden) app.dock?.hide();
+  else window.show();
+  await core.start().catch((error: unknown) => {
+    window.destroy();
+    throw error;
+  });
+
+  // Electron's own answer is a dialog that would hold up every routine until someone closed it.
+  process.on('uncaughtException', (error) => core.log.error('An unexpected error was ignored.', error));
+  app.on('activate', () => window.show());
+  powerMonitor.on('resume', () => {
+    core.service?.wake();
+    // The computer may have woken in another zone.
+    fillTray();
+  });
+  if (!hidden) await sleep(TRAY_DELAY_MS);
+  fillTray();
+}
