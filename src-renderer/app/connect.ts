@@ -15,7 +15,6 @@ const first: Place | null = JSON.parse(new URLSearchParams(location.search).get(
 useNavigation.setState({ current: first ?? HOME });
 window.addEventListener('keydown', onShortcut);
 on('window.navigate', ({ place }) => navigate(place));
-// Before any call: the first one starts the core, and local storage cannot be opened until that is done.
 watchAbsence();
 startViewerClock();
 for (const live of [bots, routines, notices, settings, storage, deferredActions, permissionRequests, grants])

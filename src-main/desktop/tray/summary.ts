@@ -3,7 +3,7 @@ import type { Notice, Place } from '../../../src-shared/notice.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import type { Settings } from '../../../src-shared/settings.ts';
 import { shorten } from '../../host/text.ts';
-import { wallAt, wallInWords, type ZoneOffsets } from './wall-time.ts';
+import { wallAt, wallInWords, type ZoneOffsets } from './times.ts';
 
 export type TrayState = 'idle' | 'running' | 'needs-you' | 'failed' | 'paused';
 
@@ -12,7 +12,7 @@ const RUN_NOW_CHOICES = 20;
 const NAME_CHARS = 48;
 
 /** The little that the tray keeps of each routine. */
-export type Glance = Pick<Routine, 'id' | 'name' | 'timeZone' | 'nextRunAtLocal'> & {
+export type TrayRoutine = Pick<Routine, 'id' | 'name' | 'timeZone' | 'nextRunAtLocal'> & {
   nextAt: number;
   openRun: { id: string; running: boolean } | undefined;
   /** `at` is when it last went wrong. */
@@ -20,7 +20,7 @@ export type Glance = Pick<Routine, 'id' | 'name' | 'timeZone' | 'nextRunAtLocal'
 };
 
 export interface TrayFacts {
-  routines: Map<string, Glance>;
+  routines: Map<string, TrayRoutine>;
   notices: Map<string, Notice>;
   requests: Map<string, PermissionRequest>;
   pausedUntil: Settings['pausedUntil'];
@@ -42,7 +42,7 @@ export interface TraySummary {
   moreToRun: boolean;
 }
 
-export function glanceAt(routine: Routine): Glance {
+export function toTrayRoutine(routine: Routine): TrayRoutine {
   const { id, name, timeZone, nextRunAt, nextRunAtLocal, openRun, lastRun, standing } = routine;
   const { needsYou, words, runId, since = '' } = standing;
   const at = Date.parse(lastRun?.status === 'failed' ? lastRun.endedAt : since);
@@ -61,7 +61,7 @@ function oneLine(text: string): string {
   return shorten(text.replaceAll(/\s+/g, ' '), NAME_CHARS);
 }
 
-function lineFor({ id, name }: Glance, runId?: string, suffix = ''): TrayLine {
+function lineFor({ id, name }: TrayRoutine, runId?: string, suffix = ''): TrayLine {
   return {
     label: oneLine(name) + suffix,
     place: { view: 'routine', routineId: id, ...(runId && { runId }) },
@@ -80,7 +80,7 @@ function section<Item>(
   return [{ title, lines }];
 }
 
-function nextTime({ nextRunAtLocal, timeZone }: Glance, ownZone: string): string {
+function nextTime({ nextRunAtLocal, timeZone }: TrayRoutine, ownZone: string): string {
   const wall = wallInWords(nextRunAtLocal ?? '');
   return timeZone === ownZone ? wall : `${wall} (${timeZone.split('/').at(-1)?.replaceAll('_', ' ')})`;
 }
