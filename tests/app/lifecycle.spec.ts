@@ -164,7 +164,9 @@ test('when its data folder is gone and a daemon owns the new one, the app stops 
   const daemon = computer.launchDaemon();
   await expect.poll(() => existsSync(join(computer.dataFolder, 'history.db'))).toBe(true);
   plain.kill('SIGCONT');
-  press(await dialogTitled('Routines has stopped'), 'Return');
+  // An idle app looks at its files twice a minute.
+  await expect.poll(() => windowTitled('Routines has stopped'), { timeout: 120_000 }).not.toBe('');
+  press(windowTitled('Routines has stopped'), 'Return');
   expect(await exitOf(plain)).toBe(1);
   expect(daemon.exitCode).toBe(null);
 });
