@@ -26,6 +26,8 @@ export const folderShape = z.object({
   id: z.literal('folder'),
   /** That of the state.json which goes with this database. */
   revision: int(),
+  /** How many there have been. */
+  commits: int().optional(),
   /** The wall clock at the last commit, by which one that was set back is noticed. */
   latestClock: number().optional(),
   /** A leap of days ahead, by sleep or by a wrong clock. Records from `firstId` on were made after it. */

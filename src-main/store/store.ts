@@ -162,11 +162,13 @@ export class Store {
     const saved = state.data;
     const open: Transaction = (this.#open = { now: this.#clock.now(), changes: [], effects: [], noEdits });
     try {
+      let count: number | undefined;
       const result = this.#attempt(() => {
         const made = work(this.#commit);
-        if (open.changes.length > 0) this.#stage();
+        if (open.changes.length > 0) count = this.#stage();
         return made;
       });
+      if (count) this.#folder.noteCommit(count);
       return {
         result,
         changed: changedIn(open.changes),
@@ -242,8 +244,8 @@ export class Store {
     changes.push(change);
   }
 
-  /** The last step of a commit that changed something. */
-  #stage(): void {
+  /** The last step of a commit that changed something. Gives the commit's number. */
+  #stage(): number {
     const commit = this.#commit;
     const { state } = this.#folder;
     if (this.#transaction().changes.some(({ undo }) => undo)) {
@@ -258,7 +260,9 @@ export class Store {
     }
     const known = folderStateOf(commit);
     const latestClock = Math.max(commit.now(), known.latestClock ?? 0);
-    commit.folder.put({ ...known, revision: state.data.revision, latestClock });
+    const commits = (known.commits ?? 0) + 1;
+    commit.folder.put({ ...known, revision: state.data.revision, commits, latestClock });
+    return commits;
   }
 
   #settle(): void {
