@@ -131,9 +131,13 @@ function routineUnderRules(commit: Commit, routine: StoredRoutine, state: Routin
   if (isOff(routine, state) || routine.archived) return next === null ? state : { ...state, next: null };
   const zone = commit.zones.get(routine.timeZone);
   const timetable = timetableOf(commit, routine, { ...state, latestDue: undefined });
-  if (next === null) return state.stopped ? state : countedFromNow(commit, routine, state);
+  const after = Math.max(commit.now(), Date.parse(state.anchor), Date.parse(state.latestDue ?? state.anchor));
+  if (next === null)
+    return state.stopped && timetable.next(after) === undefined
+      ? state
+      : countedFromNow(commit, routine, state);
   if (!isOutdated(next, zone))
-    return timetable.next(nextOf(state) - 1) === nextOf(state)
+    return timetable.next(Math.min(after, nextOf(state) - 1)) === nextOf(state)
       ? state
       : countedFromNow(commit, routine, state);
   const sameTime = isElapsed(routine.schedule) ? nextOf(state) : zone.instantOf(writtenWall(next));
