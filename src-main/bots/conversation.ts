@@ -6,7 +6,14 @@ import type { Envelope, Message } from '../../src-shared/message.ts';
 import type { Result } from '../../src-shared/protocol.ts';
 import type { FailReason } from '../../src-shared/run.ts';
 import { formatInstant, formatLocal } from '../schedule/instants.ts';
-import { readPage, readStartAndEnd, savePieces, storedChars, type UnsavedText } from '../store/output.ts';
+import {
+  bytesWorthDropping,
+  readPage,
+  readStartAndEnd,
+  savePieces,
+  storedChars,
+  type UnsavedText,
+} from '../store/output.ts';
 import type { StoredMessage, StoredOutput } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 
@@ -85,7 +92,7 @@ export function closeOutput(
       'SELECT total(octet_length(text)) AS bytes FROM output_pieces WHERE message = ?',
       id,
     );
-    const bytes = Number(text?.bytes) + Buffer.byteLength(JSON.stringify(output.toolCalls) ?? '');
+    const bytes = bytesWorthDropping(Number(text?.bytes), output.toolCalls);
     outputs.put({ ...output, ended: { chars: storedChars(sql, id), bytes, failed } });
   }
   if (output || failed) sql.run('INSERT OR IGNORE INTO unindexed SELECT row FROM messages WHERE id = ?', id);

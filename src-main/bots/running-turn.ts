@@ -1,5 +1,6 @@
 import type { RuntimeKind } from '../../src-shared/bot.ts';
 import { messageOf } from '../../src-shared/errors.ts';
+import { LIMITS } from '../../src-shared/limits.ts';
 import type { Alarm } from '../host/alarm.ts';
 import { SECOND } from '../host/durations.ts';
 import type { Log } from '../host/ports.ts';
@@ -10,6 +11,8 @@ import { TurnLog } from './turn-log.ts';
 
 /** Growing output is saved and announced at most this often. */
 const OUTPUT_EVERY_MS = 100;
+/** Past what is kept, each save of a flood only replaces the last, and wears the disk. */
+const FLOOD_EVERY_MS = 700;
 
 /** A runtime that has not ended its turn this long after being told to is given up on. */
 const STOP_PATIENCE_MS = 15 * SECOND;
@@ -47,7 +50,9 @@ export class RunningTurn {
     this.#bot = bot;
     this.#message = message;
     this.#options = options;
-    this.shows = new TurnLog(message, bot.runtime.kind === 'shell', () => this.#saveAfter(OUTPUT_EVERY_MS));
+    this.shows = new TurnLog(message, bot.runtime.kind === 'shell', () =>
+      this.#saveAfter(this.shows.text.chars > LIMITS.keptOutputChars ? FLOOD_EVERY_MS : OUTPUT_EVERY_MS),
+    );
   }
 
   /** Fires when the turn has ended or has been told to stop. */

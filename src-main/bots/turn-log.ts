@@ -15,7 +15,6 @@ export class TurnLog implements Unsaved {
   readonly #message: StoredMessage;
   readonly #toolCalls = new Map<string, ToolCall>();
   readonly #onChange: () => void;
-  #saved: Shown | undefined;
 
   constructor(message: StoredMessage, isScript: boolean, onChange: () => void) {
     this.text = new GrowingText(isScript);
@@ -59,11 +58,7 @@ export class TurnLog implements Unsaved {
     const { shown, text } = this;
     const { id } = this.#message;
     if (text.chars === 0 && Object.keys(shown).length === 0) return () => {};
-    if (shown !== this.#saved) outputs.put({ id, holder: holderOf(this.#message), ...shown });
-    const onSaved = text.save(sql, id);
-    return () => {
-      this.#saved = shown;
-      onSaved();
-    };
+    outputs.put({ id, holder: holderOf(this.#message), ...shown });
+    return text.save(sql, id);
   }
 }

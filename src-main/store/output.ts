@@ -8,6 +8,8 @@ import type { SqlReader, SqlWriter } from './database.ts';
 const PIECE_CHARS = 32_000;
 /** Less than this is saved again with what follows, so that a slow trickle does not make a row for every word. */
 const SMALL_PIECE_CHARS = 2000;
+/** Dropping less frees no more than it takes to say so. */
+const WORTH_DROPPING_BYTES = 100;
 const KEPT_HEAD = LIMITS.keptOutputChars - LIMITS.keptOutputTailChars;
 
 export interface Piece {
@@ -37,6 +39,11 @@ export function savePieces(sql: SqlWriter, messageId: string, pieces: readonly P
   }
 }
 
+export function bytesWorthDropping(textBytes: number, toolCalls: unknown): number {
+  const bytes = textBytes + Buffer.byteLength(JSON.stringify(toolCalls) ?? '');
+  return bytes < WORTH_DROPPING_BYTES ? 0 : bytes;
+}
+
 /** A turn's text on its way to disk. It holds only what is not saved, or may yet be rewritten. */
 export class GrowingText implements UnsavedText {
   from = 0;
@@ -46,13 +53,18 @@ export class GrowingText implements UnsavedText {
   #lineStart = 0;
   /** A carriage return was the last thing written, and what follows decides what it means. */
   #returned = false;
+  /** An agent can send the two halves of a character apart, and half of one cannot be stored. */
+  #firstHalf = '';
 
   /** In a script's output a carriage return makes what follows take the place of its line. */
   constructor(isTerminal: boolean) {
     this.#isTerminal = isTerminal;
   }
 
-  write(text: string): void {
+  write(given: string): void {
+    const all = this.#firstHalf + given;
+    this.#firstHalf = /^[\uD800-\uDBFF]$/.exec(all.slice(-1))?.[0] ?? '';
+    const text = all.slice(0, all.length - this.#firstHalf.length).toWellFormed();
     const [first = '', ...afterReturns] = this.#isTerminal ? text.split('\r') : [text];
     this.#writeOver(first);
     for (const part of afterReturns) {
@@ -136,13 +148,14 @@ export function readPieces(
 ): Piece[] {
   const stored = sql
     .select(
-      `SELECT start, text FROM output_pieces WHERE message = ?1 AND start < ?3 AND start >= coalesce(
+      // As bytes, since some versions of Node end a text at its first NUL.
+      `SELECT start, CAST(text AS BLOB) AS text FROM output_pieces WHERE message = ?1 AND start < ?3 AND start >= coalesce(
          (SELECT max(start) FROM output_pieces WHERE message = ?1 AND start <= ?2), 0) ORDER BY start`,
       messageId,
       from,
       Math.min(to, unsaved?.from ?? to),
     )
-    .map(({ start, text }) => ({ start: Number(start), text: String(text) }));
+    .map(({ start, text }) => ({ start: Number(start), text: Buffer.from(text as Uint8Array).toString() }));
   return [...stored, ...(unsaved?.pieces ?? [])]
     .filter((piece) => piece.start < to && endOf(piece) > from)
     .map(({ start, text }) => {
@@ -166,7 +179,7 @@ function joined(pieces: Piece[], from: number): string {
       const before = pieces[index - 1];
       const gap = start - (before ? endOf(before) : from);
       // One place is the second half of a character that the page before holds.
-      return (gap > 1 ? leftOutMark(gap) : '') + text;
+      return (before || gap > 1 ? leftOutMark(gap) : '') + text;
     })
     .join('');
 }
@@ -191,9 +204,10 @@ export function readPage(
   unsaved?: UnsavedText,
 ): { text: string; end: number } {
   const [next] = sql.select(
-    'SELECT min(start) AS start FROM output_pieces WHERE message = ? AND end > ?',
+    'SELECT min(start) AS start FROM output_pieces WHERE message = ? AND end > ? AND start < ?',
     messageId,
     from,
+    unsaved?.from ?? Infinity,
   );
   const firstKept = next?.start ?? unsaved?.pieces.find((piece) => endOf(piece) > from)?.start ?? from;
   const start = Math.max(from, Number(firstKept));
