@@ -14,6 +14,7 @@ const BETWEEN_STEPS_MS = 20;
 /** Long enough for a wrong clock at boot to have been corrected. */
 const TRIM_AFTER_START_MS = 10 * MINUTE;
 const INDEX_EVERY_MS = 30 * MINUTE;
+const NOT_TRIMMED = 'The history could not be trimmed';
 
 export interface HousekeepingOptions {
   store: Store;
@@ -26,7 +27,8 @@ export interface HousekeepingOptions {
 /** The work that nothing waits for. It is done in small steps, and wakes the computer for none of its own. */
 export class Housekeeping {
   readonly #options: HousekeepingOptions;
-  readonly #underWay = new Set<string>();
+  /** By the words for its failure. */
+  readonly #underWay = new Map<string, Iterator<void>>();
   #copying: NodeJS.Immediate | undefined;
   /** All that may be dropped has been, and the history is still too large. Only the hourly pass tries again. */
   #isFull = false;
@@ -51,6 +53,8 @@ export class Housekeeping {
     const hasNewSettings = changed('settings').size > 0;
     if (hasNewSettings || (['bots', 'routines', 'grants'] as const).some((name) => changed(name).size > 0))
       this.#copySoon();
+    // A pass that is under way goes by the old settings, and would delete what the new ones keep.
+    if (hasNewSettings) this.#underWay.delete(NOT_TRIMMED);
     if (
       hasNewSettings ||
       (changed('outputs').size > 0 && !this.#isFull && isOverLimit(this.#options.store.stored))
@@ -87,8 +91,9 @@ export class Housekeeping {
   /** `failure` also names the work, of which only one is under way at a time. */
   #inSteps(failure: string, steps: Iterator<void>): void {
     if (this.#underWay.has(failure)) return;
-    this.#underWay.add(failure);
+    this.#underWay.set(failure, steps);
     const takeStep = (): void => {
+      if (this.#underWay.get(failure) !== steps) return undefined;
       try {
         if (!steps.next().done) return void this.#options.alarm.after(BETWEEN_STEPS_MS, takeStep);
       } catch (error) {
@@ -100,7 +105,7 @@ export class Housekeeping {
   }
 
   #trimInSteps(): void {
-    this.#inSteps('The history could not be trimmed', this.#trim());
+    this.#inSteps(NOT_TRIMMED, this.#trim());
   }
 
   *#trim(): Generator<void> {
@@ -122,7 +127,8 @@ export class Housekeeping {
     yield* dropOverLimit(store);
     const wasFull = this.#isFull;
     const isFull = (this.#isFull = isOverLimit(store.stored));
-    if (isFull ? !wasFull : store.stored.notices.count("key = 'history'") > 0) {
+    const isTold = store.stored.notices.count("key = 'history'") > 0;
+    if (isFull ? !wasFull && !isTold : isTold) {
       const body =
         'All old output has been dropped, and what is left is the records and each routine’s latest output. Raise the size in the settings, or delete history by age.';
       void commits.record('', (commit) =>
