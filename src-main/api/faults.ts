@@ -30,7 +30,7 @@ export class Faults {
   stall: Stall | undefined;
   readonly #options: FaultsOptions;
   readonly #told = new Set<string>();
-  #saving: { why: string; since: number; includesEdits: boolean } | undefined;
+  #saving: { why: string; since: number; includesEdits: boolean; heldUpRuns: boolean } | undefined;
 
   constructor(options: FaultsOptions) {
     this.#options = options;
@@ -45,9 +45,9 @@ export class Faults {
     const { home, clock, outbox, announce, log } = this.#options;
     const isEdit = cause instanceof CannotEdit;
     if (!isEdit) this.stall ??= { since: clock.now(), cause: messageOf(cause) };
-    if (this.#saving) return void (this.#saving.includesEdits ||= isEdit);
+    if (this.#saving) return void (this.#saving[isEdit ? 'includesEdits' : 'heldUpRuns'] = true);
     const why = `Routines cannot save to ${home} (${messageOf(cause)}), so nothing can be changed, and runs may be held up.`;
-    this.#saving = { why, since: clock.now(), includesEdits: isEdit };
+    this.#saving = { why, since: clock.now(), includesEdits: isEdit, heldUpRuns: !isEdit };
     announce({ type: 'app.storage', fault: why });
     log.error(why);
     const body = `${why} Free some disk space or make the folder writable.`;
@@ -65,7 +65,10 @@ export class Faults {
       throw error;
     }
     const lasted = durationInWords(commit.now() - this.#saving.since);
-    const body = `It could not save to ${this.#options.home} for ${lasted}. Times that passed meanwhile are on record as missed.`;
+    const cost = this.#saving.heldUpRuns
+      ? 'Any times that passed meanwhile are caught up or on record as missed.'
+      : 'Runs went on meanwhile.';
+    const body = `It could not save to ${this.#options.home} for ${lasted}. ${cost}`;
     raiseNotice(commit, { key: 'saving', summary: 'Routines can save again', body });
     commit.afterCommit(() => {
       this.#saving = this.stall = undefined;

@@ -1,6 +1,8 @@
+import { statSync } from 'node:fs';
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
 import type { Status } from '../../src-shared/status.ts';
 import type { Api } from './api.ts';
+import { recordedAddress } from './socket/address.ts';
 import { serveSocket, type SocketServer } from './socket/server.ts';
 import { mcpServerFor } from '../runtimes/agent/mcp-launch.ts';
 import { endProcessTree } from '../host/processes/end-tree.ts';
@@ -10,12 +12,15 @@ import { createReminderRuntime } from '../runtimes/reminder.ts';
 import { createShellRuntime } from '../runtimes/shell/shell-runtime.ts';
 import { systemClock } from '../host/clock.ts';
 import { Core } from './core.ts';
-import { type LogListener, openLog } from '../host/log.ts';
+import { LOG_FILE, type LogListener, openLog } from '../host/log.ts';
 import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
 import { isOnline } from '../host/network.ts';
 import { openZones } from '../schedule/zones.ts';
+import { DATABASE_FILE } from '../store/files.ts';
 import { DataFolder } from '../store/folder.ts';
-import { onLockDeleted } from '../store/ownership.ts';
+import { LOCK_FILE, onDeleted } from '../store/ownership.ts';
+
+const WATCHED_FILES = [LOCK_FILE, DATABASE_FILE, LOG_FILE, 'socket.json'];
 
 export interface ServiceOptions {
   home: string;
@@ -49,6 +54,16 @@ function usingFolder<Result>(home: string, work: () => Result): Result {
       'storage',
       `Routines cannot use its data folder ${home} (${messageOf(error)}). Free some disk space, make the folder writable, or set ROUTINES_HOME to another.`,
     );
+  }
+}
+
+/** Differs once clients would no longer find the same socket. Looking at a pipe of Windows would connect to it. */
+function socketStamp(home: string): string | undefined {
+  try {
+    const { path = '' } = recordedAddress(home) ?? {};
+    return process.platform === 'win32' ? path : `${path} ${statSync(path, { bigint: true }).ino}`;
+  } catch {
+    return undefined;
   }
 }
 
@@ -90,26 +105,43 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       notifier,
       loginItem,
       log,
-      onRestored() {
-        log.reopen();
-        watchLock();
-        serving = serving.then((old) => old?.close()).then(() => serve(false));
-      },
+      onRestored: () => reopenWhatIsGone(),
       onDisplaced: options.onDisplaced,
     });
 
-    const serve = (isEssential: boolean): Promise<SocketServer | undefined> =>
-      serveSocket({ api: core.api, home, env: process.env, log }).catch((error: unknown) => {
+    let served: string | undefined;
+    const serve = async (isEssential: boolean): Promise<SocketServer | undefined> => {
+      try {
+        return await serveSocket({ api: core.api, home, env: process.env, log });
+      } catch (error) {
         if (isEssential) throw error;
         core.tell({ summary: 'Scripts and agents cannot reach Routines', body: messageOf(error) });
         return undefined;
-      });
-    let stopWatching = (): void => {};
-    const watchLock = (): void => {
-      stopWatching();
-      stopWatching = onLockDeleted(home, () => core.wake());
+      } finally {
+        served = socketStamp(home);
+      }
     };
     let serving: Promise<SocketServer | undefined> = Promise.resolve(undefined);
+    let stopWatching = (): void => {};
+    const watch = (): void => {
+      stopWatching();
+      stopWatching = onDeleted(home, WATCHED_FILES, () => {
+        core.wake();
+        // After the commit that this asks for, which finds out whether the folder is still this program's.
+        setImmediate(reopenWhatIsGone);
+      });
+    };
+    // An owner that was displaced takes the socket's files with it when it stops, though they are this one's by then.
+    const reopenWhatIsGone = (): void => {
+      if (stopped || folder.isDisplaced) return;
+      log.reopenIfGone();
+      watch();
+      serving = serving.then(async (old) => {
+        if (socketStamp(home) === served) return old;
+        await old?.close();
+        return serve(false);
+      });
+    };
     // A core holds its timer from the moment it is made, so it is stopped even if it never starts.
     closers.push(
       async () => (await serving.catch(() => {}))?.close(),
@@ -118,7 +150,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     );
     // The socket comes first, so that a daemon that cannot serve it stops before it has begun any turn.
     const socket = await (serving = serve(owner === 'daemon'));
-    watchLock();
+    watch();
     await core.start();
     return {
       api: core.api,
@@ -129,7 +161,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       stop: () => (stopped ??= closeAll()),
     };
   } catch (error) {
-    await closeAll();
+    await (stopped = closeAll());
     throw error;
   }
 }

@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { inspect } from 'node:util';
 import { createStream } from 'rotating-file-stream';
 import type { Log } from './ports.ts';
 import { PRIVATE_FILE } from './data-folder.ts';
 
+export const LOG_FILE = 'routines.log';
 const FILE_SIZE = '2M';
 const OLD_FILES = 3;
 
@@ -18,11 +21,11 @@ function oneLine(text: string): string {
 export function openLog(
   home: string,
   listener?: LogListener,
-): Log & { reopen(): void; close(): Promise<void> } {
+): Log & { reopenIfGone(): void; close(): Promise<void> } {
   let stream: Writable | undefined;
 
   function open(): Writable {
-    const opened: Writable = createStream('routines.log', {
+    const opened: Writable = createStream(LOG_FILE, {
       path: home,
       size: FILE_SIZE,
       rotate: OLD_FILES,
@@ -42,8 +45,8 @@ export function openLog(
     info: (line) => write('info', oneLine(line)),
     error: (line, cause) =>
       write('error', oneLine(cause === undefined ? line : `${line}: ${inspect(cause)}`)),
-    // After its file was deleted.
-    reopen() {
+    reopenIfGone() {
+      if (existsSync(join(home, LOG_FILE))) return;
       stream?.end();
       stream = undefined;
     },

@@ -1,6 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { DatabaseSync, type SQLInputValue, type SQLOutputValue, type StatementSync } from 'node:sqlite';
 import { PRIVATE_FILE } from '../host/data-folder.ts';
+import { removeDatabase } from './files.ts';
 import { FORMAT } from './shapes.ts';
 import { SCHEMA } from './tables.ts';
 
@@ -54,7 +55,7 @@ export class Database implements SqlWriter {
   #depth = 0;
 
   /** An empty or missing file is given the schema. */
-  constructor(path: string) {
+  constructor(path: string, journal: 'WAL' | 'MEMORY' = 'WAL') {
     createPrivately(path);
     this.#connection = new DatabaseSync(path);
     try {
@@ -62,10 +63,12 @@ export class Database implements SqlWriter {
       // It takes effect only before the first table is made.
       if (isNew) this.#connection.exec('PRAGMA auto_vacuum = INCREMENTAL');
       this.#connection.exec(
-        `PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY;
+        `PRAGMA journal_mode = ${journal}; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY;
          PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`,
       );
       if (isNew) this.#connection.exec(`BEGIN; ${SCHEMA}; PRAGMA user_version = ${FORMAT}; COMMIT`);
+      // The write-ahead log is made by the first read, and must be there before the folder's files are watched.
+      this.select('PRAGMA user_version');
     } catch (error) {
       this.close();
       throw error;
@@ -127,5 +130,24 @@ export class Database implements SqlWriter {
   close(): void {
     this.#statements.clear();
     if (this.#connection.isOpen) this.#connection.close();
+  }
+}
+
+/**
+ * Makes a new database as one whole, synced file, or throws and leaves none. It uses no write-ahead log: that would take
+ * the space twice, and on a full disk closing would leave the rows in it without an error.
+ */
+export function buildDatabase<Result>(path: string, fill: (sql: SqlWriter) => Result): Result {
+  removeDatabase(path);
+  let database: Database | undefined;
+  try {
+    const opened = (database = new Database(path, 'MEMORY'));
+    const result = opened.transact(() => fill(opened));
+    opened.close();
+    return result;
+  } catch (error) {
+    database?.close();
+    removeDatabase(path);
+    throw error;
   }
 }

@@ -1,5 +1,5 @@
 /** What the data folder's files are called, and how one is put in place or set aside. */
-import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync } from 'node:fs';
+import { closeSync, copyFileSync, existsSync, fsyncSync, openSync, readSync, rmSync } from 'node:fs';
 import stubbornFs from 'stubborn-fs';
 import { Refusal } from '../../src-shared/errors.ts';
 import { FORMAT } from './shapes.ts';
@@ -7,7 +7,9 @@ import { FORMAT } from './shapes.ts';
 export const STATE_FILE = 'state.json';
 export const STATE_COPY = 'state.copy.json';
 export const DATABASE_FILE = 'history.db';
-const DATABASE_PARTS = ['-wal', '-shm', ''];
+/** The number of the latest commit, by which a database that has lost its last commits is known. */
+export const LAST_COMMIT_FILE = 'last-commit';
+const DATABASE_PARTS = ['', '-wal', '-shm'];
 
 /** On Windows a virus scanner or indexer can hold the file for a moment. */
 const RENAME_PATIENCE_MS = 2000;
@@ -34,6 +36,19 @@ export function syncFolder(folder: string): void {
   if (process.platform !== 'win32') sync(folder, 'r');
 }
 
+/** Enough of a file to tell its format. */
+export function readHead(path: string): Buffer | undefined {
+  if (!existsSync(path)) return undefined;
+  const head = Buffer.alloc(64);
+  const descriptor = openSync(path, 'r');
+  try {
+    readSync(descriptor, head);
+  } finally {
+    closeSync(descriptor);
+  }
+  return head;
+}
+
 /** A name beside `path` that nothing has yet. */
 export function asidePath(path: string, why = 'damaged'): string {
   const stamp = new Date().toISOString().replaceAll(/[-:]|\.\d+/g, '');
@@ -43,9 +58,21 @@ export function asidePath(path: string, why = 'damaged'): string {
   }
 }
 
+/** Keeps a copy beside the file, and gives its path. */
+export function copyAside(path: string, why?: string): string {
+  const aside = asidePath(path, why);
+  try {
+    copyFileSync(path, aside);
+  } catch (error) {
+    rmSync(aside, { force: true });
+    throw error;
+  }
+  return aside;
+}
+
 /** With its side files, which SQLite would otherwise apply to the next database of that name. */
 export function moveDatabase(from: string, to: string): void {
-  for (const part of DATABASE_PARTS) if (existsSync(from + part)) renameSync(from + part, to + part);
+  for (const part of DATABASE_PARTS) if (existsSync(from + part)) rename(from + part, to + part);
 }
 
 export function removeDatabase(path: string): void {

@@ -1,21 +1,26 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LowSync } from 'lowdb';
 import { Refusal } from '../../src-shared/errors.ts';
-import { createPrivately, Database, isDamage, type SqlWriter } from './database.ts';
+import { PRIVATE_FILE } from '../host/data-folder.ts';
+import { buildDatabase, createPrivately, Database, isDamage, type SqlWriter } from './database.ts';
 import {
   asidePath,
+  copyAside,
   DATABASE_FILE,
+  LAST_COMMIT_FILE,
   moveDatabase,
   removeDatabase,
   rename,
+  STATE_COPY,
   STATE_FILE,
   syncFile,
   syncFolder,
 } from './files.ts';
 import { LOCK_FILE, ownDataFolder } from './ownership.ts';
-import { rebuildDatabase } from './salvage.ts';
-import { type Damage, type FolderState, folderShape } from './shapes.ts';
+import { recordsIn } from './records.ts';
+import { salvage } from './salvage.ts';
+import type { Damage, FolderState } from './shapes.ts';
 import { EMPTY_STATE, type State, StateFile, writeState } from './state-file.ts';
 import { upgradeFolder } from './upgrade/upgrade.ts';
 
@@ -25,6 +30,14 @@ const HELD_FILES = [LOCK_FILE, DATABASE_FILE, `${DATABASE_FILE}-wal`];
 const HISTORY_GONE = {
   summary: 'The history was missing or empty',
   body: 'Past runs, waiting messages and pending deferred actions are lost. Bots and routines are whole, and count their times from now.',
+};
+
+/** It is whole before history.db is moved away, so a start that finds it alone puts it in place. */
+const NEXT_DATABASE = `${DATABASE_FILE}.next`;
+
+const OLDER_HISTORY = {
+  summary: 'The latest history is missing',
+  body: 'history.db is older than the rest of the data folder, as after a damaged disk or a restored backup. Work that may have run since is marked as failed, and is not run again. Deferred actions that were made since are lost.',
 };
 
 /** Another program owns the folder now. Nothing more may be written or begun. */
@@ -57,13 +70,15 @@ export class DataFolder {
     }
   }
 
+  get isDisplaced(): boolean {
+    return this.#displaced !== undefined;
+  }
+
   /** Replaces a database that has turned out to be damaged. */
   rebuild(): void {
-    this.database.close();
-    const damage = rebuildDatabase(this.#path(DATABASE_FILE));
+    this.#salvage(this.database, { revision: this.state.data.revision });
     this.database = new Database(this.#path(DATABASE_FILE));
-    this.#inodes = this.#readInodes();
-    noteDamage(this.database, [damage], { revision: this.state.data.revision });
+    this.#inodes = [this.#inodes[0], ...this.#readInodes().slice(1)];
   }
 
   /**
@@ -72,36 +87,53 @@ export class DataFolder {
    */
   restoreIfGone(): boolean {
     if (this.#displaced) throw this.#displaced;
-    const [lock, ...databaseParts] = this.#readInodes().map((inode, index) => inode !== this.#inodes[index]);
-    const stateGone = this.state.data.revision > 0 && !existsSync(this.#path(STATE_FILE));
-    if (!lock && !databaseParts.includes(true) && !stateGone) return false;
+    const [lock, database, log] = this.#readInodes().map((inode, index) => inode !== this.#inodes[index]);
+    const isStateGone = this.state.data.revision > 0 && !existsSync(this.#path(STATE_FILE));
     if (lock) this.#ownAgain();
-    // Whatever is there now was left by another owner, or put there by hand.
-    const isForeign = (name: string): boolean =>
-      (lock || name === DATABASE_FILE) && existsSync(this.#path(name));
-    if (databaseParts.includes(true)) {
-      const [path, temporary] = [this.#path(DATABASE_FILE), this.#path(`${DATABASE_FILE}.new`)];
-      this.#copyDatabaseTo(temporary);
-      this.database.close();
-      if (databaseParts[0] && isForeign(DATABASE_FILE)) moveDatabase(path, asidePath(path, 'replaced'));
-      removeDatabase(path);
-      rename(temporary, path);
-      this.database = new Database(path);
-      if (isForeign(STATE_FILE))
-        rename(this.#path(STATE_FILE), asidePath(this.#path(STATE_FILE), 'replaced'));
+    const changed = this.stateFile.copyAsideIfChanged();
+    if (!lock && !database && !log && !isStateGone) {
+      if (changed) {
+        noteDamage(this.database, {
+          summary: 'state.json was changed while Routines ran',
+          body: `Routines reads it only at a start, and overwrites it when anything is edited. The changed file is kept as ${changed}. Quit Routines before you edit or restore it.`,
+        });
+      }
+      return false;
     }
-    this.state.write();
-    this.stateFile.settle(this.state.data.revision);
-    this.stateFile.keepCopy();
-    syncFolder(this.home);
-    noteDamage(this.database, [
+
+    const path = this.#path(DATABASE_FILE);
+    // Whatever is there now was left by another owner, or put there by hand.
+    const replaced = database && existsSync(path) ? asidePath(path, 'replaced') : undefined;
+    if (database || log) {
+      this.#copyDatabaseTo(this.#path(NEXT_DATABASE));
+      this.database.close();
+      this.#putNextDatabaseInPlace(replaced);
+      this.database = new Database(path);
+      this.#inodes = this.#readInodes();
+    }
+    const found = [changed, replaced].filter(Boolean).join(' and ');
+    this.#rewriteState(this.database, [
       {
         summary: 'Files of the data folder were deleted while Routines ran',
-        body: `Routines still had them open, and has put them back in ${this.home}, so nothing is lost. To start afresh or to bring back a backup, quit Routines first.`,
+        body: `Routines still had them open, and has put them back in ${this.home}, so nothing is lost. ${found && `What had taken their place is kept as ${found}. `}To start afresh or to bring back a backup, quit Routines first.`,
       },
     ]);
-    this.#inodes = this.#readInodes();
+    this.stateFile.keepCopy();
     return true;
+  }
+
+  /** After the commit, so the file is never ahead of a database that is whole. Nothing depends on its being written. */
+  noteCommit(count: number): void {
+    try {
+      // In place, since emptying a file first makes some file systems sync it.
+      const path = this.#path(LAST_COMMIT_FILE);
+      writeFileSync(path, String(count).padEnd(16), {
+        flag: existsSync(path) ? 'r+' : 'w',
+        mode: PRIVATE_FILE,
+      });
+    } catch {
+      // A disk that takes no writes is told of by the next commit.
+    }
   }
 
   close(): void {
@@ -119,40 +151,80 @@ export class DataFolder {
 
   #open(): Database {
     const path = this.#path(DATABASE_FILE);
-    const damage: Damage[] = [];
-    const connect = (): { database: Database; known: FolderState | undefined } => {
-      const database = new Database(path);
-      try {
-        return { database, known: readFolderState(database) };
-      } catch (error) {
-        database.close();
-        throw error;
-      }
-    };
-    let connected;
+    if (!existsSync(path) && existsSync(this.#path(NEXT_DATABASE))) this.#putNextDatabaseInPlace(undefined);
+    removeDatabase(this.#path(NEXT_DATABASE));
     try {
-      connected = connect();
+      return this.#connect();
     } catch (error) {
       if (!isDamage(error)) throw error;
-      damage.push(rebuildDatabase(path));
-      connected = connect();
+      this.#salvage(undefined, { behind: true });
+      return this.#connect();
     }
-    const { database, known } = connected;
+  }
+
+  #connect(): Database {
+    const database = new Database(this.#path(DATABASE_FILE));
     try {
-      this.stateFile.settle(known?.revision);
-      this.state.read();
-      const { revision } = this.state.data;
-      const isBehind = damage.length > 0 || revision > (known?.revision ?? 0);
-      if (damage.length === 0 && isBehind) damage.push(known ? OLDER_HISTORY : HISTORY_GONE);
-      damage.push(...this.stateFile.damage);
-      if (damage.length > 0) noteDamage(database, damage, { behind: isBehind || known?.behind });
-      // The next write follows both, so that a staged file can never be taken for a committed one.
-      this.state.data = { ...this.state.data, revision: Math.max(revision, known?.revision ?? 0) };
+      this.#readBeside(database);
       return database;
     } catch (error) {
       database.close();
       throw error;
     }
+  }
+
+  /** Reads the state, and notes where it and the database do not go together. */
+  #readBeside(database: Database): void {
+    const known = folderStateIn(database);
+    this.stateFile.settle(known?.revision);
+    this.state.read();
+    const [{ revision }, expected] = [this.state.data, known?.revision ?? 0];
+    const lastCommit = this.#path(LAST_COMMIT_FILE);
+    const commits = known && existsSync(lastCommit) ? Number(readFileSync(lastCommit, 'utf8')) : 0;
+    if (!known?.behind && (revision > expected || commits > (known?.commits ?? 0)))
+      noteDamage(database, known ? OLDER_HISTORY : HISTORY_GONE, { behind: true });
+
+    const { damage } = this.stateFile;
+    if (damage.length === 0 && revision < expected) {
+      const copy = this.#path(STATE_COPY);
+      const kept = existsSync(copy) ? ` The later one is kept as ${copyAside(copy, 'later')}.` : '';
+      damage.push({
+        summary: 'Your routines are older than the history',
+        body: `state.json was missing, or comes from a backup. Bots, routines and settings are as it has them, and nothing that has run is run again.${kept}`,
+      });
+    }
+    // The next write follows both, so that a staged file can never be taken for a committed one.
+    this.state.data = { ...this.state.data, revision: Math.max(revision, expected) };
+    // At once, or the spare copy would be renewed from a damaged file.
+    if (damage.length > 0) this.#rewriteState(database, damage);
+  }
+
+  /** As any commit does: staged, committed with its revision, and put in place. */
+  #rewriteState(database: Database, damage: Damage[]): void {
+    const state = { ...this.state.data, revision: this.state.data.revision + 1 };
+    this.stateFile.write(state);
+    database.transact(() => {
+      for (const each of damage) noteDamage(database, each, { revision: state.revision });
+    });
+    this.state.data = state;
+    this.stateFile.settle(state.revision);
+  }
+
+  /** The new database is whole, and holds the news, before the old is touched. A full disk leaves things as they were. */
+  #salvage(open: Database | undefined, more: Partial<FolderState>): void {
+    const path = this.#path(DATABASE_FILE);
+    const aside = asidePath(path);
+    buildDatabase(this.#path(NEXT_DATABASE), (sql) => noteDamage(sql, salvage(path, sql, aside), more));
+    open?.close();
+    this.#putNextDatabaseInPlace(aside);
+  }
+
+  #putNextDatabaseInPlace(aside: string | undefined): void {
+    const path = this.#path(DATABASE_FILE);
+    if (aside) moveDatabase(path, aside);
+    removeDatabase(path);
+    rename(this.#path(NEXT_DATABASE), path);
+    syncFolder(this.home);
   }
 
   #ownAgain(): void {
@@ -161,16 +233,13 @@ export class DataFolder {
       release = ownDataFolder(this.home);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      const [state, database] = [STATE_FILE, DATABASE_FILE].map((name) =>
-        asidePath(this.#path(name), 'displaced'),
-      );
+      const state = asidePath(this.#path(STATE_FILE), 'displaced');
+      const database = asidePath(this.#path(DATABASE_FILE), 'displaced');
       this.#displaced = new Displaced(
-        `The data folder ${this.home} was deleted, and another Routines has started on it, so this one stops. What it held is kept there as ${state} and ${database}.`,
+        `The data folder ${this.home} or its lock was deleted, and another Routines has started on it, so this one stops. What it held is kept as ${state} and ${database}.`,
       );
-      if (state && database) {
-        writeState(state, this.state.data);
-        this.#copyDatabaseTo(database);
-      }
+      writeState(state, this.state.data);
+      this.#copyDatabaseTo(database);
       throw this.#displaced;
     }
     this.#release();
@@ -179,27 +248,27 @@ export class DataFolder {
     this.#inodes[0] = this.#readInodes()[0];
   }
 
+  /** Under another name until it is whole. */
   #copyDatabaseTo(path: string): void {
-    removeDatabase(path);
-    createPrivately(path);
-    this.database.run('VACUUM INTO ?', path);
-    syncFile(path);
+    const partial = `${path}.partial`;
+    removeDatabase(partial);
+    try {
+      createPrivately(partial);
+      this.database.run('VACUUM INTO ?', partial);
+      syncFile(partial);
+      rename(partial, path);
+    } finally {
+      removeDatabase(partial);
+    }
   }
 }
 
-const OLDER_HISTORY = {
-  summary: 'The history is older than your routines',
-  body: 'history.db seems to come from an earlier backup than state.json. Work that may have run since is marked as failed, and is not run again. Deferred actions that were made since are lost.',
-};
-
-function readFolderState(sql: SqlWriter): FolderState | undefined {
-  const [row] = sql.select('SELECT record FROM folder WHERE json_valid(record)');
-  return row && folderShape.safeParse(JSON.parse(String(row.record))).data;
+function folderStateIn(sql: SqlWriter): FolderState | undefined {
+  return recordsIn(sql).folder.get('folder');
 }
 
 /** Stored at once, so that the owner is told even if Routines dies before its next commit. */
-function noteDamage(sql: SqlWriter, damage: Damage[], more: Partial<FolderState> = {}): void {
-  const known = readFolderState(sql) ?? { id: 'folder', revision: 0 };
-  const record = { ...known, ...more, damage: [...(known.damage ?? []), ...damage] };
-  sql.run("INSERT OR REPLACE INTO folder (id, record) VALUES ('folder', ?)", JSON.stringify(record));
+function noteDamage(sql: SqlWriter, damage: Damage, more: Partial<FolderState> = {}): void {
+  const known = folderStateIn(sql) ?? { id: 'folder', revision: 0 };
+  recordsIn(sql).folder.put({ ...known, ...more, damage: [...(known.damage ?? []), damage] });
 }

@@ -48,11 +48,11 @@ const AFTER_DELETION_MS = 50;
  * Deleting the lock frees the folder for another owner, so it is best taken again at once. Every commit checks it too,
  * so a watch that the system refuses or loses costs only time. Returns a function that stops watching.
  */
-export function onLockDeleted(home: string, listener: () => void): () => void {
+export function onDeleted(home: string, names: string[], listener: () => void): () => void {
+  const watched = new Set([...names, basename(home)]);
   try {
     const watcher = watch(home, { persistent: false }, (event, name) => {
-      if (event === 'rename' && (name === LOCK_FILE || name === basename(home)))
-        setTimeout(listener, AFTER_DELETION_MS).unref();
+      if (event === 'rename' && watched.has(name ?? '')) setTimeout(listener, AFTER_DELETION_MS).unref();
     }).on('error', () => {});
     return () => watcher.close();
   } catch {

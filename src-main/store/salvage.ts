@@ -1,7 +1,6 @@
 import { DatabaseSync } from 'node:sqlite';
 import { counted } from '../host/text.ts';
-import { Database, isDamage, type SqlRow } from './database.ts';
-import { asidePath, moveDatabase, removeDatabase, rename } from './files.ts';
+import { isDamage, isStorageFault, type SqlRow, type SqlWriter } from './database.ts';
 import type { Damage } from './shapes.ts';
 import { STORED_TABLES } from './tables.ts';
 
@@ -25,7 +24,7 @@ export function readWhatIsLeft(
         }
         return;
       } catch (error) {
-        if (!isDamage(error) && !String(error).includes('no such table')) throw error;
+        if (!isDamage(error) && isStorageFault(error)) throw error;
         isWhole = false;
         position += jump;
       }
@@ -38,31 +37,16 @@ export function readWhatIsLeft(
   return isWhole;
 }
 
-/**
- * Replaces a damaged, closed database by one with every row that can still be read, and keeps it beside. The new one
- * is whole before the old is moved, so a full disk leaves things as they were.
- */
-export function rebuildDatabase(path: string): Damage {
-  const temporary = `${path}.new`;
-  removeDatabase(temporary);
-  const database = new Database(temporary);
+/** Fills a new database with every row that can still be read of a damaged one, which is to be kept as `aside`. */
+export function salvage(path: string, sql: SqlWriter, aside: string): Damage {
   const saved = new Map<string, number>();
-  try {
-    database.transact(() => {
-      readWhatIsLeft(path, STORED_TABLES, (table, row) => {
-        const names = Object.keys(row);
-        const insert = `INSERT OR IGNORE INTO ${table} (${names.join()}) VALUES (${names.map(() => '?').join()})`;
-        database.run(insert, ...Object.values(row));
-        saved.set(table, (saved.get(table) ?? 0) + 1);
-      });
-      database.run('INSERT INTO unindexed SELECT row FROM messages WHERE open_status IS NULL');
-    });
-  } finally {
-    database.close();
-  }
-  const aside = asidePath(path);
-  moveDatabase(path, aside);
-  rename(temporary, path);
+  readWhatIsLeft(path, STORED_TABLES, (table, row) => {
+    const names = Object.keys(row);
+    const insert = `INSERT OR IGNORE INTO ${table} (${names.join()}) VALUES (${names.map(() => '?').join()})`;
+    sql.run(insert, ...Object.values(row));
+    saved.set(table, (saved.get(table) ?? 0) + 1);
+  });
+  sql.run('INSERT INTO unindexed SELECT row FROM messages WHERE open_status IS NULL');
   const [runs, actions] = [
     counted(saved.get('runs') ?? 0, 'run'),
     counted(saved.get('actions') ?? 0, 'pending deferred action'),

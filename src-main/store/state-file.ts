@@ -7,7 +7,6 @@ import {
   openSync,
   readdirSync,
   readFileSync,
-  readSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -18,7 +17,7 @@ import { z } from 'zod';
 import { DEFAULT_SETTINGS } from '../../src-shared/settings.ts';
 import { PRIVATE_FILE } from '../host/data-folder.ts';
 import { counted } from '../host/text.ts';
-import { asidePath, refuseNewer, rename, STATE_COPY, STATE_FILE, syncFolder } from './files.ts';
+import { copyAside, readHead, refuseNewer, rename, STATE_COPY, STATE_FILE, syncFolder } from './files.ts';
 import { readerOf } from './records.ts';
 import { type Damage, FORMAT } from './shapes.ts';
 import type { StoredBot, StoredGrant, StoredRoutine, StoredSettings } from './shapes.ts';
@@ -45,14 +44,17 @@ export const EMPTY_STATE: State = {
   grants: [],
 };
 
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Gives undefined for a file that is missing or is no JSON. One that cannot be opened is not damaged, and throws. */
 export function readJson(path: string): unknown {
-  try {
-    return existsSync(path) ? JSON.parse(new TextDecoder().decode(readFileSync(path))) : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+  return existsSync(path) ? parseJson(new TextDecoder().decode(readFileSync(path))) : undefined;
 }
 
 export function formatOf(data: unknown): number {
@@ -61,36 +63,44 @@ export function formatOf(data: unknown): number {
 
 /** Routines writes the format first, which spares reading a large state twice. Undefined for a file that has none. */
 export function formatInHead(path: string): number | undefined {
-  if (!existsSync(path)) return undefined;
-  const head = Buffer.alloc(64);
-  const descriptor = openSync(path, 'r');
-  try {
-    readSync(descriptor, head);
-  } finally {
-    closeSync(descriptor);
-  }
   return (
     Number(
-      /^\s*\{\s*"format"\s*:\s*(\d+)/.exec(new TextDecoder().decode(head))?.[1] ?? formatOf(readJson(path)),
+      /^\s*\{\s*"format"\s*:\s*(\d+)/.exec(new TextDecoder().decode(readHead(path)))?.[1] ??
+        formatOf(readJson(path)),
     ) || undefined
   );
 }
 
 /** Keeps the records that are whole, and adds a name for each of the rest to `spoiled`. */
-export function wholeRecords<Row>(
+export function wholeRecords<Row extends { id: string }>(
   what: string,
   shape: z.ZodType<Row>,
   values: unknown[],
   spoiled: string[],
 ): Row[] {
   const read = readerOf(shape);
+  const ids = new Set<string>();
   return values.flatMap((value) => {
     const row = read(value);
-    if (row) return [row];
+    // A line that was copied by hand must not take the place of its original.
+    if (row && ids.size < ids.add(row.id).size) return [row];
     const name = z.object({ name: z.string().max(200) }).safeParse(value).data?.name;
     spoiled.push(name === undefined ? `one ${what}` : `the ${what} “${name}”`);
     return [];
   });
+}
+
+/** One by one, so that a slip in one setting does not reset the rest. */
+export function wholeSettings(given: unknown, spoiled: string[]): StoredSettings {
+  const values = z.record(z.string(), z.unknown()).safeParse(given).data;
+  if (!values) spoiled.push('the settings');
+  const settings = { ...DEFAULT_SETTINGS };
+  for (const [name, value] of Object.entries(values ?? {})) {
+    const setting = settingsShape.partial().safeParse({ [name]: value }, { jitless: true }).data;
+    if (setting) Object.assign(settings, setting);
+    else spoiled.push(`the setting ${name}`);
+  }
+  return settings;
 }
 
 export interface Parsed<Contents> {
@@ -113,10 +123,9 @@ export function parseState(data: unknown): Parsed<State> | undefined {
     .safeParse(data).data;
   if (!raw) return undefined;
   const spoiled: string[] = [];
-  const [settings] = wholeRecords('set of settings', settingsShape.partial(), [raw.settings], spoiled);
   const state = {
     revision: raw.revision,
-    settings: { ...DEFAULT_SETTINGS, ...settings },
+    settings: wholeSettings(raw.settings, spoiled),
     bots: wholeRecords('bot', botShape, raw.bots, spoiled),
     routines: wholeRecords('routine', routineShape, raw.routines, spoiled),
     grants: wholeRecords('permission', grantShape, raw.grants, spoiled),
@@ -126,10 +135,7 @@ export function parseState(data: unknown): Parsed<State> | undefined {
 
 /** A copy and not a move: if Routines dies before its first commit, the next start finds the damage and tells of it. */
 function setAside(path: string): string {
-  if (!existsSync(path)) return `${path} was missing.`;
-  const aside = asidePath(path);
-  copyFileSync(path, aside);
-  return `The damaged file is kept as ${aside}.`;
+  return existsSync(path) ? `The damaged file is kept as ${copyAside(path)}.` : `${path} was missing.`;
 }
 
 export interface LoadedState<Contents> {
@@ -212,6 +218,8 @@ export class StateFile implements SyncAdapter<State> {
   /** What reading found. */
   damage: Damage[] = [];
   readonly #home: string;
+  /** Of the file as Routines last read or wrote it. */
+  #stamp: string | undefined;
 
   constructor(home: string) {
     this.#home = home;
@@ -220,6 +228,7 @@ export class StateFile implements SyncAdapter<State> {
   read(): State | null {
     const { state, damage } = loadState(this.#home, parseState);
     this.damage = damage;
+    this.#stamp = this.#readStamp();
     return state ?? null;
   }
 
@@ -232,9 +241,20 @@ export class StateFile implements SyncAdapter<State> {
   settle(committed: number | undefined): void {
     for (const name of readdirSync(this.#home).filter((each) => STAGED.test(each))) {
       const path = join(this.#home, name);
-      if (name === `${STATE_FILE}.r${committed}`) rename(path, join(this.#home, STATE_FILE));
-      else rmSync(path);
+      if (name === `${STATE_FILE}.r${committed}`) {
+        rename(path, join(this.#home, STATE_FILE));
+        this.#stamp = this.#readStamp();
+      } else rmSync(path);
     }
+  }
+
+  /** Gives the path of a copy if something else has written the file since, which the next edit would overwrite. */
+  copyAsideIfChanged(): string | undefined {
+    const stamp = this.#readStamp();
+    if (stamp === undefined || stamp === this.#stamp) return undefined;
+    const aside = copyAside(join(this.#home, STATE_FILE), 'changed');
+    this.#stamp = stamp;
+    return aside;
   }
 
   size(): number {
@@ -249,5 +269,10 @@ export class StateFile implements SyncAdapter<State> {
     } finally {
       rmSync(temporary, { force: true });
     }
+  }
+
+  #readStamp(): string | undefined {
+    const found = statSync(join(this.#home, STATE_FILE), { throwIfNoEntry: false });
+    return found && `${found.size} ${found.mtimeMs}`;
   }
 }

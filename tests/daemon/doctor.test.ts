@@ -1,6 +1,8 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { DataFolder } from '../../src-main/store/folder.ts';
+import { copyFixture, KILLED_FIXTURE } from '../core/formats/fixture-folder.ts';
 import { test } from './harness.ts';
 import type { Sandbox } from './sandbox.ts';
 
@@ -57,4 +59,32 @@ test('with nothing running, the doctor reads the saved bots and changes nothing'
   writeFileSync(state, '{"format');
   expect(await doctor(sandbox)).toMatchObject({ 'Saved bots and routines': { status: 'problem' } });
   expect(readFileSync(state, 'utf8')).toBe('{"format');
+});
+
+test('the doctor reads a folder of format 1 as it is, and says when a start would refuse the files', async ({
+  sandbox,
+}) => {
+  mkdirSync(sandbox.home, { mode: 0o700 });
+  copyFixture(KILLED_FIXTURE, sandbox.home);
+  const contents = () =>
+    readdirSync(sandbox.home).map((name) => readFileSync(join(sandbox.home, name), 'hex'));
+  const before = contents();
+  const checks = await doctor(sandbox);
+  expect([checks['Bot “Ada”'].status, checks['Saved bots and routines'], contents()]).toEqual([
+    'problem',
+    undefined,
+    before,
+  ]);
+
+  const state = join(sandbox.home, 'state.json');
+  const old = readFileSync(state);
+  new DataFolder(sandbox.home).close();
+  expect((await doctor(sandbox))['Saved bots and routines']).toBeUndefined();
+  for (const [text, fix] of [
+    [old, 'not from the same time'],
+    ['{"format":99}', 'Update Routines'],
+  ]) {
+    writeFileSync(state, text);
+    expect((await doctor(sandbox))['Saved bots and routines'].fix).toContain(fix);
+  }
 });

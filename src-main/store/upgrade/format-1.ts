@@ -6,18 +6,17 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { DEFAULT_SELF_SCHEDULED_PER_DAY } from '../../../src-shared/limits.ts';
-import { DEFAULT_SETTINGS } from '../../../src-shared/settings.ts';
 import { ProcessNotes } from '../../host/processes/process-notes.ts';
 import { processRootSchema, processTreeSchema } from '../../host/processes/process-root.ts';
 import { counted } from '../../host/text.ts';
 import type { SqlWriter } from '../database.ts';
 import { DATABASE_FILE } from '../files.ts';
-import { savePieces } from '../output.ts';
+import { bytesWorthDropping, savePieces } from '../output.ts';
 import { readerOf, type Records, recordsIn } from '../records.ts';
 import { readWhatIsLeft } from '../salvage.ts';
 import type { Damage } from '../shapes.ts';
-import { botShape, grantShape, routineShape, settingsShape } from '../state-shapes.ts';
-import { loadState, type Parsed, type State, wholeRecords } from '../state-file.ts';
+import { botShape, grantShape, routineShape } from '../state-shapes.ts';
+import { loadState, type Parsed, parseJson, type State, wholeRecords, wholeSettings } from '../state-file.ts';
 import { type TableName, TABLES } from '../tables.ts';
 
 const OLD_DEFAULT_DAYS = 365;
@@ -50,9 +49,12 @@ function stoppedByItself(routine: Old): 'finished' | 'failures' | undefined {
   const { enabled, turnedOffBy, latestDue, anchor, turnOffAfterFailures, schedule } = routine;
   const cameDueSince = Date.parse(String(latestDue)) > Date.parse(String(anchor));
   if (enabled || !(turnedOffBy === undefined ? cameDueSince : turnedOffBy === 'itself')) return undefined;
-  const hasFailedEnough =
-    Number(fieldsOf(routine.health).failures) >= Number(turnOffAfterFailures ?? Infinity);
-  return hasFailedEnough && fieldsOf(schedule).kind !== 'once' ? 'failures' : 'finished';
+  const mayTurnOff = typeof turnOffAfterFailures === 'number';
+  if (fieldsOf(schedule).kind === 'once' || (routine.endDate && !mayTurnOff)) return 'finished';
+  // A success by Run now has ended the streak since, or it is not known why. It is then simply off.
+  return mayTurnOff && Number(fieldsOf(routine.health).failures) >= turnOffAfterFailures
+    ? 'failures'
+    : undefined;
 }
 
 function routineOf(routine: Old): Old {
@@ -144,7 +146,7 @@ class Converter {
     const streak = newest("status = 'failed'", Number(failures) || 0).map(
       (run) => ({ id: run.id, ...fieldsOf(run.phase) }) as Old,
     );
-    const [since, toldAt] = [streak.at(-1)?.at ?? routine.anchor, streak[0]?.at ?? routine.anchor];
+    const [since, toldAt] = [streak.at(-1)?.at ?? routine.createdAt, streak[0]?.at ?? routine.createdAt];
     const detail = String(fieldsOf(streak[0]?.ending).detail ?? '').slice(0, 300);
     const failing = failures
       ? { since, runId: streak[0]?.id, detail, count: failures, inGate: gateFailed, causesTold: [], toldAt }
@@ -153,7 +155,7 @@ class Converter {
     const health = {
       lastSuccessAt,
       failing,
-      overdueSince: overdue ? (lastSuccessAt ?? routine.anchor) : undefined,
+      overdueSince: overdue ? (lastSuccessAt ?? routine.createdAt) : undefined,
     };
     // The first commit works out when it is really overdue.
     this.put('routineStates', {
@@ -164,11 +166,13 @@ class Converter {
       lastRunId,
       unread,
     });
-    this.addBudget(id, routine.tally);
   }
 
-  addBudget(id: unknown, tally: unknown): void {
-    if (tally) this.put('budgets', { id, days: [tally] });
+  /** Format 1 charged a turn when it was posted. One that has not begun is charged again when it does. */
+  addBudget(id: unknown, tally: unknown, unbegun = 0): void {
+    const used = fieldsOf(tally);
+    if (tally)
+      this.put('budgets', { id, days: [{ ...used, runs: Math.max(0, Number(used.runs) - unbegun) }] });
   }
 
   #addMessage(old: Old): void {
@@ -194,11 +198,12 @@ class Converter {
           { start: chars - KEPT.tail, text: text.slice(-KEPT.tail) },
         ]
       : [{ start: 0, text }];
+    // A damaged file can give a row twice.
     this.#sql.run('DELETE FROM output_pieces WHERE message = ?', id);
     savePieces(this.#sql, id, text ? pieces : []);
     const ended = {
       chars,
-      bytes: Buffer.byteLength(text + (JSON.stringify(toolCalls) ?? '')),
+      bytes: bytesWorthDropping(Buffer.byteLength(text), toolCalls),
       failed: old.status === 'failed',
     };
     this.put('outputs', {
@@ -218,18 +223,14 @@ function parseOld(data: unknown): Parsed<{ old: z.output<typeof oldState>; state
   const old = oldState.safeParse(data).data;
   if (!old) return undefined;
   const spoiled: string[] = [];
-  const [settings] = wholeRecords('set of settings', settingsShape.partial(), [old.settings], spoiled);
+  const settings = wholeSettings(old.settings, spoiled);
   const bots = old.bots.map((bot) => ({
     maxSelfScheduledPerDay: DEFAULT_SELF_SCHEDULED_PER_DAY,
     ...fieldsOf(bot),
   }));
   const state = {
     revision: 1,
-    settings: {
-      ...DEFAULT_SETTINGS,
-      ...settings,
-      ...(settings?.historyDays === OLD_DEFAULT_DAYS && { historyDays: null }),
-    },
+    settings: settings.historyDays === OLD_DEFAULT_DAYS ? { ...settings, historyDays: null } : settings,
     bots: wholeRecords('bot', botShape, bots, spoiled),
     routines: wholeRecords('routine', routineShape, old.routines.map(fieldsOf).map(routineOf), spoiled),
     grants: wholeRecords('permission', grantShape, old.grants, spoiled),
@@ -278,10 +279,8 @@ export function convertFormat1(
 
   const path = join(home, DATABASE_FILE);
   const hasHistory = existsSync(path) && statSync(path).size > 0;
-  const addFiled = (table: string, { record }: Old): void => {
-    const isJson = sql.select('SELECT json_valid(?) AS valid', String(record))[0]?.valid;
-    converter.add(table, isJson ? fieldsOf(JSON.parse(String(record))) : {});
-  };
+  const addFiled = (table: string, { record }: Old): void =>
+    converter.add(table, fieldsOf(parseJson(String(record))));
   let isWhole = true;
   for (const table of RECORD_TABLES) {
     if (hasHistory) isWhole = readWhatIsLeft(path, [table], addFiled) && isWhole;
@@ -292,10 +291,20 @@ export function convertFormat1(
   sql.run('INSERT INTO unindexed SELECT row FROM messages WHERE open_status IS NULL');
 
   const routines = new Map(old?.routines.map(fieldsOf).map((routine) => [routine.id, routine]));
-  for (const { id } of state?.routines ?? []) converter.addState(routines.get(id) ?? {});
+  const unbegun =
+    old?.messages.map(fieldsOf).filter(({ status, envelope }) => status === 'pending' && envelope) ?? [];
+  const firstAttempts = new Set(
+    old?.runs.map(fieldsOf).flatMap(({ id, attempts }) => (attempts === 1 ? [id] : [])),
+  );
+  const unbegunOf = Map.groupBy(unbegun, ({ routineId, runId }) => firstAttempts.has(runId) && routineId);
+  for (const { id } of state?.routines ?? []) {
+    const routine = routines.get(id) ?? {};
+    converter.addState(routine);
+    converter.addBudget(id, routine.tally, unbegunOf.get(id)?.length);
+  }
   for (const bot of old?.bots.map(fieldsOf) ?? []) {
     converter.put('botStates', bot);
-    converter.addBudget(bot.id, bot.tally);
+    converter.addBudget(bot.id, bot.tally, unbegun.filter(({ botId }) => botId === bot.id).length);
     converter.addBudget(`${String(bot.id)} itself`, bot.selfScheduledTally);
   }
   for (const action of old?.actions.map(fieldsOf) ?? [])

@@ -1,15 +1,13 @@
-import { copyFileSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { DAY, startWorld } from '../support/world.ts';
-import { CURRENT_FIXTURE, FILES, FIXTURES } from './fixture-folder.ts';
+import { copyFixture, CURRENT_FIXTURE, expectedOf, FIXTURES } from './fixture-folder.ts';
 
 async function open(fixture: string) {
-  const { now, replies } = JSON.parse(readFileSync(join(FIXTURES, fixture, 'expected.json'), 'utf8'));
-  const world = await startWorld(now, ({ home }) => {
-    for (const file of FILES) copyFileSync(join(FIXTURES, fixture, file), join(home, file));
-  });
+  const { now, replies } = expectedOf(fixture);
+  const world = await startWorld(now, ({ home }) => copyFixture(fixture, home));
   return { world, replies };
 }
 
@@ -27,10 +25,10 @@ test.each([...new Set([...readdirSync(FIXTURES), CURRENT_FIXTURE])])(
     expect((await world.call('search.output', { query: 'things changed' })).hits).toHaveLength(1);
 
     world.finishAtOnce();
-    const backup = (await world.call('routines.list')).routines.find(({ name }) => name === 'Backup');
+    const [daily] = (await world.call('routines.list')).routines;
     await world.pass(DAY);
-    expect((await world.runs(backup)).at(-1)).toMatchObject({
-      scheduledFor: backup.nextRunAt,
+    expect((await world.runs(daily)).at(-1)).toMatchObject({
+      scheduledFor: daily.nextRunAt,
       status: 'done',
     });
   },
