@@ -21,7 +21,7 @@ export interface Turn<Kind extends RuntimeKind = RuntimeKind> {
   showWait(detail: string): void;
   agent: Kind extends 'agent' ? AgentTurn : undefined;
   /** Has the turn's process stored, so that the next start can end it if the app dies. */
-  track(root: ProcessRoot): void;
+  track(root?: ProcessRoot): void;
 }
 
 export type TurnResult = (

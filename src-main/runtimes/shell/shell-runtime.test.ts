@@ -63,7 +63,7 @@ function begin(
     write: (piece) => (seen.output += piece),
     writeError,
     showWait() {},
-    track: (root) => seen.roots.push(root),
+    track: (root) => root && seen.roots.push(root),
   } as Turn<'shell'>);
   return { seen, ended, stop };
 }

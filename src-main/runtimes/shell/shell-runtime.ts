@@ -94,6 +94,8 @@ async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: str
     for (const [path, content] of Object.entries(files)) await writeFile(path, content);
     if (turn.signal.aborted) return STOPPED_EARLY;
     const pipe = await openOutputPipe(folder, output.write, errors?.write);
+    // Before it can do anything, so that even a lost history leaves something to find it by.
+    turn.track();
     started = await start({ command, args, cwd, env, mark: message.id }, pipe);
     return await watch(turn, started, report);
   } catch (error) {
