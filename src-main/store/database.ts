@@ -7,6 +7,8 @@ import { SCHEMA } from './tables.ts';
 
 const CODES = { BUSY: 5, READONLY: 8, IOERR: 10, CORRUPT: 11, FULL: 13, CANTOPEN: 14, NOTADB: 26 };
 
+const BUILDING_CACHE_KIB = 64 * 1024;
+
 export type SqlRow = Record<string, SQLOutputValue>;
 
 export interface SqlReader {
@@ -142,6 +144,7 @@ export function buildDatabase<Result>(path: string, fill: (sql: SqlWriter) => Re
   let database: Database | undefined;
   try {
     const opened = (database = new Database(path, 'MEMORY'));
+    opened.run(`PRAGMA cache_size = -${BUILDING_CACHE_KIB}`);
     const result = opened.transact(() => fill(opened));
     opened.close();
     return result;

@@ -126,7 +126,8 @@ describe('history by age', () => {
     const [routine, rare] = [await manual(world), await manual(world)];
     await print(world, rare, 'k');
     await print(world, routine, `f${'k'.repeat(29)}`);
-    for (const _week of [1, 2]) await world.jump(6 * DAY);
+    await world.jump(6 * DAY);
+    await world.jump(6 * DAY);
     await print(world, routine, 'k');
     return { world, routine, rare };
   }

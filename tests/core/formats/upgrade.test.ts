@@ -94,7 +94,7 @@ describe('a folder of format 1', () => {
 
   test('has each open run carry on, and a waiting turn is not charged twice', async () => {
     const world = await open();
-    for (const _turn of ['Posted', 'Deferred', 'Tell me more']) await world.reply('Done.');
+    while (world.agent.open.length > 0) await world.reply('Done.');
     await world.endTurn();
     world.finishAtOnce();
     await world.pass(HOUR);
