@@ -339,8 +339,9 @@ describe.skipIf(process.platform !== 'linux')('the real daemon', () => {
       );
       await third.prints(summary);
       const kept = readdirSync(sandbox.home).filter((name) => /\.damaged-\w+$/.test(name));
-      if (damaged.length > 0)
-        expect(kept.map((name) => readFileSync(join(sandbox.home, name)))).toEqual([damaged]);
+      // SQLite moves its write-ahead log into the file before that is set aside.
+      if (file === 'history.db') expect(kept).toHaveLength(damaged.length > 0 ? 1 : 0);
+      else expect(kept.map((name) => readFileSync(join(sandbox.home, name)))).toEqual([damaged]);
       await third.stop();
       expect([signatures(sandbox), processesOf(sandbox)]).toEqual([['ended', 'hung'], []]);
     },
