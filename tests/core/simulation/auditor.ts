@@ -1,107 +1,209 @@
 import assert from 'node:assert/strict';
 import type { World } from '../support/world.ts';
-import type { ModelRoutine } from './model.ts';
+import type { Model } from './model/model.ts';
+import type { Routine } from './model/routine.ts';
+import type { Run } from './model/run.ts';
+import { withoutAmount } from './model/telling.ts';
 
-/** Holds the real core to the promise. It sees only what a client, a runtime or the disk would see. */
+const NOTES_KEPT = 40;
+const FIRINGS_COMPARED = 12;
+/** Between these, only what Routines announces is compared, as a window would follow it. */
+const READ_ALL_EVERY = 100;
+
+const timeOf = (instant: number) => (instant === Infinity ? null : new Date(instant).toISOString());
+const line = (...parts: unknown[]) => parts.filter(Boolean).join(', ');
+
+function expectedRecord(run: Run) {
+  const failure = run.failures.at(-1);
+  const start = line(timeOf(run.at), run.isScheduled ? run.cause : 'manual');
+  if (run.state !== 'ended')
+    return line(start, run.state.replace(' slot', ''), run.state === 'retry' && timeOf(run.retryAt));
+  return line(
+    start,
+    run.status,
+    run.reason,
+    run.missed,
+    run.namesDisk && 'names the disk',
+    run.cutShort && `Attempt ${run.failures.length} failed`,
+    (run.cutShort || run.status === 'failed') && failure?.exitCode && `exit ${failure.exitCode}`,
+  );
+}
+
+function actualRecord({ scheduledFor, trigger, status, hold, detail = '', ...run }) {
+  const start = line(timeOf(Date.parse(scheduledFor)), trigger);
+  if (!run.endedAt)
+    return line(start, status === 'waiting' ? (hold?.for ?? 'bot') : status, hold?.until && timeOf(Date.parse(hold.until)));
+  const cutShort = /^Attempt \d+ failed/.exec(detail)?.[0];
+  return line(
+    start,
+    status,
+    run.reason,
+    run.missedMore ? 'more' : run.missedCount,
+    detail.includes('disk') && 'names the disk',
+    cutShort,
+    (cutShort || status === 'failed') && run.exitCode && `exit ${run.exitCode}`,
+  );
+}
+
+/** Holds the core to the model. It sees only what a client or a runtime would see. */
 export class Auditor {
-  dueTimes = 0;
-  /** Message id to how its turn ended, as the runtime knows it. */
-  turns = new Map<string, string>();
-  acknowledged = { runs: new Set<string>(), messages: new Set<string>(), actions: new Set<string>() };
-  /** Found inside the core's own calls, where a throw would be swallowed. */
-  breaches: string[] = [];
-  #endings = new Map<string, string>();
-  #onDisk = new Set<string>();
+  mustReadAll = true;
+  /** What happened last, for the report of a failure. */
+  notes: string[] = [];
   #world: World;
+  #model: Model;
+  #comparisons = 0;
+  #runs = new Map<string, any>();
+  #routines = new Map<string, any>();
+  /** By routine, the ids of its runs in order, and how many of those have ended as expected. */
+  #records = new Map<string, { ids: string[]; agreed: number }>();
+  #ids = new Map<Run, string>();
+  #agreed = new Map<string, string>();
+  #actions = '';
 
-  constructor(world: World) {
+  constructor(world: World, model: Model) {
     this.#world = world;
+    this.#model = model;
   }
 
-  onWritten(state) {
-    const open = state.runs
-      .filter((run) => !run.endedAt)
-      .map((run) => `${run.routineId} ${run.status === 'queued'}`);
-    if (new Set(open).size < open.length)
-      this.breaches.push(`two open or two queued runs for one routine: ${open}`);
-    this.#onDisk = new Set(state.messages.filter(({ status }) => status === 'running').map(({ id }) => id));
+  note(what: string) {
+    if (this.notes.push(`${timeOf(this.#world.clock.wall)} ${what}`) > NOTES_KEPT) this.notes.shift();
   }
 
-  onTurn(id: string) {
-    if (id.startsWith('msg_') && !this.#onDisk.has(id))
-      this.breaches.push(`the turn of ${id} began before it was recorded`);
-    if (this.turns.has(id)) this.breaches.push(`the turn of ${id} began twice`);
-    this.turns.set(id, 'begun');
+  idOf(run: Run | undefined) {
+    return run && this.#ids.get(run);
   }
 
-  /** Matches the routine's new records against its due times. */
-  async readRuns(model: ModelRoutine) {
-    for (const { run } of this.#world.heard.splice(0)) if (run?.endedAt) this.#sameEnding(run);
-    assert.deepEqual(this.breaches, []);
-    for (const run of await this.#runsAfter(model, model.seen)) this.dueTimes += model.account(run);
+  async read(method: string, params: object = {}): Promise<any> {
+    return this.#world.core.api.call(method, params, { door: 'window' });
   }
 
-  /** For a core that has just caught up: nothing due is left over, and nothing acknowledged is lost. */
-  async agree(model: ModelRoutine) {
-    await this.readRuns(model);
-    const routine = await this.#world.routine(model);
-    assert.ok(
-      model.next > this.#world.clock.wall,
-      `${new Date(model.next).valueOf()} came due and has no record`,
-    );
+  /** Each gate and turn that a runtime has been given, with the one that the model has begun. */
+  pairNewTurns() {
+    const real = [this.#world.runtime, this.#world.agent].flatMap(({ turns }) => turns.splice(0));
+    const expected = this.#model.begun.splice(0);
+    const whatIs = ({ message, bot }) =>
+      message.id.startsWith('run_')
+        ? `gate of ${message.envelope.name}`
+        : `turn of ${message.envelope?.name ?? 'the owner'} on ${bot.name}`;
+    real.sort((a, b) => whatIs(a).localeCompare(whatIs(b)));
+    expected.sort((a, b) => a.what.localeCompare(b.what));
+    for (const { what } of expected) this.note(`the ${what} is to begin`);
+    assert.deepEqual(real.map(whatIs), expected.map(({ what }) => what), 'the turns that began');
+    return real.map((turn, index) => [turn, expected[index]] as const);
+  }
+
+  async compare(hasWritten: boolean) {
+    const [world, model] = [this.#world, this.#model];
+    // The search index is not saved on a full disk, which is logged.
+    assert.deepEqual(world.errors.splice(0).filter((error) => !error.includes('ENOSPC')), []);
+    world.shown.length = 0;
+    const changed = new Set<string>();
+    for (const { run, routine } of world.heard.splice(0)) {
+      if (run) changed.add(this.#see(run));
+      if (routine) this.#routines.set(routine.id, routine);
+    }
+    const readsAll = this.mustReadAll || (hasWritten && ++this.#comparisons % READ_ALL_EVERY === 0);
+    if (readsAll) for (const id of await this.#readAll()) changed.add(id);
+    this.mustReadAll = false;
+
+    for (const routine of model.routines) this.#compareRecords(routine);
+    for (const run of model.rewritten.splice(0)) {
+      const id = this.#ids.get(run)!;
+      if (!this.#agreed.has(id)) continue;
+      this.#agreed.set(id, expectedRecord(run));
+      changed.add(this.#see((await this.read('routines.getRun', { runId: id })).run));
+    }
+    for (const id of changed)
+      if (this.#agreed.has(id)) assert.equal(actualRecord(this.#runs.get(id)), this.#agreed.get(id), `${id} changed after its end`);
+    for (const routine of model.routines) this.#compareStanding(routine);
+    if (hasWritten || readsAll) await this.#compareNotices();
+    await this.#compareActions(readsAll);
+  }
+
+  #see(run) {
+    if (!this.#runs.has(run.id)) this.#recordsOf(run.routineId).ids.push(run.id);
+    this.#runs.set(run.id, run);
+    return run.id;
+  }
+
+  #recordsOf(id: string) {
+    return this.#records.get(id) ?? this.#records.set(id, { ids: [], agreed: 0 }).get(id)!;
+  }
+
+  async #readAll() {
+    const read: string[] = [];
+    for (const archived of [false, true])
+      for (const routine of (await this.read('routines.list', { archived })).routines) this.#routines.set(routine.id, routine);
+    for (const { id, records } of this.#model.routines) {
+      const limit = records.length - this.#recordsOf(id).agreed + 1;
+      for (const run of (await this.read('routines.runs', { id, limit })).runs.reverse()) read.push(this.#see(run));
+    }
+    return read;
+  }
+
+  #compareRecords({ id, fields, records }: Routine) {
+    const known = this.#recordsOf(id);
+    const [ids, expected] = [known.ids.slice(known.agreed).sort(), records.slice(known.agreed)];
+    const lines = expected.map(expectedRecord);
+    const actual = ids.map((each) => actualRecord(this.#runs.get(each)));
+    if (actual.join() !== lines.join())
+      assert.deepEqual(actual, lines, `the records of ${JSON.stringify(fields)}`);
+    for (const [index, run] of expected.entries()) {
+      this.#ids.set(run, ids[index]);
+      if (run.state !== 'ended' || this.#agreed.has(ids[index])) continue;
+      this.#agreed.set(ids[index], lines[index]);
+      this.note(`${fields.name}: ${lines[index]}`);
+      if (run.namesDisk) this.#model.count('run: missed for a full disk');
+      if (run.cutShort) this.#model.count(`retry: ended ${run.status}`);
+    }
+    known.ids.splice(known.agreed, Infinity, ...ids);
+    while (records[known.agreed]?.state === 'ended') known.agreed++;
+  }
+
+  #compareStanding({ id, fields, standing, next, skipNext, isOn }: Routine) {
+    const shown = this.#routines.get(id);
+    const { is, needsYou, streak, lastRun } = standing;
+    const actual = [
+      shown.standing.is,
+      shown.standing.needsYou,
+      shown.failures,
+      shown.nextRunAt && timeOf(Date.parse(shown.nextRunAt)),
+      shown.skipNext,
+      shown.enabled,
+      shown.lastRun?.id,
+      shown.prompt,
+    ];
+    const expected = [is, needsYou, streak?.count ?? 0, timeOf(next), skipNext, isOn, this.idOf(lastRun), fields.prompt];
+    if (actual.join() !== expected.join())
+      assert.deepEqual(actual, expected, `the standing of ${JSON.stringify(fields)}`);
+    this.#model.counts[`standing: ${is}`] = 1;
+  }
+
+  async #compareNotices() {
+    const { notices } = await this.read('notices.list');
     assert.deepEqual(
-      [routine.name, routine.archived, routine.nextRunAt ? Date.parse(routine.nextRunAt) : Infinity],
-      [model.fields.name, model.archived, model.next],
+      notices.map(({ summary }) => withoutAmount(summary)).sort(),
+      this.#model.telling.notices.map(({ title }) => title).sort(),
+      'the notices',
     );
   }
 
-  /** For a core at rest: every run has ended, truthfully and for good. */
-  async atRest(model: ModelRoutine) {
-    for (const run of await this.#runsAfter(model, '')) {
-      assert.ok(run.endedAt, `a run stays open: ${JSON.stringify(run)}`);
-      this.#sameEnding(run);
-      if (run.status === 'done')
-        assert.equal(this.turns.get(run.messageId), 'done', `done with no result: ${run.id}`);
-      if (run.status === 'skipped')
-        assert.ok(!this.turns.has(run.messageId), `skipped, yet its turn began: ${run.id}`);
-      if (run.trigger !== 'manual' && run.reason !== 'missed') model.spent.add(Date.parse(run.scheduledFor));
-      this.acknowledged.runs.delete(run.id);
-    }
-  }
-
-  async nothingLost() {
-    const world = this.#world;
-    assert.deepEqual([...this.acknowledged.runs], []);
-    for (const id of this.acknowledged.messages)
-      assert.ok((await world.call('messages.get', { id })).message.endedAt);
-    const pending = (await world.call('schedule.list')).events.map(({ id }) => id);
-    for (const id of this.acknowledged.actions) {
-      const { firings } = await world.call('schedule.history', { id });
-      assert.equal(
-        firings.filter(({ endedAt }) => endedAt).length + Number(pending.includes(id)),
-        1,
-        `action ${id}`,
-      );
-    }
-  }
-
-  #sameEnding({ id, status, reason }) {
-    const ending = `${status} ${reason}`;
-    assert.equal(this.#endings.get(id) ?? ending, ending, `${id} was announced as ended, and then changed`);
-    this.#endings.set(id, ending);
-  }
-
-  async #runsAfter({ id }: ModelRoutine, seen: string) {
-    const runs: any[] = [];
-    for (let limit = 4; ; limit = 200) {
-      const { runs: page } = (await this.#world.core.api.call(
-        'routines.runs',
-        { id, limit, before: runs.at(-1)?.id },
-        { door: 'window' },
-      )) as any;
-      const fresh = page.filter((run) => run.id > seen);
-      runs.push(...fresh);
-      if (fresh.length < limit) return runs.reverse();
-    }
+  async #compareActions(evenIfUnchanged: boolean) {
+    const { actions, firings } = this.#model;
+    const expected = {
+      pending: actions.map(({ at, action }) => line(timeOf(at), action)).sort(),
+      fired: firings.slice(-FIRINGS_COMPARED).map(({ action, status }) => line(action.action, status)),
+    };
+    const text = `${expected.pending} ${expected.fired}`;
+    if (text === this.#actions && !evenIfUnchanged) return;
+    this.#actions = text;
+    const { events } = await this.read('schedule.list');
+    const history = await this.read('schedule.history', { limit: FIRINGS_COMPARED });
+    const actual = {
+      pending: events.map(({ at, action }) => line(timeOf(Date.parse(at)), action)).sort(),
+      fired: history.firings.reverse().map(({ action, status }) => line(action, status)),
+    };
+    assert.deepEqual(actual, expected, 'the deferred actions');
   }
 }

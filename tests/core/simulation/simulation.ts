@@ -1,206 +1,142 @@
-import { DAY, HOUR, MINUTE, SECOND, type World } from '../support/world.ts';
-import { Auditor } from './auditor.ts';
+import { startWorld, type World } from '../support/world.ts';
+import { Computer } from './computer.ts';
 import { Dice } from './dice.ts';
-import { ModelRoutine } from './model.ts';
+import { Bot } from './model/bot.ts';
+import { DAY, HOUR, MINUTE, offsetAt, SECOND } from './model/calendar.ts';
+import { Model } from './model/model.ts';
+import { Routine } from './model/routine.ts';
+import type { Answer } from './model/telling.ts';
+import { Owner } from './owner.ts';
 
-const ROUTINES = 4;
+const ROUTINES = 8;
+const YEAR = 365.25 * DAY;
 
-/** A careless owner on an unreliable computer. */
-export class Simulation {
-  counts = { steps: 0, crashes: 0, failedWrites: 0, setBacks: 0 };
-  auditor: Auditor;
+const OUTAGES: Answer[] = ['unreachable', 'unreachable', { status: 503 }, { status: 429, retryAfter: 90 }];
+
+/** A restless owner on an unreliable computer, which is awake for minutes and then away for up to months. */
+class Simulation {
+  model: Model;
+  computer!: Computer;
   #world: World;
   #dice: Dice;
-  #models: ModelRoutine[] = [];
-  #latestClock = 0;
-  #crashAt: { write: number; moment: string } | undefined;
+  #owner: Owner;
 
   constructor(world: World, seed: number) {
     this.#world = world;
     this.#dice = new Dice(seed);
-    this.auditor = new Auditor(world);
-    world.runtime.capacity = 1 + this.#dice.below(3);
-    world.runtime.answer = (turn) => this.#answer(turn);
-    world.onWrite = (write, moment, state) => {
-      if (moment === 'after') this.auditor.onWritten(state);
-      else if (world.diskFull) this.counts.failedWrites++;
-      if (this.#crashAt?.write === write && this.#crashAt.moment === moment) this.#crash();
-    };
+    this.model = new Model(world.clock.wall);
+    this.#owner = new Owner(this.#dice, this.model);
   }
 
-  async runUntil(end: number) {
-    const world = this.#world;
-    const dice = this.#dice;
-    await world.call('settings.update', { historyDays: null });
-    for (let i = 0; i < ROUTINES; i++) {
-      const fields = { name: 'v0', ...dice.timing(), ...dice.policies() };
-      this.#models.push(
-        new ModelRoutine((await world.add(fields.schedule, fields)).id, fields, world.clock.wall),
-      );
-    }
-    const steps: [number, () => Promise<unknown>][] = [
-      [22, () => world.pass(dice.below(4 * MINUTE))],
-      [20, () => this.#sleepUntilDue()],
-      [10, () => this.#sleep(dice.below(dice.pick([10 * MINUTE, DAY, 60 * DAY])))],
-      [14, () => this.#edit(dice.pick(this.#models))],
-      [8, () => this.#remember('runs', 'routines.runNow', { id: dice.pick(this.#models).id })],
-      [3, () => this.#remember('messages', 'messages.send', { botId: world.shell, text: 'hello' })],
-      [3, () => this.#defer()],
-      [3, () => this.#cancel()],
-      [4, () => world.ask('bots.setPaused', { id: world.shell, paused: dice.chance(25) })],
-      [2, () => world.ask(dice.chance(40) ? 'app.pause' : 'app.resume')],
-      [4, () => world.quit()],
-      [3, async () => this.#crash()],
-      [2, () => this.#setClockBack()],
+  async setUp() {
+    const [world, model] = [this.#world, this.model];
+    model.gateCapacity = world.runtime.capacity = 2 + this.#dice.below(3);
+    model.bots = [
+      new Bot(model, world.shell, { name: 'Shell' }, world.runtime.capacity),
+      new Bot(model, await world.addAgent(), { name: 'Ada', isAgent: true }, world.agent.capacity),
     ];
-    const weighted = steps.flatMap(([weight, step]) => Array(weight).fill(step));
-    for (; world.clock.wall < end; this.counts.steps++) {
-      world.diskFull = dice.chance(world.diskFull ? 50 : 5);
-      if (dice.chance(12))
-        this.#crashAt = { write: world.writes + 1 + dice.below(3), moment: dice.pick(['before', 'after']) };
-      await dice.pick(weighted)();
-      if (!world.alive) world.clock.wall += dice.below(dice.pick([SECOND, 5 * MINUTE, 20 * DAY]));
-      await this.#revive();
-      if (dice.chance(30)) await this.#catchUp();
+    // The computer stands in for `fetch`, so nothing is sent anywhere.
+    await world.call('settings.update', { webhookUrl: 'http://receiver.invalid/' });
+    for (let number = 1; number <= ROUTINES; number++) {
+      const fields = this.#owner.draft(`R${number}`);
+      model.routines.push(new Routine(model, (await world.add(fields.schedule, fields)).id, fields));
     }
-    await this.#comeToRest();
-    await this.auditor.nothingLost();
+    this.computer = new Computer(world, model, this.#dice);
   }
 
-  #answer(turn) {
-    const dice = this.#dice;
-    const { id } = turn.message;
-    if (dice.chance(8)) return { status: 'not_started', detail: 'Not now.' };
-    this.auditor.onTurn(id);
-    const result = dice.chance(70)
-      ? { status: 'done' }
-      : { status: 'failed', reason: 'error', detail: 'No.', exitCode: dice.pick([1, 2]) };
-    const finish = () => {
-      this.auditor.turns.set(id, result.status);
-      return result;
-    };
-    if (dice.chance(50)) return finish();
-    const open = this.#world.runtime.turns.splice(0).filter(({ ended }) => !ended);
-    this.#world.runtime.turns.push(...open);
-    // Some never end by themselves. The owner's own messages always do, as their time limit is an hour.
-    if (dice.chance(85) || !turn.message.envelope || turn.message.kind === 'deferred') {
-      this.#world.clock.setTimer(
-        dice.below(150 * SECOND),
-        () => open.at(-1).ended || open.at(-1).end(finish()),
-      );
-    }
-    return undefined;
+  async step() {
+    const [world, dice, computer] = [this.#world, this.#dice, this.computer];
+    if (dice.chance(3))
+      computer.killAt = { write: world.writes + 1 + dice.below(4), moment: dice.pick(['before', 'after']) };
+    if (computer.disk !== 'fine' && dice.chance(30)) await computer.setDisk('fine');
+    if (dice.chance(computer.answer.status === 200 ? 2 : 8))
+      computer.answer = computer.answer.status === 200 ? dice.pick(OUTAGES) : { status: 200 };
+    if (dice.chance(3))
+      computer.odds = { failure: dice.pick([5, 10, 25, 80]), noStart: dice.pick([0, 2, 2, 2, 60]) };
+    if (world.alive)
+      await dice.weighted<() => unknown>([
+        [260, () => computer.pass(dice.below(dice.pick([15 * SECOND, 2 * MINUTE, 6 * MINUTE])))],
+        [400, () => this.#owner.act(computer)],
+        [30, () => this.#sleepUntilDue()],
+        [60, () => this.#sleep(this.#absence())],
+        [6, () => this.#sleepUntilClocksChange()],
+        [8, () => computer.quit()],
+        [6, () => computer.kill()],
+        [10, () => computer.disk === 'fine' && computer.setDisk(dice.pick(['full', 'full', 'refuses edits']))],
+        [8, () => computer.jump(-this.#setBack(), { announced: dice.chance(70) })],
+        [3, () => this.#leapAndReturn()],
+        [2, () => this.#refusePosts()],
+      ])();
+    while (!world.alive) await computer.start(dice.chance(5) ? -this.#setBack() : dice.chance(60) ? dice.below(MINUTE) : this.#absence());
   }
 
-  #crash() {
-    this.#crashAt = undefined;
-    this.counts.crashes++;
-    this.#world.crash();
+  #absence() {
+    return this.#dice.below(this.#dice.pick([5 * MINUTE, HOUR, DAY, 5 * DAY, 20 * DAY, 300 * DAY]));
   }
 
-  async #revive() {
-    while (!this.#world.alive) await this.#world.start();
+  #setBack() {
+    return 1 + this.#dice.below(this.#dice.pick([10 * MINUTE, 3 * HOUR, DAY, 10 * DAY]));
   }
 
-  /** With the faults lifted, the core must agree with the model. */
-  async #catchUp() {
-    this.#crashAt = undefined;
-    this.#world.diskFull = false;
-    await this.#world.jump(0);
-    for (const model of this.#models) await this.auditor.agree(model);
+  #sleep(ms: number) {
+    return this.computer.jump(ms, { announced: this.#dice.chance(70), countsSleep: this.#dice.chance(30) });
   }
 
-  /** Sometimes there is no wake event, and sometimes the monotonic clock counts the sleep. */
-  async #sleep(ms: number) {
-    const world = this.#world;
-    if (this.#dice.chance(30)) world.clock.elapsed += ms;
-    if (this.#dice.chance(70)) return world.jump(ms);
-    world.clock.wall += ms;
-    return world.pass(30 * SECOND);
-  }
-
+  /** To either side of the time itself, and of the two minutes that count as on time. */
   async #sleepUntilDue() {
-    const { next } = this.#dice.pick(this.#models);
-    const late = this.#dice.pick([-1, 0, 0, 2 * MINUTE, 2 * MINUTE + 1]);
-    if (next < Infinity) await this.#sleep(Math.max(0, next + late - this.#world.clock.wall));
+    const { next } = this.#dice.pick(this.model.routines);
+    const ms = next + this.#dice.pick([-1, 0, 0, 2 * MINUTE, 2 * MINUTE + 1]) - this.model.now;
+    if (ms > 0 && ms < Infinity) await this.#sleep(ms);
   }
 
-  async #remember(kind: string, method: string, params: object) {
-    const reply = await this.#world.ask(method, params);
-    if (!reply.error) this.auditor.acknowledged[kind].add((reply.run ?? reply.message ?? reply).id);
+  /** Then follows a routine of that zone through the change, one time after another. */
+  async #sleepUntilClocksChange() {
+    const { model, computer } = this;
+    const changes = (zone: string, from: number, ms: number) => offsetAt(zone, from) !== offsetAt(zone, from + ms);
+    const routine = model.routines.find(
+      ({ fields: { schedule, timeZone }, next }) =>
+        next < Infinity && (schedule.times ?? schedule.window) && changes(timeZone, model.now, 120 * DAY),
+    );
+    if (!routine) return;
+    let before = model.now;
+    for (const ms of [DAY, HOUR]) while (!changes(routine.fields.timeZone, before, ms)) before += ms;
+    await computer.jump(Math.max(0, before - HOUR - model.now));
+    for (let times = 0; times < 12 && routine.next < before + 3 * HOUR && this.#world.alive; times++) {
+      model.count('clock: a time near a change of its zone');
+      await computer.jump(Math.max(0, routine.next - model.now));
+      await computer.pass(5 * SECOND);
+    }
   }
 
-  #defer() {
-    const at = new Date(
-      this.#world.clock.wall + this.#dice.below(this.#dice.pick([MINUTE, DAY])),
-    ).toISOString();
-    return this.#remember('actions', 'schedule.create', {
-      at,
-      action: 'messages.send',
-      params: { botId: this.#world.shell, text: 'later' },
-    });
+  async #leapAndReturn() {
+    const { computer } = this;
+    const ms = this.#dice.pick([3 * DAY, 40 * DAY, 11 * YEAR]);
+    await computer.jump(ms);
+    await computer.pass(this.#dice.below(2 * MINUTE));
+    if (this.#world.alive && this.#dice.chance(70)) return computer.jump(-ms);
+    await computer.kill();
+    return computer.start(-ms);
   }
 
-  async #cancel() {
-    const { openRun } = await this.#world.routine(this.#dice.pick(this.#models));
-    if (openRun) await this.#world.ask('routines.cancelRun', { runId: openRun.id });
+  async #refusePosts() {
+    this.computer.answer = { status: 404 };
+    await this.computer.pass(MINUTE);
+    this.computer.answer = { status: 200 };
   }
+}
 
-  async #edit(model: ModelRoutine) {
-    const world = this.#world;
-    const dice = this.#dice;
-    const shelving = model.archived || dice.chance(8);
-    const changes = shelving
-      ? {}
-      : { name: `v${this.counts.steps + 1}`, ...(dice.chance(50) ? dice.timing() : dice.policies()) };
-    const method = shelving ? `routines.${model.archived ? 'restore' : 'archive'}` : 'routines.update';
-    const { error } = await world.ask(method, { id: model.id, ...changes });
-    const crashed = !world.alive;
-    await this.#revive();
-    // A request cut off by a crash may have held or not. Any other reply must be the truth.
-    const stored = await world.routine(model);
-    const held =
-      error && crashed ? stored.archived !== model.archived || stored.name !== model.fields.name : !error;
-    if (!held) return;
-
-    await this.auditor.readRuns(model);
-    const timing = () =>
-      JSON.stringify([model.fields.schedule, model.fields.timeZone, model.fields.enabled, model.archived]);
-    const before = timing();
-    if (model.next <= world.clock.wall) throw new Error(`An edit swallowed the time ${model.next}`);
-    model.fields = { ...model.fields, ...changes };
-    model.archived = shelving !== model.archived;
-    if (timing() !== before) model.countFrom(world.clock.wall);
+/** Goes on until both are reached, and gives how often each kind of thing happened. Throws where core and model differ. */
+export async function simulate(seed: number, { years, turns }: { years: number; turns: number }) {
+  const world = await startWorld('2026-01-01T00:00:00Z');
+  const start = world.clock.wall;
+  const simulation = new Simulation(world, seed);
+  const { counts } = simulation.model;
+  await simulation.setUp();
+  try {
+    while (world.clock.wall < start + years * YEAR || (counts.turns ?? 0) < turns) await simulation.step();
+  } catch (error) {
+    error.message += `\n\nBefore that, after ${counts.turns} turns:\n${simulation.computer.auditor.notes.join('\n')}`;
+    throw error;
   }
-
-  /** With everything paused nothing new begins, so all that is open must end within its limits. */
-  async #comeToRest() {
-    const world = this.#world;
-    await this.#catchUp();
-    await world.call('bots.setPaused', { id: world.shell, paused: false });
-    await world.call('app.pause');
-    // A message between two tries has neither a turn nor, unless a routine sent it, a run.
-    const waiting = async () =>
-      (await world.call('messages.list', { botId: world.shell })).messages.some(({ endedAt }) => !endedAt);
-    const busy = async () =>
-      world.runtime.open.length > 0 || (await world.call('app.status')).openRuns > 0 || (await waiting());
-    for (let waited = 0; waited < 3 * HOUR && (await busy()); waited += MINUTE) await world.pass(MINUTE);
-    await world.pass(10 * SECOND);
-    await this.#catchUp();
-    for (const model of this.#models) await this.auditor.atRest(model);
-    await world.call('app.resume');
-  }
-
-  async #setClockBack() {
-    const world = this.#world;
-    await this.#comeToRest();
-    this.counts.setBacks++;
-    this.#latestClock = Math.max(this.#latestClock, world.clock.wall);
-    const back = 1 + this.#dice.below(this.#dice.pick([10 * MINUTE, DAY, 10 * DAY]));
-    const now = world.clock.wall - back;
-    await (this.#dice.chance(50) ? world.jump(-back) : world.restart({ how: 'crash', away: -back }));
-    if (this.#latestClock - now <= DAY) return;
-    this.#latestClock = now;
-    for (const model of this.#models) model.countFrom(now);
-  }
+  return { ...counts, years: Math.floor((world.clock.wall - start) / YEAR), commits: world.writes };
 }

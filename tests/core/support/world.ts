@@ -42,6 +42,11 @@ export class World {
   editsFail = false;
   /** Called with the number of each commit that writes, just before and after its commit point, so that a test can crash there. */
   onWrite: ((write: number, moment: 'before' | 'after') => void) | undefined;
+  /** Called as each commit is tried, whether or not it has anything to write. */
+  onCommit: (() => void) | undefined;
+  /** Called when `diskFull` or `editsFail` has refused a commit. */
+  onRefused: ((file: 'state.json' | 'history.db') => void) | undefined;
+  onShown: ((notification: any) => void) | undefined;
   core!: Core;
   shell!: string;
   reminders!: string;
@@ -68,7 +73,9 @@ export class World {
     const notifier = {
       show: async (notification) => {
         if (this.notifierBroken) throw new Error('no notification server');
-        if (!dead) this.shown.push(notification);
+        if (dead) return;
+        this.shown.push(notification);
+        this.onShown?.(notification);
       },
     };
     const { clock } = this;
@@ -111,8 +118,10 @@ export class World {
       const real = stateFile[name].bind(stateFile);
       stateFile[name] = (argument) => {
         if (isDead()) throw gone();
-        if (name === 'write' && (this.diskFull || this.editsFail))
+        if (name === 'write' && (this.diskFull || this.editsFail)) {
+          this.onRefused?.('state.json');
           throw new Error('ENOSPC: no space left on device');
+        }
         return real(argument);
       };
     }
@@ -121,6 +130,7 @@ export class World {
     // It is called before every commit, and may have opened another database.
     folder.restoreIfGone = () => {
       if (isDead()) throw gone();
+      this.onCommit?.();
       const restored = restoreIfGone();
       const { database } = folder;
       if (intercepted.has(database)) return restored;
@@ -134,7 +144,10 @@ export class World {
       database.commitWrites = () => {
         this.onWrite?.(this.writes + 1, 'before');
         if (isDead()) throw gone();
-        if (this.diskFull) throw diskFull();
+        if (this.diskFull) {
+          this.onRefused?.('history.db');
+          throw diskFull();
+        }
         commitWrites();
         this.writes++;
         this.onWrite?.(this.writes, 'after');

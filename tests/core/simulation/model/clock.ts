@@ -1,0 +1,99 @@
+import { DAY, HOUR, MINUTE, WEEK } from './calendar.ts';
+import { NOT_RUN } from './deferred.ts';
+import type { Model } from './model.ts';
+
+const SLEEP_MS = 2.5 * MINUTE;
+const LONGEST_DOUBT_MS = 30 * DAY;
+
+/** What Routines must make of the wall clock, which it sees only at its commits. */
+export class Clock {
+  /** The latest time that it has seen while it ran, and the latest that is on disk. */
+  seen = -Infinity;
+  written: number;
+  #model: Model;
+  #leap: { from: number; to: number; order: number } | undefined;
+
+  constructor(model: Model) {
+    this.#model = model;
+    this.written = model.now;
+  }
+
+  get isInDoubt() {
+    return this.#leap !== undefined;
+  }
+
+  follow() {
+    const model = this.#model;
+    const { now } = model;
+    const from = Math.max(this.seen, this.written);
+    const gap = now - from;
+    this.seen = now;
+    if (gap < -2 * MINUTE) return this.#setBack(-gap);
+
+    const size = this.#leap ? this.#leap.to - this.#leap.from : 0;
+    if (this.#leap && now - this.#leap.to >= Math.min(size, LONGEST_DOUBT_MS)) this.#leap = undefined;
+    if (gap > DAY && (!this.#leap || gap >= size)) this.#leap = { from, to: now, order: model.nextOrder };
+    if (gap <= SLEEP_MS || !model.hasStarted) return;
+    for (const run of model.openRuns().reverse()) run.followSleep();
+    this.withdrawLateMessages();
+  }
+
+  withdrawLateMessages() {
+    const model = this.#model;
+    for (const firing of model.openFirings()) if (model.now - firing.action.at > WEEK) firing.withdraw('skipped');
+  }
+
+  #setBack(ms: number) {
+    const model = this.#model;
+    const { now, routines, telling } = model;
+    const leap = this.#leap;
+    const wasWrong = leap && ms > DAY && now >= leap.from - HOUR && now < leap.to;
+    this.written = now;
+    const ran = wasWrong ? this.#undo(leap.order) : undefined;
+    for (const routine of wasWrong ? [] : routines) {
+      if (ms <= DAY) routine.shiftBack(ms);
+      else if (routine.next < Infinity) routine.countFromNow();
+    }
+    for (const run of model.openRuns()) run.followSetBack(ms);
+    telling.nextTryAt -= ms;
+    model.count(`clock: ${wasWrong ? 'was wrong' : ms > DAY ? 'back by over a day' : 'back by up to a day'}`);
+    if (ms > HOUR) telling.warn('', 'The clock was set back', { addsUp: true, says: ran });
+  }
+
+  /** Gives the names of the routines that ran under the wrong clock. */
+  #undo(since: number) {
+    const model = this.#model;
+    const { now } = model;
+    const ran = new Set<string>();
+    this.#leap = undefined;
+    for (const routine of model.routines) {
+      // The two before the leap may have been open at it.
+      const before = routine.records.findLastIndex(({ order }) => order < since);
+      for (const run of routine.records.slice(Math.max(0, before - 1)).reverse()) {
+        if (run.hasRun && run.order >= since) ran.add(routine.fields.name);
+        if (run.at <= now || (run.hasRun && run.isScheduled)) continue;
+        if (run.isScheduled) {
+          if (run.state !== 'ended') run.cancel();
+          Object.assign(run, { status: 'cancelled', reason: undefined, missed: undefined, namesDisk: false });
+          routine.had.delete(run.at);
+          model.count('clock: a record does not count');
+        }
+        Object.assign(run, { at: now, date: routine.dateOf(now) });
+        model.rewritten.push(run);
+      }
+      routine.standing.undoWrongClock();
+      if (routine.skipUsedAt > now) Object.assign(routine, { skipNext: true, skipUsedAt: -Infinity });
+      if (routine.countsFrom > now) routine.countFromNow();
+      else routine.movePast(now);
+    }
+    for (const firing of model.firings) {
+      if (firing.order < since || firing.status !== 'skipped' || firing.action.at <= now) continue;
+      firing.status = 'cancelled';
+      model.actions.push(firing.action);
+      model.count('clock: an action is set again');
+      if (firing.isTooLate) model.telling.endWarning('', NOT_RUN);
+    }
+    model.telling.undoWrongClock();
+    return [...ran];
+  }
+}

@@ -1,0 +1,89 @@
+import { type Bot, Message, type Outcome, type Sender } from './bot.ts';
+import { WEEK } from './calendar.ts';
+import type { Model } from './model.ts';
+import { plan } from './requests.ts';
+import { Run } from './run.ts';
+
+export const NOT_RUN = 'A scheduled action did not run';
+
+/** A one-shot deferred action. */
+export interface Action {
+  at: number;
+  action: string;
+  params: any;
+  /** Its routine was off when it was made. */
+  whileOff: boolean;
+}
+
+/** An action that has come due. */
+export class Firing implements Sender {
+  action: Action;
+  order: number;
+  status = 'running';
+  isTooLate = false;
+  #model: Model;
+  #message: Message | undefined;
+
+  constructor(model: Model, action: Action) {
+    this.#model = model;
+    this.action = action;
+    this.order = model.nextOrder++;
+    model.firings.push(this);
+  }
+
+  get #bot(): Bot {
+    return this.#model.bot(this.action.params.botId);
+  }
+
+  fire() {
+    const model = this.#model;
+    const { at, action, params } = this.action;
+    if (model.now - at > WEEK) {
+      this.isTooLate = true;
+      model.telling.warn('', NOT_RUN, { addsUp: true });
+      return this.#end('skipped');
+    }
+    const planned = plan(model, action, params, this.action);
+    if (planned.refused || (planned.edits && !model.canEdit)) return this.#end('failed');
+    if (action !== 'messages.send') {
+      const made = planned.apply();
+      return this.#end(made instanceof Run && made.state === 'ended' ? 'skipped' : 'done');
+    }
+    if (this.#isRefused(at)) this.#end('skipped');
+    else this.#message = new Message(this.#bot, this, 'Scheduled message');
+  }
+
+  #isRefused(time: number) {
+    return this.#bot.paused || time < this.#model.pausedUntil || this.#bot.budget.refuses();
+  }
+
+  /** If its message has not begun. */
+  withdraw(status: 'skipped' | 'cancelled') {
+    if (this.#message!.turn) return;
+    this.#message!.withdraw();
+    this.#end(status);
+  }
+
+  beginTurn() {
+    if (!this.#isRefused(this.#model.now)) return [this.#bot.budget.charge(1)];
+    return void this.#end('skipped');
+  }
+
+  turnDidNotStart() {
+    if (this.#bot.archived) this.withdraw('cancelled');
+    else if (this.#bot.paused || this.#model.now < this.#model.pausedUntil) this.withdraw('skipped');
+  }
+
+  turnEnded({ status }: Outcome) {
+    this.#end(status);
+    const { name, isAgent } = this.#bot.fields;
+    if (status === 'done' && isAgent) this.#model.telling.alert('result', name, '');
+  }
+
+  #end(status: string) {
+    this.status = status;
+    this.#model.count(`action: ${status}`);
+    if (status === 'done') this.#model.count(`action done: ${this.action.action}`);
+    if (status === 'failed') this.#model.telling.alert('failed', '', 'A scheduled action failed');
+  }
+}

@@ -1,0 +1,157 @@
+/** What each method does, whether the owner calls it or a deferred action does. */
+import { isDeepStrictEqual } from 'node:util';
+import { type Bot, Message } from './bot.ts';
+import type { Action } from './deferred.ts';
+import type { Model } from './model.ts';
+import type { Routine } from './routine.ts';
+import { Run } from './run.ts';
+
+/** Decided before anything changes. What is refused only `for now` may still be deferred. */
+export interface Plan {
+  refused?: true | 'for now';
+  /** It needs state.json. */
+  edits?: boolean;
+  apply(): unknown;
+}
+
+const NOTHING: Plan = { apply() {} };
+const REFUSED: Plan = { ...NOTHING, refused: true };
+const edit = (apply: () => void): Plan => ({ edits: true, apply });
+const FROM_THE_OWNER = { beginTurn: () => [], turnDidNotStart() {}, turnEnded() {} };
+
+function update(routine: Routine, { id: _, skipNext, ...changes }): Plan {
+  const { model, fields: old, standing } = routine;
+  const fields = { ...old, ...changes };
+  const differ = (...names: string[]) => names.some((name) => !isDeepStrictEqual(fields[name], old[name]));
+  const isSwitched = 'enabled' in changes && (changes.enabled !== routine.isOn || differ('enabled'));
+  const countsAnew = isSwitched || differ('schedule', 'timeZone', 'startDate', 'endDate');
+  if (routine.archived || model.bot(fields.botId).archived) return REFUSED;
+  if (countsAnew && (changes.enabled ?? routine.isOn) && !routine.hasTimeLeft(fields)) return REFUSED;
+  return edit(() => {
+    const { next, stopped } = routine;
+    routine.fields = fields;
+    if (isSwitched) {
+      routine.stopped = undefined;
+      standing.startAfresh();
+    }
+    if (countsAnew) routine.countFromNow();
+    if (stopped === 'no time left' && routine.next < Infinity) model.count('edit: a finished routine goes on');
+    if (differ('warnAfterMinutes')) standing.forgetOverdue();
+    if (routine.skipNext && (differ('schedule', 'timeZone') || (next < Infinity && routine.next !== next))) {
+      model.count('edit: a skip clears');
+      routine.skipNext = false;
+    }
+    routine.skipNext = skipNext ?? routine.skipNext;
+    standing.endUntrueWarnings();
+    routine.budget.endNoticeIfUnreached();
+    for (const run of routine.open.toReversed()) run.followEdit();
+  });
+}
+
+function archive(routine: Routine, how: Routine['archived']) {
+  if (routine.archived) return;
+  Object.assign(routine, { archived: how, next: Infinity });
+  for (const run of routine.open.toReversed()) run.followSwitches();
+}
+
+function restore(routine: Routine) {
+  const owed = routine.fields.schedule.kind === 'once' && routine.isOn ? routine.timeAfter(0) : Infinity;
+  routine.archived = false;
+  routine.countFromNow();
+  if (owed > routine.model.now) return;
+  routine.model.count('edit: a restore records a time');
+  routine.recordMissed(owed, 1);
+}
+
+function runNow(routine: Routine, action: Action | undefined): Plan {
+  const { model } = routine;
+  if (routine.archived) return REFUSED;
+  if (routine.bot.paused) return { ...NOTHING, refused: 'for now' };
+  return {
+    apply() {
+      const run = new Run(routine, action ? 'deferred' : 'owner', action?.at ?? model.now);
+      run.despite = action ? { off: action.whileOff } : { off: routine.isOff, pause: model.now < model.pausedUntil };
+      run.admit();
+      if (action && run.reason === 'all_paused') model.count('action: Run now while all is paused');
+      return run;
+    },
+  };
+}
+
+function setPaused(bot: Bot, paused: boolean) {
+  bot.paused = paused;
+  if (!paused) return;
+  for (const routine of bot.routines) for (const run of routine.open.toReversed()) run.followSwitches();
+  for (const firing of bot.model.openFirings(bot)) firing.withdraw('skipped');
+}
+
+function archiveBot(bot: Bot) {
+  bot.archived = true;
+  for (const routine of bot.routines) archive(routine, 'with its bot');
+  for (const firing of bot.model.openFirings(bot)) firing.withdraw('cancelled');
+  bot.messages = bot.messages.filter(({ turn }) => turn);
+}
+
+function restoreBot(bot: Bot) {
+  bot.archived = false;
+  for (const routine of bot.routines) if (routine.archived === 'with its bot') restore(routine);
+}
+
+function pauseAll(model: Model, until: number) {
+  model.pausedUntil = until;
+  for (const run of model.openRuns().reverse()) run.followSwitches();
+  for (const firing of model.openFirings()) firing.withdraw('skipped');
+}
+
+function defer(model: Model, { at, action, params }): Plan {
+  if (plan(model, action, params).refused === true) return REFUSED;
+  const whileOff = model.routines.some(({ id, isOff }) => id === params.id && isOff);
+  return { apply: () => model.actions.push({ at: Date.parse(at), action, params, whileOff }) };
+}
+
+export function plan(model: Model, method: string, params, action?: Action): Plan {
+  const routine = model.routines.find(({ id }) => id === (params.routineId ?? params.id))!;
+  const bot = model.bot(params.botId ?? params.id);
+  switch (method) {
+    case 'routines.update':
+    case 'routines.setEnabled':
+      return update(routine, params);
+    case 'routines.archive':
+      return routine.archived ? NOTHING : edit(() => archive(routine, 'itself'));
+    case 'routines.restore':
+      if (!routine.archived) return NOTHING;
+      return routine.bot.archived ? REFUSED : edit(() => restore(routine));
+    case 'routines.runNow':
+      return runNow(routine, action);
+    case 'routines.cancelRun':
+      return params.run.state === 'ended' ? REFUSED : { apply: () => params.run.cancel() };
+    case 'results.markRead':
+      return { apply: () => (routine.standing.unseen = []) };
+    case 'bots.setPaused':
+      return bot.archived ? REFUSED : edit(() => setPaused(bot, params.paused));
+    case 'bots.update':
+      if (bot.archived) return REFUSED;
+      return edit(() => {
+        bot.fields = { ...bot.fields, ...params };
+        bot.budget.endNoticeIfUnreached();
+      });
+    case 'bots.archive':
+      return edit(() => archiveBot(bot));
+    case 'bots.restore':
+      return edit(() => restoreBot(bot));
+    case 'messages.send':
+      return bot.archived ? REFUSED : { apply: () => new Message(bot, FROM_THE_OWNER, 'the owner') };
+    case 'app.pause': {
+      const until = params.until ? Date.parse(params.until) : Infinity;
+      return until <= model.now ? REFUSED : edit(() => pauseAll(model, until));
+    }
+    case 'app.resume':
+      return edit(() => (model.pausedUntil = -Infinity));
+    case 'notices.dismiss':
+      return { apply: () => model.telling.endWarning('', params.title) };
+    case 'schedule.create':
+      return defer(model, params);
+    default:
+      throw new Error(`The model does not know ${method}.`);
+  }
+}

@@ -1,0 +1,185 @@
+import type { Bot } from './bot.ts';
+import { Budget } from './budget.ts';
+import {
+  closingOf,
+  dateOf,
+  DAY,
+  endOfDate,
+  HOUR,
+  isPlainInterval,
+  MINUTE,
+  startOfDate,
+  timesAfter,
+  WEEK,
+} from './calendar.ts';
+import type { Model } from './model.ts';
+import { Run } from './run.ts';
+import { Standing } from './standing.ts';
+
+const MOST_COUNTED = 1000;
+
+export const isLate = (time: number, now: number) => now - time > 2 * MINUTE;
+
+/** What the owner chose, which times that gives, and the record that each of them is owed. */
+export class Routine {
+  model: Model;
+  id: string;
+  fields: any;
+  archived: false | 'itself' | 'with its bot' = false;
+  stopped: undefined | 'no time left' | 'by failures';
+  next = Infinity;
+  /** When it was last set going, and the first time that this gave a plain interval. */
+  countsFrom = 0;
+  firstTime = 0;
+  skipNext = false;
+  skipUsedAt = -Infinity;
+  records: Run[] = [];
+  /** Oldest first. */
+  open: Run[] = [];
+  /** The times that a clock which was set back must not bring round again. */
+  had = new Set<number>();
+  standing = new Standing(this);
+  budget: Budget;
+
+  constructor(model: Model, id: string, fields) {
+    this.model = model;
+    this.id = id;
+    this.fields = fields;
+    this.budget = new Budget(model, this, () => this.fields.timeZone);
+    this.countFromNow();
+  }
+
+  get bot(): Bot {
+    return this.model.bot(this.fields.botId);
+  }
+
+  get isOn() {
+    return this.fields.enabled && !this.stopped;
+  }
+
+  get isOff() {
+    return !this.fields.enabled || this.stopped === 'by failures';
+  }
+
+  dateOf(time: number) {
+    return dateOf(this.fields.timeZone, time);
+  }
+
+  *times(after: number, fields = this.fields, firstTime = this.firstTime) {
+    const { schedule, timeZone } = fields;
+    const end = endOf(fields);
+    for (const time of timesAfter(schedule, timeZone, firstTime, Math.max(after, startOf(fields) - 1))) {
+      if (time >= end) return;
+      if (isPlainInterval(schedule) || !this.had.has(time)) yield time;
+    }
+  }
+
+  timeAfter(after: number, fields = this.fields, firstTime = this.firstTime): number {
+    return this.times(after, fields, firstTime).next().value ?? Infinity;
+  }
+
+  /** Whether it would have a time if it were set going now with these fields. */
+  hasTimeLeft(fields) {
+    return this.timeAfter(this.model.now, fields, firstTimeOf(fields, this.model.now)) < Infinity;
+  }
+
+  countFromNow() {
+    const { now } = this.model;
+    this.countsFrom = Math.max(now, startOf(this.fields));
+    this.firstTime = firstTimeOf(this.fields, now);
+    this.movePast(now);
+  }
+
+  movePast(time: number) {
+    this.next = Infinity;
+    if (this.isOff || this.archived) return;
+    this.next = this.timeAfter(time);
+    this.stopped = this.next === Infinity ? 'no time left' : undefined;
+  }
+
+  /** The clock went back by up to a day. */
+  shiftBack(ms: number) {
+    if (this.next === Infinity || !isPlainInterval(this.fields.schedule)) return;
+    if (this.model.now < startOf(this.fields)) return;
+    this.countsFrom -= ms;
+    this.firstTime -= ms;
+    this.movePast(this.next - ms - 1);
+  }
+
+  /** Only the latest of the times that have come may run, and the others share one record. */
+  comeDue() {
+    const { now } = this.model;
+    const first = this.next;
+    const count = this.#timesUpTo(first - 1, now).take(MOST_COUNTED + 2).toArray().length;
+    const [latest, previous] = this.#lastTwo(first, now);
+    const isChosen = this.skipNext && count === 1;
+    const mayRun = isChosen || !isLate(latest, now) || this.fields.missed === 'run_once';
+    const [missed, lastMissed] = mayRun ? [count - 1, previous] : [count, latest];
+    const days = missed > 0 ? this.#daysLost(first, lastMissed) : [];
+    if (this.skipNext) [this.skipNext, this.skipUsedAt] = [false, now];
+
+    for (const run of this.open.toReversed()) run.giveWayToLaterTime();
+    // It has not finished while its last time is still to get a record.
+    if (!mayRun) this.movePast(now);
+    if (missed > 0) this.recordMissed(lastMissed, missed, days).namesDisk = this.model.isStalled;
+    this.movePast(now);
+    if (!mayRun) return;
+    const run = new Run(this, isLate(latest, now) ? 'catch_up' : 'schedule', latest);
+    if (isChosen) run.end('skipped', 'skip_next');
+    else run.admit();
+  }
+
+  recordMissed(at: number, count: number, days = [this.dateOf(at)]) {
+    const run = new Run(this, 'schedule', at);
+    run.missed = count > MOST_COUNTED ? 'more' : count;
+    run.days = days;
+    run.end('skipped', 'missed');
+    return run;
+  }
+
+  /** Which rule, if any, makes it too late to begin the run for `time`. */
+  lateness(time: number) {
+    const { now } = this.model;
+    const { maxLateMinutes, schedule, timeZone } = this.fields;
+    if (!isLate(time, now)) return undefined;
+    if (now - time > (maxLateMinutes ?? Infinity) * MINUTE) return 'past maxLateMinutes';
+    if (now > endOf(this.fields) + DAY) return 'after its end date';
+    if (schedule.kind === 'once' && maxLateMinutes === null && now - time > WEEK) return 'one-time, by a week';
+    return isLate(closingOf(schedule, timeZone, time), now) ? 'after its window' : undefined;
+  }
+
+  *#timesUpTo(after: number, last: number) {
+    for (const time of this.times(after)) {
+      if (time > last) return;
+      yield time;
+    }
+  }
+
+  /** Looks back ever further, since an every-minute routine may have been away for years. */
+  #lastTwo(first: number, now: number) {
+    const last = Math.min(now, endOf(this.fields));
+    for (let span = HOUR; ; span *= 8) {
+      const times = this.#timesUpTo(Math.max(first - 1, last - span), last).toArray();
+      if (times.length >= 2 || last - span < first) return times.slice(-2).reverse();
+    }
+  }
+
+  /** The first few days on which a time would have run, and the last. */
+  #daysLost(first: number, last: number) {
+    const { timeZone, skipDates } = this.fields;
+    const from = Math.max(first, this.model.pausedUntil);
+    if (this.bot.paused || from > last) return [];
+    const days: string[] = [];
+    for (let time = this.timeAfter(from - 1); time <= last && days.length < 5; ) {
+      const day = this.dateOf(time);
+      if (!skipDates.includes(day)) days.push(day);
+      time = this.timeAfter(Math.max(time, endOfDate(timeZone, day) - 1));
+    }
+    return skipDates.includes(this.dateOf(last)) ? days : [...days, this.dateOf(last)];
+  }
+}
+
+const startOf = ({ startDate, timeZone }) => (startDate ? startOfDate(timeZone, startDate) : -Infinity);
+const endOf = ({ endDate, timeZone }) => (endDate ? endOfDate(timeZone, endDate) : Infinity);
+const firstTimeOf = (fields, now: number) =>
+  now < startOf(fields) ? startOf(fields) : now + fields.schedule.minutes * MINUTE;

@@ -1,0 +1,172 @@
+import assert from 'node:assert/strict';
+import { DAY, MINUTE, SECOND } from './calendar.ts';
+import type { Model } from './model.ts';
+
+const MOST_AT_ONCE = 5;
+const MOST_NOTICES = 100;
+const TRIES_BEFORE_TELLING = 6;
+const UNREACHABLE = 'Notices are not reaching the webhook';
+
+interface Alert {
+  event: string;
+  /** The routine or bot that it is about, if any. */
+  name: string;
+  title: string;
+  /** What its body must hold. */
+  says?: string[];
+  desktopOnly?: boolean;
+}
+
+/** On its way by one route. Within one commit, only alerts about the same thing have an order. */
+interface Sent extends Alert {
+  commit: number;
+  at: number;
+}
+
+export type Answer = { status: number; retryAfter?: number } | 'unreachable';
+
+const titleOf = (name: string, words: string) => (name && words ? `“${name}” ${words}` : name || words);
+export const withoutAmount = (title: string) => title.replace(/(?<=set back) by .*/, '');
+
+function take(line: Sent[], title: string, body: string, route: string): Sent {
+  const first = line.filter(({ commit }) => commit === line[0].commit);
+  const found = first.find((alert) => alert.title === withoutAmount(title));
+  const expected = first.map((alert) => alert.title).join(', ') || 'nothing';
+  assert.ok(
+    found && (!found.name || found === first.find(({ name }) => name === found.name)),
+    `${route} got “${title}: ${body}”, and was to get ${expected}`,
+  );
+  for (const words of found.says ?? []) assert.ok(body.includes(words), `“${body}” does not say “${words}”`);
+  return found;
+}
+
+/** What the owner is owed: notices in the window, desktop notifications, and posts to the webhook. */
+export class Telling {
+  notices: { title: string; at: number; until: number }[] = [];
+  #model: Model;
+  #fresh: Alert[] = [];
+  #commits = 0;
+  #desktop: Sent[] = [];
+  /** Shown, and shown again if Routines is killed before it has recorded that. */
+  #shown: Sent[] = [];
+  #posts: Sent[] = [];
+  #tried: { post: Sent; answer: Answer } | undefined;
+  #tries = 0;
+  nextTryAt = -Infinity;
+  /** "Routines cannot save" is in no queue, and gets one try by each route. */
+  #unsaved = new Set<'desktop' | 'webhook'>();
+
+  constructor(model: Model) {
+    this.#model = model;
+  }
+
+  alert(event: string, name: string, words: string, more: Partial<Alert> = {}) {
+    this.#model.count(`told: ${words || event}`);
+    this.#fresh.push({ event, name, title: titleOf(name, words), ...more });
+  }
+
+  /** An alert that also stays in the window. It takes the place of one in the same words, unless it `addsUp`. */
+  warn(name: string, words: string, { until = Infinity, addsUp = false, ...more }: any = {}) {
+    if (!addsUp) this.endWarning(name, words);
+    const notice = { title: titleOf(name, words), at: this.#model.now, until };
+    this.notices = [...this.notices, notice].slice(-MOST_NOTICES);
+    this.alert('warning', name, words, more);
+  }
+
+  endWarning(name: string, words: string) {
+    const index = this.notices.findIndex(({ title }) => title === titleOf(name, words));
+    if (index >= 0) this.notices.splice(index, 1);
+  }
+
+  endExpiredWarnings() {
+    this.notices = this.notices.filter(({ until }) => until > this.#model.now);
+  }
+
+  warnThatSavingFails() {
+    this.#model.count('told: Routines cannot save');
+    this.#unsaved = new Set(['desktop', 'webhook']);
+  }
+
+  /** At the end of a commit. */
+  sendFresh() {
+    const warnings = this.#fresh.filter(({ event }) => event === 'warning');
+    const results = this.#fresh.filter(({ event }) => event !== 'warning');
+    const failed = results.filter(({ event }) => event === 'failed').length;
+    const fold = (many: Alert[], event: string, title: string) => {
+      if (many.length <= MOST_AT_ONCE) return;
+      this.#model.count('told: many as one');
+      this.#fresh = [...this.#fresh.filter((alert) => !many.includes(alert)), { event, name: '', title }];
+    };
+    fold(warnings, 'warning', `${warnings.length} things need you`);
+    if (failed > 0) fold(results, 'failed', `${failed} ${failed === 1 ? 'run' : 'runs'} failed`);
+    else fold(results, 'result', `${results.length} runs finished`);
+    const commit = this.#commits++;
+    for (const alert of this.#fresh.splice(0)) {
+      const sent = { ...alert, commit, at: this.#model.now };
+      this.#desktop.push(sent);
+      if (!alert.desktopOnly) this.#posts.push(sent);
+    }
+  }
+
+  expectShown({ summary, body }) {
+    if (summary === 'Routines cannot save' && this.#unsaved.delete('desktop')) return;
+    const shown = take(this.#desktop, summary, body, 'The desktop');
+    this.#desktop.splice(this.#desktop.indexOf(shown), 1);
+    this.#shown.push(shown);
+  }
+
+  expectPost({ event, title, message }, answer: Answer) {
+    if (title === 'Routines cannot save' && this.#unsaved.delete('webhook')) return;
+    assert.ok(!this.#tried && this.nextTryAt <= this.#model.now, `“${title}” was posted too soon`);
+    const post = take(this.#posts, title, message, 'The webhook');
+    assert.equal(event, post.event, `the event of “${title}”`);
+    this.#tried = { post, answer };
+  }
+
+  /** With Routines running, and able to save. */
+  expectNothingDue() {
+    const posts = this.nextTryAt <= this.#model.now ? this.#posts : [];
+    const titles = [...this.#desktop, ...posts].map(({ title }) => title);
+    assert.deepEqual([...titles, ...this.#unsaved], [], 'The owner was not told of these');
+  }
+
+  /** In a commit that holds. */
+  recordSending() {
+    this.#shown = [];
+    if (!this.#tried) return;
+    const { now } = this.#model;
+    const { post, answer } = this.#tried;
+    const { status = 500, retryAfter = 0 } = answer === 'unreachable' ? {} : answer;
+    const isOld = ({ at }: Sent) => now - at >= DAY;
+    this.#tried = undefined;
+    this.#tries++;
+    this.#model.count(`post: ${answer === 'unreachable' ? answer : status}`);
+    if (status < 500 && status !== 429) return this.#drop([post], status !== 200);
+    if (isOld(post) && this.#tries >= TRIES_BEFORE_TELLING) {
+      this.#model.count('post: given up after a day');
+      return this.#drop(this.#posts.filter(isOld), true);
+    }
+    this.nextTryAt = now + Math.max(retryAfter * SECOND, Math.min(5 * SECOND * 2 ** (this.#tries - 1), 5 * MINUTE));
+    if (this.#tries === TRIES_BEFORE_TELLING) this.warn('', UNREACHABLE, { desktopOnly: true });
+  }
+
+  #drop(posts: Sent[], areLost: boolean) {
+    this.#posts = this.#posts.filter((post) => !posts.includes(post));
+    [this.#tries, this.nextTryAt] = [0, -Infinity];
+    this.endWarning('', UNREACHABLE);
+    if (areLost) this.warn('', 'Notices did not reach the webhook', { desktopOnly: true });
+  }
+
+  forgetUnrecorded() {
+    if (this.#shown.length > 0 || this.#tried) this.#model.count('told: again after a kill');
+    this.#desktop.unshift(...this.#shown.splice(0));
+    this.#tried = undefined;
+    this.#unsaved.clear();
+  }
+
+  undoWrongClock() {
+    const { now } = this.#model;
+    this.notices = this.notices.filter(({ at, until }) => until === Infinity || at <= now);
+    for (const post of this.#posts) post.at = Math.min(post.at, now);
+  }
+}
