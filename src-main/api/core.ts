@@ -17,7 +17,7 @@ import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
 import { ProcessNotes } from '../host/processes/process-notes.ts';
 import type { ProcessTree } from '../host/processes/process-root.ts';
 import { SENDERS } from '../runs/messages.ts';
-import { warnIfLosingDays } from '../runs/results.ts';
+import { warnOfLostDays } from '../runs/results.ts';
 import { Waits } from '../runs/waits.ts';
 import type { AgentRuntime } from '../runtimes/agent/agent-runtime.ts';
 import type { Runtimes } from '../runtimes/runtime.ts';
@@ -241,8 +241,7 @@ export class Core {
       this.#courier.beginTurns(commit, contain);
     }
     if (!this.#stopping) warnOfOverdue(commit, contain);
-    for (const [id, state] of commit.changed('routineStates'))
-      if (state?.health.lost) contain(id, () => warnIfLosingDays(commit, id));
+    warnOfLostDays(commit, contain);
     this.#faults.tellIfSavingWorks(commit);
     foldAlerts(commit);
   }

@@ -1,5 +1,6 @@
 /** A routine is what the owner decided, and its state: where it is in its schedule, and how it has been doing. */
 import { Refusal } from '../../src-shared/errors.ts';
+import { ON_TIME_MS } from '../../src-shared/limits.ts';
 import type { Schedule } from '../../src-shared/schedule.ts';
 import { MINUTE } from '../host/durations.ts';
 import { formatLocal } from '../schedule/instants.ts';
@@ -60,7 +61,7 @@ export function overdueAt(
 ): number | undefined {
   if (warnAfterMinutes === null || next === null || health.overdueSince) return undefined;
   const success = Date.parse(health.lastSuccessAt ?? anchor);
-  return Math.max(success <= now ? success : -Infinity, Date.parse(anchor)) + warnAfterMinutes * MINUTE;
+  return Math.max(success <= now + ON_TIME_MS ? success : -Infinity, Date.parse(anchor)) + warnAfterMinutes * MINUTE;
 }
 
 export function saveState(commit: Commit, routine: StoredRoutine, state: RoutineState): void {
@@ -102,7 +103,10 @@ export function movedPast(
   const timetable = timetableOf(stored, routine, state);
   if (isOff(routine, state) || routine.archived) return { ...state, next: null };
   const next = nextAfter(timetable, stored.zones.get(routine.timeZone), after);
-  return { ...state, next, stopped: next === null ? 'finished' : undefined };
+  if (next === null) return { ...state, next, stopped: 'finished' };
+  // One that goes on after all has no last time that was lost.
+  const health = state.stopped ? { ...state.health, lost: undefined } : state.health;
+  return { ...state, next, health, stopped: undefined };
 }
 
 export function countedFromNow(

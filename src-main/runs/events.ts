@@ -29,7 +29,7 @@ export type RunEvent =
   | { type: 'gate_ended'; attempt: number; verdict: GateVerdict }
   | { type: 'turn_offered'; messageId: string }
   | { type: 'turn_waits'; messageId: string; detail: string | undefined }
-  | { type: 'turn_not_started'; messageId: string; detail: string | undefined }
+  | { type: 'turn_not_started'; messageId: string; botId: string; detail: string | undefined }
   | { type: 'turn_ended'; messageId: string; outcome: TurnOutcome }
   | { type: 'retry_due' }
   | { type: 'later_time_came'; missed: Obstacle }

@@ -125,7 +125,7 @@ export const SENDERS: TurnListener = {
   },
 
   onTurnNotStarted(commit, { id, botId, kind, runId, firingId, detail }) {
-    advanceRun(commit, runId, { type: 'turn_not_started', messageId: id, detail });
+    advanceRun(commit, runId, { type: 'turn_not_started', messageId: id, botId, detail });
     if (kind === 'deferred')
       charge(commit, payersOf(botId, commit.firings.get(firingId)), { turns: -1, cost: 0 });
   },

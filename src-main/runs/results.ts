@@ -6,6 +6,7 @@ import { isOn, overdueAt, saveState, stateOf } from '../routines/routine-state.t
 import { latenessOf } from '../runtimes/envelope.ts';
 import { reportOf } from '../runtimes/reply.ts';
 import { formatInstant } from '../schedule/instants.ts';
+import type { Contain } from '../store/commits.ts';
 import type { RoutineState, StoredMessage, StoredRoutine, StoredRun } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { counted } from '../host/text.ts';
@@ -33,11 +34,11 @@ const NOTICED = ['turned_itself_off', 'overdue', 'losing_days', 'did_not_run'] a
 export function saveStanding(commit: Commit, routine: StoredRoutine, state: RoutineState): void {
   saveState(commit, routine, state);
   if (commit.notices.count('key > ?1 AND key < ?1 || ?2', `${routine.id} `, '~') === 0) return;
-  const { is, needsYou } = standingOf(routine, state);
+  const { is } = standingOf(routine, state);
   const isTrue = {
     turned_itself_off: is === 'turned_itself_off',
-    overdue: needsYou && state.health.overdueSince !== undefined,
-    losing_days: needsYou && state.health.lost?.told,
+    overdue: state.next !== null && state.health.overdueSince !== undefined,
+    losing_days: state.next !== null && state.health.lost?.told,
     did_not_run: is === 'did_not_run',
   };
   for (const standing of NOTICED) if (!isTrue[standing]) endNotice(commit, `${routine.id} ${standing}`);
@@ -166,6 +167,7 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
   const turnsOff =
     run.phase.ending.status === 'failed' &&
     isOn(routine, before) &&
+    !routine.archived &&
     (health.failing?.count ?? 0) >= (routine.turnOffAfterFailures ?? Infinity);
   if (turnsOff) state = { ...state, stopped: 'failures', next: null };
   saveStanding(commit, routine, state);
@@ -190,8 +192,7 @@ function isAboutToRun({ runs }: Pick<Stored, 'runs'>, routineId: string, lastLos
   );
 }
 
-/** Near the end of a commit, for a routine whose state changed in it. */
-export function warnIfLosingDays(commit: Commit, id: string): void {
+function warnIfLosingDays(commit: Commit, id: string): void {
   const [routine, state] = [commit.routines.get(id), commit.routineStates.get(id)];
   const lost = state?.health.lost;
   if (!routine || !state || !lost || lost.told || state.next === null) return;
@@ -203,6 +204,15 @@ export function warnIfLosingDays(commit: Commit, id: string): void {
     body: `It has not run on three or more of its days in a row. The last time: ${lost.detail}`,
     place: { view: 'routine', routineId: id, runId: lost.runId },
   });
+}
+
+/** Near the end of a commit. A catch-up that ends unbegun may change nothing else of its routine. */
+export function warnOfLostDays(commit: Commit, contain: Contain): void {
+  const ids = new Set<string>();
+  for (const [id, state] of commit.changed('routineStates')) if (state?.health.lost) ids.add(id);
+  for (const run of commit.changed('runs').values())
+    if (run?.phase.is === 'ended' && !run.attempts.at(-1)?.startedAt) ids.add(run.routineId);
+  for (const id of ids) contain(id, () => warnIfLosingDays(commit, id));
 }
 
 /** Catches what no failure can report: a routine that is skipped, missed or stuck time after time. */

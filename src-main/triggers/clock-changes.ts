@@ -18,7 +18,7 @@ import type { RoutineState, StoredAction, StoredRoutine } from '../store/shapes.
 import { type Commit, folderStateOf } from '../store/store.ts';
 import { actionInWords } from './action-words.ts';
 import { repeatsOf } from './actions.ts';
-import { undoWrongClock } from './wrong-clock.ts';
+import { notAhead, undoWrongClock } from './wrong-clock.ts';
 
 /** A leap that has lasted this long, or as long as it was, was no wrong clock. */
 const LEAP_DOUBTED_MS = 30 * DAY;
@@ -43,9 +43,10 @@ function shifted(commit: Commit, time: string, ms: number, timeZone: string): st
 function routineAfterSetBack(
   commit: Commit,
   routine: StoredRoutine,
-  state: RoutineState,
+  found: RoutineState,
   ms: number,
 ): RoutineState {
+  const state = { ...found, health: notAhead(found.health, commit.now(), 'lastSuccessAt') };
   const { next, anchor } = state;
   if (next === null) return state;
   if (ms > DAY) return countedFromNow(commit, routine, state);

@@ -47,17 +47,17 @@ function daysLost(
   first: number,
   last: number,
 ): string[] {
-  if (stored.bots.get(routine.botId)?.paused) return [];
+  const { pausedUntil } = stored.settings();
+  if (stored.bots.get(routine.botId)?.paused || isPausedAt(pausedUntil, last)) return [];
   const zone = stored.zones.get(routine.timeZone);
-  const times = [first];
-  for (let time: number | undefined = first; times.length < DAYS_NAMED; times.push(time)) {
+  const isWanted = (day: string): boolean => !routine.skipDates.includes(day);
+  const days: string[] = [];
+  let time = pausedUntil && isPausedAt(pausedUntil, first) ? timetable.next(Date.parse(pausedUntil) - 1) : first;
+  while (time !== undefined && time <= last && days.length < DAYS_NAMED) {
+    days.push(...[localDate(time, zone)].filter(isWanted));
     time = timetable.next(startOfNextDay(time, zone) - 1);
-    if (time === undefined || time > last) break;
   }
-  return [...times, last]
-    .filter((time) => !isPausedAt(stored.settings().pausedUntil, time))
-    .map((time) => localDate(time, zone))
-    .filter((day) => !routine.skipDates.includes(day));
+  return [...days, localDate(last, zone)].filter(isWanted);
 }
 
 export interface Firing {
@@ -81,13 +81,17 @@ export function fireRoutine(commit: Commit, routine: StoredRoutine, { stall, dec
     latestDue: latestDueWith(state, latest),
     ...(state.skipNext && { skipNext: false, skipUsedAt: now }),
   };
-  saveStanding(commit, routine, movedPast(commit, routine, { ...state, ...used }, now));
+  const moveOn = (): void =>
+    saveStanding(commit, routine, movedPast(commit, routine, { ...stateOf(commit, routine), ...used }, now));
   advanceRunsOf(commit, routine.id, { type: 'later_time_came', missed: missedTimes(1, first, undefined) });
+  // It moves on just before the latest time gets its record, so that no earlier one is taken for its last.
+  if (!runsLatest) moveOn();
   if (lastMissed !== undefined) {
     const missed = missedTimes(runsLatest ? count - 1 : count, first, stall);
     requestRun(commit, { routine, cause: { kind: 'schedule' }, at: lastMissed, decided: missed, days });
   }
   if (!runsLatest) return;
+  moveOn();
   const chosen = state.skipNext && count === 1 ? skip('skip_next', 'You chose to skip this one.') : undefined;
   requestRun(commit, {
     routine,

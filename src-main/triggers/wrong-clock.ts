@@ -13,7 +13,7 @@ import { repeatsOf } from './actions.ts';
 import { setAgain } from './due-actions.ts';
 
 /** The record with each of these times brought back to now, if it lies ahead. */
-function notAhead<Row extends object>(row: Row, now: number, ...fields: (keyof Row)[]): Row {
+export function notAhead<Row extends object>(row: Row, now: number, ...fields: (keyof Row)[]): Row {
   const ahead = fields.filter((field) => Date.parse(String(row[field])) > now);
   return { ...row, ...Object.fromEntries(ahead.map((field) => [field, formatInstant(now)])) };
 }
