@@ -54,6 +54,7 @@ export class Clock {
       if (ms <= DAY) routine.shiftBack(ms);
       else if (routine.next < Infinity) routine.countFromNow();
     }
+    for (const { standing } of routines) standing.followSetBack();
     for (const run of model.openRuns()) run.followSetBack(ms);
     telling.nextTryAt -= ms;
     model.count(`clock: ${wasWrong ? 'was wrong' : ms > DAY ? 'back by over a day' : 'back by up to a day'}`);

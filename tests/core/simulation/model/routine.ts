@@ -94,6 +94,7 @@ export class Routine {
     this.next = Infinity;
     if (this.isOff || this.archived) return;
     this.next = this.timeAfter(time);
+    if (this.stopped && this.next < Infinity) this.standing.forgetLostTimes();
     this.stopped = this.next === Infinity ? 'no time left' : undefined;
   }
 

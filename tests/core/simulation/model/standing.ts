@@ -50,6 +50,14 @@ export class Standing {
     this.streak = this.#lost = this.#overdueSince = this.#ranOn = undefined;
   }
 
+  forgetLostTimes() {
+    this.#lost = undefined;
+  }
+
+  followSetBack() {
+    this.#lastSuccess = Math.min(this.#lastSuccess, this.#routine.model.now);
+  }
+
   forgetOverdue() {
     this.#overdueSince = undefined;
   }
@@ -82,7 +90,7 @@ export class Standing {
     this.attemptBegan(run);
     this.unseen.push(run);
 
-    if (routine.isOn && streak.count >= (routine.fields.turnOffAfterFailures ?? Infinity)) {
+    if (routine.isOn && !routine.archived && streak.count >= (routine.fields.turnOffAfterFailures ?? Infinity)) {
       Object.assign(routine, { stopped: 'by failures', next: Infinity });
       this.#warn('turned_itself_off');
     } else if (news) this.#alert('failed', news);
@@ -111,7 +119,7 @@ export class Standing {
   warnIfOverdue() {
     const { fields, next, countsFrom, open, model } = this.#routine;
     if (fields.warnAfterMinutes === null || next === Infinity || this.#overdueSince) return;
-    const since = Math.max(countsFrom, this.#lastSuccess <= model.now ? this.#lastSuccess : -Infinity);
+    const since = Math.max(countsFrom, this.#lastSuccess);
     if (model.now < since + fields.warnAfterMinutes * MINUTE) return;
     if (open.some(({ cause }) => cause === 'catch_up')) return;
     this.#overdueSince = model.now;
@@ -128,9 +136,9 @@ export class Standing {
   }
 
   endUntrueWarnings() {
-    const { is, needsYou } = this;
-    const { model, fields } = this.#routine;
-    const holds = { [is]: true, overdue: needsYou && this.#overdueSince, losing_days: needsYou && this.#lost?.told };
+    const { model, fields, next } = this.#routine;
+    const goesOn = next < Infinity;
+    const holds = { [this.is]: true, overdue: goesOn && this.#overdueSince, losing_days: goesOn && this.#lost?.told };
     for (const [standing, words] of Object.entries(WARNINGS))
       if (!holds[standing]) model.telling.endWarning(fields.name, words);
   }
@@ -139,7 +147,6 @@ export class Standing {
   undoWrongClock() {
     const { now } = this.#routine.model;
     const isAhead = (day: string) => Date.parse(day) > now;
-    this.#lastSuccess = Math.min(this.#lastSuccess, now);
     if (this.streak) this.streak.toldAt = Math.min(this.streak.toldAt, now);
     if (this.#overdueSince! > now) this.#overdueSince = undefined;
     if (isAhead(this.#ranOn!)) this.#ranOn = undefined;
