@@ -245,8 +245,7 @@ export class Core {
       this.#courier.beginTurns(commit, contain);
     }
     if (!this.#stopping) warnOfOverdue(commit, contain);
-    for (const state of commit.changed('routineStates').values())
-      if (state?.health.lost) contain(state.id, () => warnOfLostTimes(commit, state));
+    warnOfLostTimes(commit, contain);
     this.#faults.tellIfSavingWorks(commit);
     foldAlerts(commit);
   }

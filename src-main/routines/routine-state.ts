@@ -61,7 +61,10 @@ export function overdueAt(
 ): number | undefined {
   if (warnAfterMinutes === null || next === null || health.overdueSince) return undefined;
   const success = Date.parse(health.lastSuccessAt ?? anchor);
-  return Math.max(success <= now + ON_TIME_MS ? success : -Infinity, Date.parse(anchor)) + warnAfterMinutes * MINUTE;
+  return (
+    Math.max(success <= now + ON_TIME_MS ? success : -Infinity, Date.parse(anchor)) +
+    warnAfterMinutes * MINUTE
+  );
 }
 
 export function saveState(commit: Commit, routine: StoredRoutine, state: RoutineState): void {
@@ -84,13 +87,22 @@ export function timetableOf({ zones, runs }: Timing, routine: StoredRoutine, sta
   const origin = originOf(routine, zone, Date.parse(state.anchor));
   const timetable = withinDates(compiledOnce(routine.schedule, zone, origin), routine, zone);
   if (isElapsed(routine.schedule)) return timetable;
-  return passingOver(timetable, state, (time) =>
-    runs.where('parent = ? AND at = ?', routine.id, time).some(({ cause, phase }) => {
-      const wasMissed =
-        phase.is === 'ended' && phase.ending.status === 'skipped' && phase.ending.reason === 'missed';
-      return (cause.kind === 'schedule' || cause.kind === 'catch_up') && !wasMissed;
-    }),
-  );
+  // After a clock that was years ahead, every time is before the latest due, and nearly none has a record.
+  let clear = { from: 0, to: 0 };
+  return passingOver(timetable, state, (time) => {
+    if (time < clear.from || time >= clear.to) {
+      const [first] = runs.where('parent = ? AND at >= ? ORDER BY at LIMIT 1', routine.id, time);
+      clear = { from: time, to: first ? Date.parse(first.scheduledFor) : Infinity };
+    }
+    return (
+      time === clear.to &&
+      runs.where('parent = ? AND at = ?', routine.id, time).some(({ cause, phase }) => {
+        const wasMissed =
+          phase.is === 'ended' && phase.ending.status === 'skipped' && phase.ending.reason === 'missed';
+        return (cause.kind === 'schedule' || cause.kind === 'catch_up') && !wasMissed;
+      })
+    );
+  });
 }
 
 /** The state with the routine's first time after `after` as the next. With no time left it has finished. */

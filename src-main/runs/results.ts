@@ -6,6 +6,7 @@ import { isOn, overdueAt, saveState, stateOf } from '../routines/routine-state.t
 import { latenessOf } from '../runtimes/envelope.ts';
 import { reportOf } from '../runtimes/reply.ts';
 import { formatInstant } from '../schedule/instants.ts';
+import type { Contain } from '../store/commits.ts';
 import type { RoutineState, StoredMessage, StoredRoutine, StoredRun } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { counted } from '../host/text.ts';
@@ -33,11 +34,13 @@ export function saveStanding(commit: Commit, routine: StoredRoutine, state: Rout
   saveState(commit, routine, state);
   if (commit.notices.count('key > ?1 AND key < ?1 || ?2', `${routine.id} `, '~') === 0) return;
   const { is, needsYou } = standingOf(routine, state);
+  const { next, health, unread } = state;
   const isTrue = {
     turned_itself_off: is === 'turned_itself_off',
-    overdue: needsYou && state.health.overdueSince !== undefined,
-    losing_days: needsYou && state.next !== null && state.health.lost?.told,
-    did_not_run: is === 'did_not_run',
+    overdue: next !== null && health.overdueSince !== undefined,
+    losing_days: next !== null && health.lost?.told,
+    // One that was failing before stands as that, and its last time is lost all the same.
+    did_not_run: needsYou && next === null && health.lost && unread?.runId === health.lost.runId,
   };
   for (const standing of NOTICED) if (!isTrue[standing]) endNotice(commit, `${routine.id} ${standing}`);
 }
@@ -167,6 +170,7 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
   const turnsOff =
     run.phase.ending.status === 'failed' &&
     isOn(routine, before) &&
+    !routine.archived &&
     (health.failing?.count ?? 0) >= (routine.turnOffAfterFailures ?? Infinity);
   if (turnsOff) state = { ...state, stopped: 'failures', next: null };
   saveStanding(commit, routine, state);
@@ -182,13 +186,13 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
  * Near the end of a commit, for a routine that has lost a time. That waits until then, since a long sleep first records
  * what was missed and then lets the catch-up in, which gets its chance before any warning.
  */
-export function warnOfLostTimes(commit: Commit, state: RoutineState): void {
+function warnIfTimesAreLost(commit: Commit, state: RoutineState): void {
   const { id, health, stopped, next } = state;
   const [routine, { lost }] = [commit.routines.get(id), health];
   if (!routine || !lost) return;
   const later = (test: string): number =>
     commit.runs.count(`parent = ? AND id > ? AND ${test}`, id, lost.runId ?? '');
-  if (stopped === 'finished' && routine.enabled) {
+  if (stopped === 'finished' && routine.enabled && !routine.archived) {
     const run = commit.runs.get(lost.runId);
     if (run?.phase.is !== 'ended' || run.notable || later('true') > 0) return;
     saveStanding(commit, routine, markUnread(commit, state, { ...run, phase: run.phase }, lost.detail));
@@ -199,6 +203,16 @@ export function warnOfLostTimes(commit: Commit, state: RoutineState): void {
     const body = `It has not run on three or more of its days in a row. The last time: ${lost.detail}`;
     tellOf(commit, 'losing_days', routine, 'is not getting to run', body, lost.runId);
   }
+}
+
+/** A catch-up that ends before it began has had its chance, and may have changed nothing else of its routine. */
+export function warnOfLostTimes(commit: Commit, contain: Contain): void {
+  const states = commit.changed('routineStates');
+  for (const run of commit.changed('runs').values())
+    if (run?.phase.is === 'ended' && !states.has(run.routineId))
+      states.set(run.routineId, commit.routineStates.get(run.routineId));
+  for (const state of states.values())
+    if (state?.health.lost) contain(state.id, () => warnIfTimesAreLost(commit, state));
 }
 
 /** Catches what no failure can report: a routine that is skipped, missed or stuck time after time. */

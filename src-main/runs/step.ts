@@ -56,6 +56,19 @@ function obeySwitches(run: StoredRun, facts: Facts): Stepped {
   return unless(switchedOff(run, facts), run, facts);
 }
 
+function obeyEdit(run: StoredRun, facts: Facts): Stepped {
+  const isPastRetries = run.attempts.filter(({ failure }) => failure).length > facts.routine.retries;
+  const lowered = { status: 'cancelled', detail: 'Its retries were lowered.' } as const;
+  return unless(switchedOff(run, facts) ?? (isPastRetries ? lowered : undefined), run, facts);
+}
+
+/** A message that waits goes to whichever bot its routine has now. */
+function obeyEditWhilePosted(run: StoredRun, facts: Facts, messageId: string, hasNewBot: boolean): Stepped {
+  const stepped = obeyEdit(run, facts);
+  const taken: Write = { do: 'withdraw', messageId, detail: 'Its routine was given to another bot.' };
+  return hasNewBot && stepped.run === run ? also([taken], post(run, facts)) : stepped;
+}
+
 function cancel(run: StoredRun, { now }: Facts): Stepped {
   const hasFailed = run.attempts.some(({ failure }) => failure);
   const when = run.phase.is === 'gate' ? 'while its gate was running' : 'before it began';
@@ -110,13 +123,16 @@ const ANSWERS: { [Type in RunEvent['type']]: Answers<Type> } = {
     running: (run, _facts, { detail }) => enter(run, { ...run.phase, detail }),
   }),
   turn_not_started: only<'turn_not_started'>({
-    running(run, facts, { messageId, detail }) {
+    running(run, facts, { messageId, detail, botId }) {
       const posted = enter(amendAttempt(run, { startedAt: undefined }), {
         is: 'posted',
         messageId,
         detail,
       }).run;
-      return also([refund(run)], obeySwitches(posted, facts));
+      return also(
+        [refund(run)],
+        obeyEditWhilePosted(posted, facts, messageId, botId !== facts.routine.botId),
+      );
     },
   }),
   turn_ended: only<'turn_ended'>({ running: (run, facts, { outcome }) => afterTurn(run, outcome, facts) }),
@@ -148,24 +164,13 @@ const ANSWERS: { [Type in RunEvent['type']]: Answers<Type> } = {
     retry: obeySwitches,
   },
   edited: {
-    queued: obeySwitches,
-    waking: obeySwitches,
-    before_gate: obeySwitches,
-    gate: obeySwitches,
-    posted: (run, facts, { hasNewBot }) =>
-      unless(switchedOff(run, facts), run, facts, () => {
-        const taken: Write = {
-          do: 'withdraw',
-          messageId: run.phase.messageId,
-          detail: 'Its routine was given to another bot.',
-        };
-        return hasNewBot ? also([taken], post(run, facts)) : stay(run);
-      }),
+    queued: obeyEdit,
+    waking: obeyEdit,
+    before_gate: obeyEdit,
+    gate: obeyEdit,
+    posted: (run, facts, { hasNewBot }) => obeyEditWhilePosted(run, facts, run.phase.messageId, hasNewBot),
     running: stay,
-    retry: (run, facts) =>
-      run.attempts.length > facts.routine.retries
-        ? withdraw(run, { status: 'cancelled', detail: 'Its retries were lowered.' }, facts.now)
-        : obeySwitches(run, facts),
+    retry: obeyEdit,
   },
   cancelled: {
     queued: cancel,

@@ -47,17 +47,18 @@ function daysLost(
   first: number,
   last: number,
 ): string[] {
-  if (stored.bots.get(routine.botId)?.paused) return [];
+  const { pausedUntil } = stored.settings();
+  if (stored.bots.get(routine.botId)?.paused || isPausedAt(pausedUntil, last)) return [];
   const zone = stored.zones.get(routine.timeZone);
-  const times = [first];
-  for (let time: number | undefined = first; times.length < DAYS_NAMED; times.push(time)) {
+  const isWanted = (day: string): boolean => !routine.skipDates.includes(day);
+  const days: string[] = [];
+  let time =
+    pausedUntil && isPausedAt(pausedUntil, first) ? timetable.next(Date.parse(pausedUntil) - 1) : first;
+  while (time !== undefined && time <= last && days.length < DAYS_NAMED) {
+    days.push(...[localDate(time, zone)].filter(isWanted));
     time = timetable.next(startOfNextDay(time, zone) - 1);
-    if (time === undefined || time > last) break;
   }
-  return [...times, last]
-    .filter((time) => !isPausedAt(stored.settings().pausedUntil, time))
-    .map((time) => localDate(time, zone))
-    .filter((day) => !routine.skipDates.includes(day));
+  return [...days, localDate(last, zone)].filter(isWanted);
 }
 
 export interface Firing {
