@@ -112,7 +112,7 @@ export class Owner {
     const [from, to] = dice.pick(WINDOWS);
     const once = now + dice.below(dice.pick([10 * MINUTE, 5 * HOUR, 20 * DAY]));
     const schedule = dice.weighted<object>([
-      [40, { kind: 'interval', minutes: dice.pick([1, 1, 2, 3, 7]) }],
+      [60, { kind: 'interval', minutes: dice.pick([1, 1, 2, 3, 7]) }],
       [6, { kind: 'interval', minutes: dice.pick([90, 1500, 10_000]) }],
       [14, { kind: 'interval', minutes: dice.pick([5, 20, 45]), window: { days: this.#some(DAYS, 80), from, to } }],
       [20, { kind: 'weekly', days: this.#some(DAYS, 85), times: this.#some(TIMES, 30) }],

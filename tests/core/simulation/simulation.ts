@@ -48,14 +48,14 @@ class Simulation {
     const [world, dice, computer] = [this.#world, this.#dice, this.computer];
     if (dice.chance(3))
       computer.killAt = { write: world.writes + 1 + dice.below(4), moment: dice.pick(['before', 'after']) };
-    if (computer.disk !== 'fine' && dice.chance(30)) await computer.setDisk('fine');
+    if (computer.disk !== 'fine' && dice.chance(40)) await computer.setDisk('fine');
     if (dice.chance(computer.answer.status === 200 ? 2 : 8))
       computer.answer = computer.answer.status === 200 ? dice.pick(OUTAGES) : { status: 200 };
     if (dice.chance(3))
       computer.odds = { failure: dice.pick([5, 10, 25, 80]), noStart: dice.pick([0, 2, 2, 2, 60]) };
     if (world.alive)
       await dice.weighted<() => unknown>([
-        [260, () => computer.pass(dice.below(dice.pick([15 * SECOND, 2 * MINUTE, 6 * MINUTE])))],
+        [300, () => computer.pass(dice.below(dice.pick([15 * SECOND, 2 * MINUTE, 12 * MINUTE])))],
         [400, () => this.#owner.act(computer)],
         [30, () => this.#sleepUntilDue()],
         [60, () => this.#sleep(this.#absence())],

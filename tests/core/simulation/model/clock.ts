@@ -10,6 +10,7 @@ export class Clock {
   /** The latest time that it has seen while it ran, and the latest that is on disk. */
   seen = -Infinity;
   written: number;
+  #seenAwake = 0;
   #model: Model;
   #leap: { from: number; to: number; order: number } | undefined;
 
@@ -27,8 +28,9 @@ export class Clock {
     const { now } = model;
     const from = Math.max(this.seen, this.written);
     const gap = now - from;
-    this.seen = now;
-    if (gap < -2 * MINUTE) return this.#setBack(-gap);
+    const awakeSince = model.hasStarted ? model.awake - this.#seenAwake : 0;
+    [this.seen, this.#seenAwake] = [now, model.awake];
+    if (gap < -2 * MINUTE) return this.#setBack(awakeSince - gap);
 
     const size = this.#leap ? this.#leap.to - this.#leap.from : 0;
     if (this.#leap && now - this.#leap.to >= Math.min(size, LONGEST_DOUBT_MS)) this.#leap = undefined;

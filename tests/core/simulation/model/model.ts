@@ -105,6 +105,7 @@ export class Model {
       standing.endUntrueWarnings();
       if (!this.isQuitting) standing.warnIfOverdue();
       standing.warnIfLosingDays();
+      standing.warnIfLastTimeIsLost();
     }
     if (this.#cannotSave && this.canEdit) {
       this.telling.warn('', 'Routines can save again');

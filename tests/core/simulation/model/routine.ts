@@ -119,11 +119,9 @@ export class Routine {
     const days = missed > 0 ? this.#daysLost(first, lastMissed) : [];
     if (this.skipNext) [this.skipNext, this.skipUsedAt] = [false, now];
 
-    for (const run of this.open.toReversed()) run.giveWayToLaterTime();
-    // It has not finished while its last time is still to get a record.
-    if (!mayRun) this.movePast(now);
-    if (missed > 0) this.recordMissed(lastMissed, missed, days).namesDisk = this.model.isStalled;
     this.movePast(now);
+    for (const run of this.open.toReversed()) run.giveWayToLaterTime();
+    if (missed > 0) this.recordMissed(lastMissed, missed, days).namesDisk = this.model.isStalled;
     if (!mayRun) return;
     const run = new Run(this, isLate(latest, now) ? 'catch_up' : 'schedule', latest);
     if (isChosen) run.end('skipped', 'skip_next');

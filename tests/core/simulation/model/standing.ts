@@ -21,6 +21,7 @@ export class Standing {
   #lastSuccess = -Infinity;
   #overdueSince: number | undefined;
   #lost: { days: Set<string>; latest: Run; told: boolean } | undefined;
+  #toldAsLast: Run | undefined;
   #ranOn: string | undefined;
 
   constructor(routine: Routine) {
@@ -34,7 +35,7 @@ export class Standing {
     if (stopped === 'by failures') return 'turned_itself_off';
     if (stopped) {
       if (this.streak && this.unseen.length > 0) return 'failing';
-      return this.#lost && this.unseen.at(-1) === this.#lost.latest ? 'did_not_run' : 'finished';
+      return this.#lastTimeIsUnseen ? 'did_not_run' : 'finished';
     }
     if (this.streak) return 'failing';
     if (this.#lost?.told) return 'losing_days';
@@ -110,9 +111,19 @@ export class Standing {
     const lost = (this.#lost ??= { days: new Set(), latest: run, told: false });
     lost.latest = run;
     for (const day of run.days ?? [run.date]) if (day !== this.#ranOn) lost.days.add(day);
-    if (this.#routine.stopped !== 'no time left') return;
-    this.unseen.push(run);
-    if (this.is === 'did_not_run') this.#warn('did_not_run');
+  }
+
+  warnIfLastTimeIsLost() {
+    const { stopped, fields, archived, records } = this.#routine;
+    const last = records.at(-1)!;
+    if (stopped !== 'no time left' || !fields.enabled || archived) return;
+    if (!this.#lost || this.#lost.latest !== last || this.#toldAsLast === last) return;
+    this.unseen.push((this.#toldAsLast = last));
+    this.#warn('did_not_run');
+  }
+
+  get #lastTimeIsUnseen() {
+    return this.#lost && this.unseen.at(-1) === this.#lost.latest;
   }
 
   /** A catch-up that is about to begin gets its chance first. */
@@ -138,7 +149,7 @@ export class Standing {
   endUntrueWarnings() {
     const { model, fields, next } = this.#routine;
     const goesOn = next < Infinity;
-    const holds = { [this.is]: true, overdue: goesOn && this.#overdueSince, losing_days: goesOn && this.#lost?.told };
+    const holds = { turned_itself_off: this.is === 'turned_itself_off', did_not_run: !goesOn && this.needsYou && this.#lastTimeIsUnseen, overdue: goesOn && this.#overdueSince, losing_days: goesOn && this.#lost?.told };
     for (const [standing, words] of Object.entries(WARNINGS))
       if (!holds[standing]) model.telling.endWarning(fields.name, words);
   }
