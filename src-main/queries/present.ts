@@ -171,7 +171,7 @@ export function presentAction(
   };
 }
 
-export function presentFiring({ tooLate, ...firing }: StoredFiring): Firing {
+export function presentFiring({ tooLate, oneShot: _oneShot, ...firing }: StoredFiring): Firing {
   return { ...firing, at: inUtc(firing.at), atLocal: firing.at, ...(tooLate && { reason: 'too_late' }) };
 }
 

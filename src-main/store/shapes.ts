@@ -274,8 +274,10 @@ const firing = z.object({
   firedAt: time,
   detail: string().optional(),
   messageId: string().optional(),
-  /** What it takes to set a one-shot action again that was too late. */
-  tooLate: z.object({ timeZone: string(), whileOff: boolean().optional() }).optional(),
+  /** What it takes to set a one-shot action again that was skipped. */
+  oneShot: z.object({ timeZone: string(), whileOff: boolean().optional() }).optional(),
+  /** It waits for the owner's Run now. */
+  tooLate: boolean().optional(),
 });
 
 export const firingShape = z.discriminatedUnion('status', [

@@ -31,6 +31,7 @@ export function newFiring(commit: Commit, action: StoredAction, at: number): Sto
     params: action.params,
     words: actionInWords(commit, action),
     createdBy: action.createdBy,
+    oneShot: action.one_shot ? { timeZone: action.timeZone, whileOff: action.whileOff } : undefined,
     firedAt: formatInstant(commit.now()),
     status: 'running',
   };
@@ -85,13 +86,13 @@ function fire(commit: Commit, runner: ActionRunner, action: StoredAction, at: nu
 }
 
 function skipIfTooLate(commit: Commit, action: StoredAction, at: number): boolean {
-  const { id, one_shot, schedule, timeZone, whileOff } = action;
+  const { id, one_shot, schedule, timeZone } = action;
   const skip = one_shot
     ? tooLateForOneTime(at, commit.now())
     : windowHasClosed(schedule, commit.zones.get(timeZone), at, commit.now());
   if (!skip) return false;
   const firing = newFiring(commit, action, at);
-  endFiring(commit, { ...firing, tooLate: one_shot ? { timeZone, whileOff } : undefined }, skip);
+  endFiring(commit, { ...firing, tooLate: one_shot || undefined }, skip);
   if (one_shot) {
     const body = `${firing.words}. ${skip.detail} Use Run now if it is still wanted.`;
     raiseNotice(commit, {
@@ -136,13 +137,13 @@ export function fireDueActions(
   }
 }
 
-/** Sets a one-shot action that was too late for `at`, under its own id. */
-export function setAgain(commit: Commit, { tooLate, ...firing }: StoredFiring, at: number): void {
-  if (!tooLate) return;
-  const { eventId: id, action, params, createdBy } = firing;
-  const next = formatLocal(at, commit.zones.get(tooLate.timeZone));
-  commit.actions.put({ id, action, params, one_shot: true, createdBy, ...tooLate, anchor: next, next });
-  commit.firings.put(firing);
+/** Sets a one-shot action that was skipped for `at`, under its own id. */
+export function setAgain(commit: Commit, firing: StoredFiring, at: number): void {
+  const { eventId: id, action, params, createdBy, oneShot, status } = firing;
+  if (!oneShot || status !== 'skipped') return;
+  const next = formatLocal(at, commit.zones.get(oneShot.timeZone));
+  commit.actions.put({ id, action, params, one_shot: true, createdBy, ...oneShot, anchor: next, next });
+  commit.firings.put({ ...firing, tooLate: undefined });
   endNotice(commit, `${id} too_late`);
 }
 
