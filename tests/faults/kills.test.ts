@@ -7,9 +7,10 @@ import { processesOf, SIGN, SIGN_AND_LINGER, signatures } from './witness.ts';
 
 /** `KILLS=500` is the long run. */
 const KILLS = Number(process.env.KILLS ?? 6);
+const EDITED = 3;
 
 test.skipIf(process.platform !== 'linux')(
-  `${KILLS} kills under load lose nothing acknowledged, run nothing twice and leave no process`,
+  `${KILLS} kills under load lose no acknowledged run or edit, run nothing twice and leave no process`,
   { timeout: 60_000 + KILLS * 10_000 },
   async ({ sandbox }) => {
     const dice = new Dice(1);
@@ -46,6 +47,50 @@ test.skipIf(process.platform !== 'linux')(
       }
     }
 
+    // These never run. Each edit gives two fields the next number, so that half an edit would show.
+    const edited: { id: string; acknowledged: number; sent: number }[] = [];
+    const version = (number: number) => ({ prompt: `edit ${number}`, timeoutSeconds: number });
+    let edits = 0;
+
+    async function edit(client) {
+      for (;;) {
+        const routine = dice.pick(edited);
+        await client.call('routines.update', { id: routine.id, ...version(++routine.sent) });
+        routine.acknowledged = routine.sent;
+        edits++;
+        await sleep(dice.below(40));
+      }
+    }
+
+    /** The edit that a kill cut off may have held or not. */
+    async function expectEditsHeld(client) {
+      for (const routine of edited) {
+        const { prompt, timeoutSeconds } = (await client.call('routines.get', { id: routine.id })).routine;
+        expect([version(routine.acknowledged), version(routine.sent)]).toContainEqual({
+          prompt,
+          timeoutSeconds,
+        });
+        routine.acknowledged = routine.sent = timeoutSeconds;
+      }
+    }
+
+    /** The runs that were seen to be done before a kill, which must stay so. */
+    const seenDone = new Set<string>();
+    async function readDoneRuns(client) {
+      const { runs } = await client.call('routines.runs', { limit: 100 });
+      for (const { id, status } of runs) if (status === 'done') seenDone.add(id);
+    }
+
+    async function startEndless(client) {
+      const draft = await shellRoutine(client, 'endless', 'sleep 600');
+      acknowledged.push('endless');
+      const { id } = (await client.call('routines.create', { ...draft, enabled: false })).routine;
+      const { run } = await client.call('routines.runNow', { id });
+      await eventually(async () =>
+        expect((await client.call('routines.getRun', { runId: run.id })).run.status).toBe('running'),
+      );
+    }
+
     for (let kill = 0; kill < KILLS; kill++) {
       // Some die while they start, in the middle of recovering from the last death.
       if (kill % 5 === 4) {
@@ -55,11 +100,38 @@ test.skipIf(process.platform !== 'linux')(
         continue;
       }
       const daemon = await sandbox.startDaemon();
-      const loading = load(await sandbox.connect()).catch(() => {});
-      const before = acknowledged.length;
-      await eventually(() => expect(acknowledged.length).toBeGreaterThan(before));
+      const client = await sandbox.connect();
+      while (edited.length < EDITED) {
+        const draft = {
+          ...(await shellRoutine(client, `edited-${edited.length}`)),
+          ...version(1),
+          enabled: false,
+        };
+        edited.push({
+          id: (await client.call('routines.create', draft)).routine.id,
+          acknowledged: 1,
+          sent: 1,
+        });
+      }
+      await expectEditsHeld(client);
+      await readDoneRuns(client);
+      const before = { edits, done: seenDone.size };
+      let isKilled = false;
+      const working = [load(client), edit(await sandbox.connect())].map((work) =>
+        work.catch((error) => (isKilled ? undefined : error)),
+      );
+      // Each life finishes a run and an edit, so a daemon that only ever reports `app_stopped` cannot pass.
+      await eventually(async () => {
+        await readDoneRuns(client);
+        expect(seenDone.size).toBeGreaterThan(before.done);
+        expect(edits).toBeGreaterThan(before.edits);
+      });
       await sleep(dice.below(600));
-      await Promise.all([daemon.stop('SIGKILL'), loading]);
+      // The first is aimed at a turn, so that one is certain to be cut off.
+      if (kill === 0) await startEndless(client);
+      isKilled = true;
+      await daemon.stop('SIGKILL');
+      expect((await Promise.all(working)).filter(Boolean)).toEqual([]);
     }
 
     const daemon = await sandbox.startDaemon();
@@ -87,13 +159,19 @@ test.skipIf(process.platform !== 'linux')(
     const explained = (run) =>
       run.status === 'done' ? signed.includes(names.get(run.routineId)) : run.reason === 'app_stopped';
     expect(runs.filter((run) => !explained(run))).toEqual([]);
+    const done = new Set(runs.filter(({ status }) => status === 'done').map(({ id }) => id));
+    expect([...seenDone.difference(done)]).toEqual([]);
+    expect(runsByName.get('endless')).toMatchObject([{ reason: 'app_stopped' }]);
+    await expectEditsHeld(client);
     expect((await client.call('notices.list', {})).notices).toEqual([]);
     await daemon.stop();
     await eventually(() => expect(processesOf(sandbox)).toEqual([]));
     if (process.env.KILLS)
       console.info({
         acknowledged: acknowledged.length,
+        edits,
         runs: runs.length,
+        done: done.size,
         interrupted: runs.filter(({ reason }) => reason).length,
       });
   },

@@ -94,7 +94,7 @@ export class Computer {
   /** Time awake, in which timers ring and turns end. */
   async pass(ms: number) {
     const { clock } = this.#world;
-    for (const end = this.#awake + ms; this.#awake < end && this.#world.alive; ) {
+    for (const end = this.#awake + ms; this.#awake < end && this.#world.alive;) {
       const [timer] = clock.timers;
       const untilTimer = Math.max(0, timer.at - clock.elapsed);
       assert.ok(untilTimer <= 30 * SECOND, 'Routines looks at the clock at least every 30 seconds');
@@ -102,7 +102,10 @@ export class Computer {
       const untilEnd = turn ? Math.max(0, turn.endsAt - this.#awake) : Infinity;
       const mustAct = this.#isUnnoticed || this.#disk === 'full' ? Infinity : this.#model.idleFor;
       const step = Math.min(untilTimer, untilEnd, end - this.#awake);
-      assert.ok(step <= mustAct, `Routines is due to act in ${mustAct} ms, and its timer is set for ${untilTimer}`);
+      assert.ok(
+        step <= mustAct,
+        `Routines is due to act in ${mustAct} ms, and its timer is set for ${untilTimer}`,
+      );
       clock.elapsed += step;
       this.#awake += step;
       this.#setWall(clock.wall + step);
@@ -211,11 +214,17 @@ export class Computer {
       model.stop();
       return isCarriedOut;
     }
-    for (const [real, expected] of this.auditor.pairNewTurns()) this.#running.push(this.#fateOf(real, expected));
+    for (const [real, expected] of this.auditor.pairNewTurns())
+      this.#running.push(this.#fateOf(real, expected));
     for (const turn of this.#running) {
       const { real, expected } = turn;
-      assert.equal(real.signal.aborted, Boolean(expected.stoppedFor), `whether the ${expected.what} was stopped`);
-      if (real.signal.aborted) turn.endsAt = Math.min(turn.endsAt, this.#awake + 1 + this.#dice.below(3 * SECOND));
+      assert.equal(
+        real.signal.aborted,
+        Boolean(expected.stoppedFor),
+        `whether the ${expected.what} was stopped`,
+      );
+      if (real.signal.aborted)
+        turn.endsAt = Math.min(turn.endsAt, this.#awake + 1 + this.#dice.below(3 * SECOND));
     }
     if (this.#disk !== 'full') model.telling.expectNothingDue();
     await this.auditor.compare(hasWritten);
@@ -229,11 +238,13 @@ export class Computer {
     const isOfRoutine = isGate || real.message.kind === 'routine';
     let result: object = { status: 'done' };
     let lasts = 1 + dice.below(dice.pick([SECOND, 5 * SECOND, isGate ? 10 * SECOND : 100 * SECOND]));
-    if (!isGate && dice.chance(noStart)) [result, lasts] = [{ status: 'not_started', detail: 'Not now.' }, 1 + dice.below(SECOND)];
+    if (!isGate && dice.chance(noStart))
+      [result, lasts] = [{ status: 'not_started', detail: 'Not now.' }, 1 + dice.below(SECOND)];
     else if (isOfRoutine && dice.chance(3)) lasts = Infinity;
     else if (dice.chance(failure)) result = dice.pick(isGate ? FAILURES.slice(1, 3) : FAILURES);
     else if (isGate && dice.chance(20)) result = FAILURES[0];
-    else if (real.agent && dice.chance(2)) result = { status: 'failed', reason: 'denied', detail: 'It was refused.' };
+    else if (real.agent && dice.chance(2))
+      result = { status: 'failed', reason: 'denied', detail: 'It was refused.' };
     this.#model.count(isGate ? 'gates' : 'turns');
     return { real, expected, result, endsAt: this.#awake + lasts };
   }

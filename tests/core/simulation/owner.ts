@@ -6,10 +6,33 @@ import type { Routine } from './model/routine.ts';
 import { withoutAmount } from './model/telling.ts';
 
 /** Santiago changes its clocks at midnight, and Lord Howe by half an hour. */
-const ZONES = ['UTC', 'Asia/Kathmandu', 'America/New_York', 'Europe/Berlin', 'America/Santiago', 'Australia/Lord_Howe'];
+const ZONES = [
+  'UTC',
+  'Asia/Kathmandu',
+  'America/New_York',
+  'Europe/Berlin',
+  'America/Santiago',
+  'Australia/Lord_Howe',
+];
 const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
-const TIMES = ['00:00', '00:30', '01:30', '01:45', '02:00', '02:15', '02:30', '03:00', '09:00', '09:01', '23:30'];
-const WINDOWS = [['09:00', '17:00'], ['22:00', '04:00'], ['00:10', '02:40']];
+const TIMES = [
+  '00:00',
+  '00:30',
+  '01:30',
+  '01:45',
+  '02:00',
+  '02:15',
+  '02:30',
+  '03:00',
+  '09:00',
+  '09:01',
+  '23:30',
+];
+const WINDOWS = [
+  ['09:00', '17:00'],
+  ['22:00', '04:00'],
+  ['00:10', '02:40'],
+];
 
 type Call = [method: string, params: object];
 
@@ -38,9 +61,19 @@ export class Owner {
       [70, () => computer.request(...this.#call(routine))],
       [8, () => computer.request('results.markRead', { routineId: routine.id })],
       // Under these faults, what the two do depends on whether the disk is needed, which is not the model's to say.
-      [14, () => computer.disk !== 'refuses edits' && computer.request('schedule.create', this.#deferral(routine))],
-      [5, () => run && computer.disk !== 'full' && computer.request('routines.cancelRun', { runId: computer.auditor.idOf(run) }, { run })],
-      [6, () => this.#dismiss(computer)],
+      [
+        14,
+        () =>
+          computer.disk !== 'refuses edits' && computer.request('schedule.create', this.#deferral(routine)),
+      ],
+      [
+        5,
+        () =>
+          run &&
+          computer.disk !== 'full' &&
+          computer.request('routines.cancelRun', { runId: computer.auditor.idOf(run) }, { run }),
+      ],
+      [10, () => this.#dismiss(computer)],
     ])();
   }
 
@@ -50,16 +83,29 @@ export class Owner {
     // What stops everything is soon undone.
     const stopped = model.bots.find(({ paused, archived }) => paused || archived);
     if (stopped && dice.chance(40))
-      return stopped.archived ? ['bots.restore', { id: stopped.id }] : ['bots.setPaused', { id: stopped.id, paused: false }];
+      return stopped.archived
+        ? ['bots.restore', { id: stopped.id }]
+        : ['bots.setPaused', { id: stopped.id, paused: false }];
     if (model.pausedUntil > model.now && dice.chance(30)) return ['app.resume', {}];
     if (routine.archived && dice.chance(70)) return ['routines.restore', { id }];
     if (routine.isOff && dice.chance(50)) return ['routines.setEnabled', { id, enabled: true }];
-    const update = (changes: object): Call => ['routines.update', { id, prompt: `work ${this.#edits++}`, ...changes }];
+    const update = (changes: object): Call => [
+      'routines.update',
+      { id, prompt: `work ${this.#edits++}`, ...changes },
+    ];
     return dice.weighted<() => Call>([
       [routine.stopped ? 60 : 20, () => update(this.#timing())],
       [14, () => update(this.#options())],
       [4, () => update({ skipNext: true })],
-      [3, () => update({ skipDates: [0, 1, 2, 3, 4].filter(() => dice.chance(50)).map((days) => routine.dateOf(model.now + days * DAY)) })],
+      [
+        3,
+        () =>
+          update({
+            skipDates: [0, 1, 2, 3, 4]
+              .filter(() => dice.chance(50))
+              .map((days) => routine.dateOf(model.now + days * DAY)),
+          }),
+      ],
       [3, () => update({ botId: bot.id })],
       [5, () => ['routines.setEnabled', { id, enabled: dice.chance(20) }]],
       [routine.archived ? 0 : 4, () => ['routines.archive', { id }]],
@@ -77,19 +123,26 @@ export class Owner {
       [5, () => this.#call(routine)],
       [3, () => ['routines.runNow', { id: routine.id }]],
       [2, () => ['messages.send', { botId: this.#bot().id, text: 'later' }]],
+      [1, () => ['notifications.send', { summary: 'Tea', body: 'It is ready.' }]],
     ])();
     // One that is set for the routine's own time comes first.
     const isAtItsTime = routine.next > this.#model.now && routine.next < Infinity && this.#dice.chance(10);
-    const at = isAtItsTime ? new Date(routine.next).toISOString() : this.#soon([2 * MINUTE, 10 * MINUTE, 3 * DAY]);
+    const at = isAtItsTime
+      ? new Date(routine.next).toISOString()
+      : this.#soon([2 * MINUTE, 10 * MINUTE, 3 * DAY]);
     return { at, action, params };
   }
 
   async #dismiss(computer: Computer) {
     const { notices } = await computer.auditor.read('notices.list');
-    // The model knows a notice by its title, which the notices of deferred actions share.
-    const isRecent = ({ summary }) => summary.includes('action') && this.#model.clock.isInDoubt;
-    const notice = this.#dice.pick<any>(notices.filter((each) => !isRecent(each)));
-    if (notice) await computer.request('notices.dismiss', { id: notice.id }, { title: withoutAmount(notice.summary) });
+    if (notices.length === 0) return;
+    const title = withoutAmount(this.#dice.pick<any>(notices).summary);
+    const alike = notices.filter(({ summary }) => withoutAmount(summary) === title);
+    await computer.request(
+      'notices.dismiss',
+      { id: alike.at(-1).id },
+      { title, othersLikeIt: alike.length > 1 },
+    );
   }
 
   #bot() {
@@ -114,7 +167,14 @@ export class Owner {
     const schedule = dice.weighted<object>([
       [60, { kind: 'interval', minutes: dice.pick([1, 1, 2, 3, 7]) }],
       [6, { kind: 'interval', minutes: dice.pick([90, 1500, 10_000]) }],
-      [14, { kind: 'interval', minutes: dice.pick([5, 20, 45]), window: { days: this.#some(DAYS, 80), from, to } }],
+      [
+        14,
+        {
+          kind: 'interval',
+          minutes: dice.pick([5, 20, 45]),
+          window: { days: this.#some(DAYS, 80), from, to },
+        },
+      ],
       [20, { kind: 'weekly', days: this.#some(DAYS, 85), times: this.#some(TIMES, 30) }],
       [20, { kind: 'once', at: new Date(once + offsetAt(timeZone, once)).toISOString().slice(0, 16) }],
     ]);

@@ -1,9 +1,116 @@
-import { afterEach, test, vi } from 'vitest';
+import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { simulate } from './simulation.ts';
+
+/**
+ * `SIMULATED_YEARS=1000` is the long run. `SEEDS=7` repeats a failure, and `SEEDS=1-20` beside `SEEDS=21-40` shares the
+ * long run between two cores.
+ */
+const { SIMULATED_YEARS, SEEDS } = process.env;
+const EACH_SEED = { years: 25, turns: Number(process.env.TURNS ?? 2000) };
+const [first, last = first] = SEEDS?.split('-').map(Number) ?? [
+  1,
+  Math.ceil(Number(SIMULATED_YEARS ?? 50) / EACH_SEED.years),
+];
+const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
+
+/** A simulation in which one of these never happens says nothing about it. */
+const MUST_OCCUR = {
+  fault: [
+    'killed before a commit point',
+    'killed after a commit point',
+    'killed between commits',
+    'quit',
+    'history.db refused a write',
+    'state.json refused a write',
+  ],
+  run: [
+    'done',
+    'cancelled',
+    ...['error', 'dead_message', 'process_ended', 'app_stopped', 'timeout', 'denied'].map(
+      (why) => `failed ${why}`,
+    ),
+    ...[
+      'missed',
+      'skip_next',
+      'paused',
+      'all_paused',
+      'skip_date',
+      'too_late',
+      'overlap',
+      'budget',
+      'gate',
+    ].map((why) => `skipped ${why}`),
+    'missed for a full disk',
+  ],
+  retry: ['gave way to a later time', 'ended failed', 'ended cancelled'],
+  'too late': ['past maxLateMinutes', 'after its end date', 'after its window', 'one-time, by a week'],
+  budget: ['runs of a routine', 'runs of a bot', 'cost of a routine', 'cost of a bot', 'no longer reached'],
+  edit: ['a finished routine goes on', 'a skip clears', 'a restore records a time'],
+  action: ['done', 'failed', 'skipped', 'Run now while all is paused'],
+  'action done': ['routines.update', 'routines.setEnabled', 'routines.runNow', 'messages.send'],
+  standing: [
+    'working',
+    'off',
+    'finished',
+    'archived',
+    'failing',
+    'turned_itself_off',
+    'overdue',
+    'losing_days',
+    'did_not_run',
+  ],
+  clock: [
+    'back by up to a day',
+    'back by over a day',
+    'was wrong',
+    'a record does not count',
+    'an action is set again',
+    'a time near a change of its zone',
+  ],
+  told: [
+    'failed',
+    'failed in a new way',
+    'is still failing',
+    'works again',
+    'result',
+    'turned itself off',
+    'is overdue',
+    'is not getting to run',
+    'did not run',
+    'is over its budget',
+    'many as one',
+    'again after a kill',
+    'a late notification',
+    'A scheduled action failed',
+    'A scheduled action did not run',
+    'Routines cannot save',
+    'Routines can save again',
+    'Notices are not reaching the webhook',
+  ],
+  post: ['200', '404', '429', '503', 'unreachable', 'given up after a day'],
+};
+
+const totals: Record<string, number> = {};
+
 afterEach(() => void vi.unstubAllGlobals());
-const [a,b=a]=(process.env.SEEDS??'1').split('-').map(Number);
-test.each(Array.from({length:b-a+1},(_, i)=>a+i))('SEEDS=%i', async (seed) => {
-  const {Session}=await import('node:inspector/promises'); const s=new Session(); if(process.env.P){s.connect(); await s.post('Profiler.enable'); await s.post('Profiler.start');} const u=process.cpuUsage();
-  const Q={}; if(process.env.Q){const {StatementSync:St}=await import('node:sqlite'); const all=St.prototype.all; St.prototype.all=function(...a){const t=process.cpuUsage(); try{return all.apply(this,a)}finally{const q=(Q[this.sourceSQL.replace(/iif.*AS record/,'').slice(0,130)]??=[0,0]); const d=process.cpuUsage(t);q[0]+=(d.user+d.system)/1000;q[1]++}}}
-  const c = await simulate(seed, {years:0, turns:Number(process.env.T??2000)}); if(process.env.P){console.info(process.cpuUsage(u));(await import('node:fs')).writeFileSync('/tmp/sim.prof',JSON.stringify((await s.post('Profiler.stop')).profile));} if(process.env.Q)console.info(Object.entries(Q).sort((a,b)=>b[1][0]-a[1][0]).slice(0,14).map(([k,v])=>'Error '+(v[0]|0)+' '+v[1]+' '+k).join('\n')); if (process.env.V) console.info(Object.entries(c).sort().join('\n'));
+
+test.each(seeds)(
+  'every record, turn, standing and alert is as the model predicts: SEEDS=%i',
+  async (seed) => {
+    const counts = await simulate(seed, EACH_SEED);
+    for (const [what, count] of Object.entries({ ...counts, seeds: 1 }))
+      totals[what] = (totals[what] ?? 0) + count;
+  },
+);
+
+test.skipIf(SEEDS)('each kind of fault, outcome, reason and alert has occurred', () => {
+  const kinds = Object.entries(MUST_OCCUR).flatMap(([group, names]) =>
+    names.map((name) => `${group}: ${name}`),
+  );
+  expect(kinds.filter((kind) => !totals[kind])).toEqual([]);
+});
+
+afterAll(() => {
+  const lines = Object.entries(totals).map(([what, count]) => `${what}: ${count}`);
+  if (SIMULATED_YEARS ?? SEEDS) console.info(lines.sort().join('\n'));
 });

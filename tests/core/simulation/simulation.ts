@@ -62,12 +62,18 @@ class Simulation {
         [6, () => this.#sleepUntilClocksChange()],
         [8, () => computer.quit()],
         [6, () => computer.kill()],
-        [10, () => computer.disk === 'fine' && computer.setDisk(dice.pick(['full', 'full', 'refuses edits']))],
+        [
+          10,
+          () => computer.disk === 'fine' && computer.setDisk(dice.pick(['full', 'full', 'refuses edits'])),
+        ],
         [8, () => computer.jump(-this.#setBack(), { announced: dice.chance(70) })],
         [3, () => this.#leapAndReturn()],
         [2, () => this.#refusePosts()],
       ])();
-    while (!world.alive) await computer.start(dice.chance(5) ? -this.#setBack() : dice.chance(60) ? dice.below(MINUTE) : this.#absence());
+    while (!world.alive)
+      await computer.start(
+        dice.chance(5) ? -this.#setBack() : dice.chance(60) ? dice.below(MINUTE) : this.#absence(),
+      );
   }
 
   #absence() {
@@ -92,7 +98,8 @@ class Simulation {
   /** Then follows a routine of that zone through the change, one time after another. */
   async #sleepUntilClocksChange() {
     const { model, computer } = this;
-    const changes = (zone: string, from: number, ms: number) => offsetAt(zone, from) !== offsetAt(zone, from + ms);
+    const changes = (zone: string, from: number, ms: number) =>
+      offsetAt(zone, from) !== offsetAt(zone, from + ms);
     const routine = model.routines.find(
       ({ fields: { schedule, timeZone }, next }) =>
         next < Infinity && (schedule.times ?? schedule.window) && changes(timeZone, model.now, 120 * DAY),

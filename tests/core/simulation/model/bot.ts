@@ -40,18 +40,22 @@ export class Turn {
 
   stop(cause: Turn['stoppedFor']) {
     // A gate has no result to keep, so a quit is its cause even after its time limit.
-    if (!this.stoppedFor || (cause === 'app_stopped' && this.what.startsWith('gate'))) this.stoppedFor = cause;
+    if (!this.stoppedFor || (cause === 'app_stopped' && this.what.startsWith('gate')))
+      this.stoppedFor = cause;
   }
 
   /** The runtime has given it back. The next commit that holds records that. */
   end(result: Omit<Outcome, 'at'>) {
     const model = this.#model;
     const { stoppedFor } = this;
-    const stopped = stoppedFor === 'cancelled' ? { status: stoppedFor } : { status: 'failed', reason: stoppedFor };
+    const stopped =
+      stoppedFor === 'cancelled' ? { status: stoppedFor } : { status: 'failed', reason: stoppedFor };
     const at = model.now;
     this.endedAwake = model.awake;
     model.turns.delete(this);
-    model.happened.push(() => this.#onEnd({ ...(stoppedFor ? stopped : result), at: Math.min(at, model.now) }));
+    model.happened.push(() =>
+      this.#onEnd({ ...(stoppedFor ? stopped : result), at: Math.min(at, model.now) }),
+    );
   }
 }
 

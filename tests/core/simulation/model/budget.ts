@@ -47,7 +47,9 @@ export class Budget {
     const { id, fields } = this.#holder;
     this.#use().told = true;
     this.#model.count(`budget: ${limit} of a ${id.startsWith('bot') ? 'bot' : 'routine'}`);
-    this.#model.telling.warn(fields.name, 'is over its budget', { until: endOfDate(this.#zone(), this.#today) });
+    this.#model.telling.warn(fields.name, 'is over its budget', {
+      until: endOfDate(this.#zone(), this.#today),
+    });
     return true;
   }
 

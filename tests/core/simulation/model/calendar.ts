@@ -12,7 +12,9 @@ const offsetsAtMidnight = new Map<string, number>();
 function lookUpOffset(zone: string, instant: number) {
   if (!formats.has(zone))
     formats.set(zone, new Intl.DateTimeFormat('en', { timeZone: zone, timeZoneName: 'longOffset' }));
-  const [, sign, hours = 0, minutes = 0] = /GMT(?:([+-])(\d+):(\d+))?/.exec(formats.get(zone)!.format(instant))!;
+  const [, sign, hours = 0, minutes = 0] = /GMT(?:([+-])(\d+):(\d+))?/.exec(
+    formats.get(zone)!.format(instant),
+  )!;
   return (sign === '-' ? -1 : 1) * (Number(hours) * HOUR + Number(minutes) * MINUTE);
 }
 
@@ -63,7 +65,8 @@ export function* timesAfter(schedule, zone: string, first: number, after: number
     if (at > after) yield at;
   } else if (isPlainInterval(schedule)) {
     const step = schedule.minutes * MINUTE;
-    for (let time = after < first ? first : after + step - ((after - first) % step); ; time += step) yield time;
+    for (let time = after < first ? first : after + step - ((after - first) % step); ; time += step)
+      yield time;
   } else {
     for (let midnight = Date.parse(dateOf(zone, after)) - DAY, latest = after; ; midnight += DAY) {
       for (const wall of wallTimesOn(schedule, midnight)) {

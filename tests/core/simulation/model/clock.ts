@@ -1,6 +1,6 @@
 import { DAY, HOUR, MINUTE, WEEK } from './calendar.ts';
-import { NOT_RUN } from './deferred.ts';
 import type { Model } from './model.ts';
+import { SET_BACK } from './telling.ts';
 
 const SLEEP_MS = 2.5 * MINUTE;
 const LONGEST_DOUBT_MS = 30 * DAY;
@@ -17,10 +17,6 @@ export class Clock {
   constructor(model: Model) {
     this.#model = model;
     this.written = model.now;
-  }
-
-  get isInDoubt() {
-    return this.#leap !== undefined;
   }
 
   follow() {
@@ -42,7 +38,8 @@ export class Clock {
 
   withdrawLateMessages() {
     const model = this.#model;
-    for (const firing of model.openFirings()) if (model.now - firing.action.at > WEEK) firing.withdraw('skipped');
+    for (const firing of model.openFirings())
+      if (model.now - firing.action.at > WEEK) firing.withdraw('skipped');
   }
 
   #setBack(ms: number) {
@@ -60,7 +57,7 @@ export class Clock {
     for (const run of model.openRuns()) run.followSetBack(ms);
     telling.nextTryAt -= ms;
     model.count(`clock: ${wasWrong ? 'was wrong' : ms > DAY ? 'back by over a day' : 'back by up to a day'}`);
-    if (ms > HOUR) telling.warn('', 'The clock was set back', { addsUp: true, says: ran });
+    if (ms > HOUR) telling.warn('', SET_BACK, { says: ran });
   }
 
   /** Gives the names of the routines that ran under the wrong clock. */
@@ -94,7 +91,7 @@ export class Clock {
       firing.status = 'cancelled';
       model.actions.push(firing.action);
       model.count('clock: an action is set again');
-      if (firing.isTooLate) model.telling.endWarning('', NOT_RUN);
+      model.telling.endNotice(firing);
     }
     model.telling.undoWrongClock();
     return [...ran];

@@ -2,9 +2,8 @@ import { type Bot, Message, type Outcome, type Sender } from './bot.ts';
 import { WEEK } from './calendar.ts';
 import type { Model } from './model.ts';
 import { plan } from './requests.ts';
+import { isLate } from './routine.ts';
 import { Run } from './run.ts';
-
-export const NOT_RUN = 'A scheduled action did not run';
 
 /** A one-shot deferred action. */
 export interface Action {
@@ -20,7 +19,6 @@ export class Firing implements Sender {
   action: Action;
   order: number;
   status = 'running';
-  isTooLate = false;
   #model: Model;
   #message: Message | undefined;
 
@@ -39,12 +37,15 @@ export class Firing implements Sender {
     const model = this.#model;
     const { at, action, params } = this.action;
     if (model.now - at > WEEK) {
-      this.isTooLate = true;
-      model.telling.warn('', NOT_RUN, { addsUp: true });
+      model.telling.warn('', 'A scheduled action did not run', { key: this });
       return this.#end('skipped');
     }
     const planned = plan(model, action, params, this.action);
     if (planned.refused || (planned.edits && !model.canEdit)) return this.#end('failed');
+    if (action === 'notifications.send') {
+      model.telling.showOnce(params.summary, isLate(at, model.now));
+      return void model.happened.push(() => this.#end('done'));
+    }
     if (action !== 'messages.send') {
       const made = planned.apply();
       return this.#end(made instanceof Run && made.state === 'ended' ? 'skipped' : 'done');
@@ -55,6 +56,11 @@ export class Firing implements Sender {
 
   #isRefused(time: number) {
     return this.#bot.paused || time < this.#model.pausedUntil || this.#bot.budget.refuses();
+  }
+
+  /** Nobody knows whether a notification was shown before the stop. */
+  followStart() {
+    if (this.status === 'running' && !this.#message) this.#end('failed');
   }
 
   /** If its message has not begun. */

@@ -142,6 +142,7 @@ export class Model {
     for (const message of this.bots.flatMap(({ messages }) => messages).sort(byOrder))
       if (message.turn) message.end({ status: 'failed', reason: 'app_stopped', at: this.now });
     this.clock.withdrawLateMessages();
+    for (const firing of this.firings) firing.followStart();
   }
 
   #fireWhatIsDue() {

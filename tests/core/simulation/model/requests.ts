@@ -35,7 +35,8 @@ function update(routine: Routine, { id: _, skipNext, ...changes }): Plan {
       standing.startAfresh();
     }
     if (countsAnew) routine.countFromNow();
-    if (stopped === 'no time left' && routine.next < Infinity) model.count('edit: a finished routine goes on');
+    if (stopped === 'no time left' && routine.next < Infinity)
+      model.count('edit: a finished routine goes on');
     if (differ('warnAfterMinutes')) standing.forgetOverdue();
     if (routine.skipNext && (differ('schedule', 'timeZone') || (next < Infinity && routine.next !== next))) {
       model.count('edit: a skip clears');
@@ -70,7 +71,9 @@ function runNow(routine: Routine, action: Action | undefined): Plan {
   return {
     apply() {
       const run = new Run(routine, action ? 'deferred' : 'owner', action?.at ?? model.now);
-      run.despite = action ? { off: action.whileOff } : { off: routine.isOff, pause: model.now < model.pausedUntil };
+      run.despite = action
+        ? { off: action.whileOff }
+        : { off: routine.isOff, pause: model.now < model.pausedUntil };
       run.admit();
       if (action && run.reason === 'all_paused') model.count('action: Run now while all is paused');
       return run;
@@ -130,7 +133,6 @@ export function plan(model: Model, method: string, params, action?: Action): Pla
     case 'bots.setPaused':
       return bot.archived ? REFUSED : edit(() => setPaused(bot, params.paused));
     case 'bots.update':
-      if (bot.archived) return REFUSED;
       return edit(() => {
         bot.fields = { ...bot.fields, ...params };
         bot.budget.endNoticeIfUnreached();
@@ -148,7 +150,9 @@ export function plan(model: Model, method: string, params, action?: Action): Pla
     case 'app.resume':
       return edit(() => (model.pausedUntil = -Infinity));
     case 'notices.dismiss':
-      return { apply: () => model.telling.endWarning('', params.title) };
+      return { apply: () => model.telling.dismiss(params) };
+    case 'notifications.send':
+      return NOTHING;
     case 'schedule.create':
       return defer(model, params);
     default:

@@ -111,7 +111,9 @@ export class Routine {
   comeDue() {
     const { now } = this.model;
     const first = this.next;
-    const count = this.#timesUpTo(first - 1, now).take(MOST_COUNTED + 2).toArray().length;
+    const count = this.#timesUpTo(first - 1, now)
+      .take(MOST_COUNTED + 2)
+      .toArray().length;
     const [latest, previous] = this.#lastTwo(first, now);
     const isChosen = this.skipNext && count === 1;
     const mayRun = isChosen || !isLate(latest, now) || this.fields.missed === 'run_once';
@@ -143,7 +145,8 @@ export class Routine {
     if (!isLate(time, now)) return undefined;
     if (now - time > (maxLateMinutes ?? Infinity) * MINUTE) return 'past maxLateMinutes';
     if (now > endOf(this.fields) + DAY) return 'after its end date';
-    if (schedule.kind === 'once' && maxLateMinutes === null && now - time > WEEK) return 'one-time, by a week';
+    if (schedule.kind === 'once' && maxLateMinutes === null && now - time > WEEK)
+      return 'one-time, by a week';
     return isLate(closingOf(schedule, timeZone, time), now) ? 'after its window' : undefined;
   }
 
@@ -169,7 +172,7 @@ export class Routine {
     const from = Math.max(first, this.model.pausedUntil);
     if (this.bot.paused || from > last) return [];
     const days: string[] = [];
-    for (let time = this.timeAfter(from - 1); time <= last && days.length < 5; ) {
+    for (let time = this.timeAfter(from - 1); time <= last && days.length < 5;) {
       const day = this.dateOf(time);
       if (!skipDates.includes(day)) days.push(day);
       time = this.timeAfter(Math.max(time, endOfDate(timeZone, day) - 1));

@@ -243,7 +243,8 @@ export class Run implements Sender {
     if (state === 'gate') return this.#gateEnded({ status: 'failed', reason: 'app_stopped', at: model.now });
     const hasFailed = this.failures.length > 0;
     const laterTimeCame =
-      routine.next <= model.now || routine.open.some((other) => other.order > this.order && other.isScheduled);
+      routine.next <= model.now ||
+      routine.open.some((other) => other.order > this.order && other.isScheduled);
     const skipsMissed = routine.fields.missed === 'skip' && isLate(this.at, model.now);
     if (hasFailed ? laterTimeCame : this.isScheduled && (laterTimeCame || skipsMissed)) return this.#miss();
     if (state !== 'retry' && !this.#skipIfTooLate() && state === 'wake') this.awaitWake();

@@ -85,13 +85,18 @@ export class Standing {
     let news;
     if (streak.count === 0) news = 'failed';
     else if (Math.abs(at - streak.toldAt) >= WEEK) [news, streak.causes] = ['is still failing', []];
-    else if (!streak.causes.includes(cause) && streak.causes.length < MOST_CAUSES) news = 'failed in a new way';
+    else if (!streak.causes.includes(cause) && streak.causes.length < MOST_CAUSES)
+      news = 'failed in a new way';
     if (news) Object.assign(streak, { toldAt: at, causes: [...streak.causes, cause] });
     Object.assign(streak, { count: streak.count + 1, latest: run });
     this.attemptBegan(run);
     this.unseen.push(run);
 
-    if (routine.isOn && !routine.archived && streak.count >= (routine.fields.turnOffAfterFailures ?? Infinity)) {
+    if (
+      routine.isOn &&
+      !routine.archived &&
+      streak.count >= (routine.fields.turnOffAfterFailures ?? Infinity)
+    ) {
       Object.assign(routine, { stopped: 'by failures', next: Infinity });
       this.#warn('turned_itself_off');
     } else if (news) this.#alert('failed', news);
@@ -149,7 +154,12 @@ export class Standing {
   endUntrueWarnings() {
     const { model, fields, next } = this.#routine;
     const goesOn = next < Infinity;
-    const holds = { turned_itself_off: this.is === 'turned_itself_off', did_not_run: !goesOn && this.needsYou && this.#lastTimeIsUnseen, overdue: goesOn && this.#overdueSince, losing_days: goesOn && this.#lost?.told };
+    const holds = {
+      turned_itself_off: this.is === 'turned_itself_off',
+      did_not_run: !goesOn && this.needsYou && this.#lastTimeIsUnseen,
+      overdue: goesOn && this.#overdueSince,
+      losing_days: goesOn && this.#lost?.told,
+    };
     for (const [standing, words] of Object.entries(WARNINGS))
       if (!holds[standing]) model.telling.endWarning(fields.name, words);
   }

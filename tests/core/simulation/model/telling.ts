@@ -3,8 +3,8 @@ import { DAY, MINUTE, SECOND } from './calendar.ts';
 import type { Model } from './model.ts';
 
 const MOST_AT_ONCE = 5;
-const MOST_NOTICES = 100;
 const TRIES_BEFORE_TELLING = 6;
+export const SET_BACK = 'The clock was set back';
 const UNREACHABLE = 'Notices are not reaching the webhook';
 
 interface Alert {
@@ -42,13 +42,14 @@ function take(line: Sent[], title: string, body: string, route: string): Sent {
 
 /** What the owner is owed: notices in the window, desktop notifications, and posts to the webhook. */
 export class Telling {
-  notices: { title: string; at: number; until: number }[] = [];
+  notices: { title: string; at: number; until: number; key: unknown }[] = [];
   #model: Model;
   #fresh: Alert[] = [];
   #commits = 0;
   #desktop: Sent[] = [];
   /** Shown, and shown again if Routines is killed before it has recorded that. */
   #shown: Sent[] = [];
+  #direct: { title: string; isLate: boolean }[] = [];
   #posts: Sent[] = [];
   #tried: { post: Sent; answer: Answer } | undefined;
   #tries = 0;
@@ -65,17 +66,32 @@ export class Telling {
     this.#fresh.push({ event, name, title: titleOf(name, words), ...more });
   }
 
-  /** An alert that also stays in the window. It takes the place of one in the same words, unless it `addsUp`. */
-  warn(name: string, words: string, { until = Infinity, addsUp = false, ...more }: any = {}) {
-    if (!addsUp) this.endWarning(name, words);
-    const notice = { title: titleOf(name, words), at: this.#model.now, until };
-    this.notices = [...this.notices, notice].slice(-MOST_NOTICES);
+  /** An alert that also stays in the window. It takes the place of one with the same key. */
+  warn(name: string, words: string, { until = Infinity, key = titleOf(name, words), ...more }: any = {}) {
+    this.endNotice(key);
+    this.notices.push({ title: titleOf(name, words), at: this.#model.now, until, key });
     this.alert('warning', name, words, more);
   }
 
   endWarning(name: string, words: string) {
-    const index = this.notices.findIndex(({ title }) => title === titleOf(name, words));
-    if (index >= 0) this.notices.splice(index, 1);
+    this.endNotice(titleOf(name, words));
+  }
+
+  endNotice(key: unknown) {
+    if (this.notices.length > 0) this.notices = this.notices.filter((notice) => notice.key !== key);
+  }
+
+  /** The oldest with this title. */
+  dismiss({ title, othersLikeIt }) {
+    // Those of the clock differ only in amounts, which the model does not spell. It keeps one for all of them.
+    if (title === SET_BACK && othersLikeIt) return;
+    this.endNotice(this.notices.find((notice) => notice.title === title)?.key);
+  }
+
+  /** A deferred notification goes straight to the desktop. */
+  showOnce(title: string, isLate: boolean) {
+    this.#direct.push({ title, isLate });
+    if (isLate) this.#model.count('told: a late notification');
   }
 
   endExpiredWarnings() {
@@ -110,6 +126,12 @@ export class Telling {
 
   expectShown({ summary, body }) {
     if (summary === 'Routines cannot save' && this.#unsaved.delete('desktop')) return;
+    if (summary === this.#direct[0]?.title)
+      return assert.equal(
+        /late\)/.test(body),
+        this.#direct.shift()!.isLate,
+        `whether “${body}” says it is late`,
+      );
     const shown = take(this.#desktop, summary, body, 'The desktop');
     this.#desktop.splice(this.#desktop.indexOf(shown), 1);
     this.#shown.push(shown);
@@ -126,7 +148,7 @@ export class Telling {
   /** With Routines running, and able to save. */
   expectNothingDue() {
     const posts = this.nextTryAt <= this.#model.now ? this.#posts : [];
-    const titles = [...this.#desktop, ...posts].map(({ title }) => title);
+    const titles = [...this.#direct, ...this.#desktop, ...posts].map(({ title }) => title);
     assert.deepEqual([...titles, ...this.#unsaved], [], 'The owner was not told of these');
   }
 
@@ -146,7 +168,8 @@ export class Telling {
       this.#model.count('post: given up after a day');
       return this.#drop(this.#posts.filter(isOld), true);
     }
-    this.nextTryAt = now + Math.max(retryAfter * SECOND, Math.min(5 * SECOND * 2 ** (this.#tries - 1), 5 * MINUTE));
+    this.nextTryAt =
+      now + Math.max(retryAfter * SECOND, Math.min(5 * SECOND * 2 ** (this.#tries - 1), 5 * MINUTE));
     if (this.#tries === TRIES_BEFORE_TELLING) this.warn('', UNREACHABLE, { desktopOnly: true });
   }
 
@@ -161,6 +184,7 @@ export class Telling {
     if (this.#shown.length > 0 || this.#tried) this.#model.count('told: again after a kill');
     this.#desktop.unshift(...this.#shown.splice(0));
     this.#tried = undefined;
+    this.#direct = [];
     this.#unsaved.clear();
   }
 
