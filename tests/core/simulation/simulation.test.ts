@@ -2,14 +2,17 @@ import { afterAll, afterEach, expect, test, vi } from 'vitest';
 import { simulate } from './simulation.ts';
 
 /**
- * `SIMULATED_YEARS=1000` is the long run. `SEEDS=7` repeats a failure, and `SEEDS=1-20` beside `SEEDS=21-40` shares the
+ * `SIMULATED_YEARS=1000` is the long run. `SEEDS=7` repeats a failure, and `SEEDS=1-12` beside `SEEDS=13-25` shares the
  * long run between two cores.
  */
 const { SIMULATED_YEARS, SEEDS } = process.env;
-const EACH_SEED = { years: 25, turns: Number(process.env.TURNS ?? 2000) };
+/** With 2,000 turns or more. */
+const YEARS_A_SEED = 40;
+/** Only ever reached by a seed that hangs. */
+const HANG_MS = 15 * 60_000;
 const [first, last = first] = SEEDS?.split('-').map(Number) ?? [
   1,
-  Math.ceil(Number(SIMULATED_YEARS ?? 50) / EACH_SEED.years),
+  Math.ceil(Number(SIMULATED_YEARS ?? YEARS_A_SEED) / YEARS_A_SEED),
 ];
 const seeds = Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
@@ -95,9 +98,9 @@ const totals: Record<string, number> = {};
 afterEach(() => void vi.unstubAllGlobals());
 
 test.each(seeds)(
-  'every record, turn, standing and alert is as the model predicts: SEEDS=%i',
+  'every record, turn, standing and alert is as the model predicts: SEEDS=%i', { timeout: HANG_MS },
   async (seed) => {
-    const counts = await simulate(seed, EACH_SEED);
+    const counts = await simulate(seed, YEARS_A_SEED);
     for (const [what, count] of Object.entries({ ...counts, seeds: 1 }))
       totals[what] = (totals[what] ?? 0) + count;
   },

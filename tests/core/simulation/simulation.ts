@@ -9,11 +9,14 @@ import type { Answer } from './model/telling.ts';
 import { Owner } from './owner.ts';
 
 const ROUTINES = 8;
+const START = '2026-01-01T00:00:00Z';
+/** Turns take the time, and not years, so the absences are stretched to give this many. */
+const TURNS_A_YEAR = 50;
 const YEAR = 365.25 * DAY;
 
 const OUTAGES: Answer[] = ['unreachable', 'unreachable', { status: 503 }, { status: 429, retryAfter: 90 }];
 
-/** A restless owner on an unreliable computer, which is awake for minutes and then away for up to months. */
+/** A restless owner on an unreliable computer, which is awake for minutes and then away for up to years. */
 class Simulation {
   model: Model;
   computer!: Computer;
@@ -55,7 +58,7 @@ class Simulation {
       computer.odds = { failure: dice.pick([5, 10, 25, 80]), noStart: dice.pick([0, 2, 2, 2, 60]) };
     if (world.alive)
       await dice.weighted<() => unknown>([
-        [300, () => computer.pass(dice.below(dice.pick([15 * SECOND, 2 * MINUTE, 12 * MINUTE])))],
+        [420, () => computer.pass(dice.below(dice.pick([15 * SECOND, 2 * MINUTE, 12 * MINUTE])))],
         [400, () => this.#owner.act(computer)],
         [30, () => this.#sleepUntilDue()],
         [60, () => this.#sleep(this.#absence())],
@@ -77,7 +80,10 @@ class Simulation {
   }
 
   #absence() {
-    return this.#dice.below(this.#dice.pick([5 * MINUTE, HOUR, DAY, 5 * DAY, 20 * DAY, 300 * DAY]));
+    const { now, counts } = this.model;
+    const isBehind = (now - Date.parse(START)) / YEAR < counts.turns / TURNS_A_YEAR;
+    const longest = isBehind ? 5 * YEAR : 40 * DAY;
+    return this.#dice.below(this.#dice.pick([5 * MINUTE, HOUR, DAY, 5 * DAY, 20 * DAY, longest]));
   }
 
   #setBack() {
@@ -132,15 +138,15 @@ class Simulation {
   }
 }
 
-/** Goes on until both are reached, and gives how often each kind of thing happened. Throws where core and model differ. */
-export async function simulate(seed: number, { years, turns }: { years: number; turns: number }) {
-  const world = await startWorld('2026-01-01T00:00:00Z');
+/** Gives how often each kind of thing happened. Throws where core and model differ. */
+export async function simulate(seed: number, years: number) {
+  const world = await startWorld(START);
   const start = world.clock.wall;
   const simulation = new Simulation(world, seed);
   const { counts } = simulation.model;
   await simulation.setUp();
   try {
-    while (world.clock.wall < start + years * YEAR || (counts.turns ?? 0) < turns) await simulation.step();
+    while (world.clock.wall < start + years * YEAR || (counts.turns ?? 0) < years * TURNS_A_YEAR) await simulation.step();
   } catch (error) {
     error.message += `\n\nBefore that, after ${counts.turns} turns:\n${simulation.computer.auditor.notes.join('\n')}`;
     throw error;

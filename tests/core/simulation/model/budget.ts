@@ -26,7 +26,8 @@ export class Budget {
     return dateOf(this.#zone(), this.#model.now);
   }
 
-  #use(day = this.#today) {
+  #use() {
+    const day = this.#today;
     const used = this.#days.get(day) ?? { runs: 0, cost: 0, told: false };
     this.#days.delete(day);
     this.#days = new Map([...this.#days, [day, used] as const].slice(-DAYS_REMEMBERED));
@@ -54,12 +55,12 @@ export class Budget {
   }
 
   charge(runs: number): Charge {
-    const day = this.#today;
     this.#use().runs += runs;
     return {
       addCost: (cost) => void (this.#use().cost += cost),
       giveBack: () => {
-        if (this.#days.has(day)) this.#use(day).runs -= runs;
+        const used = this.#use();
+        used.runs = Math.max(0, used.runs - runs);
         this.endNoticeIfUnreached();
       },
     };
