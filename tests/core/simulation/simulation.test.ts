@@ -98,7 +98,8 @@ const totals: Record<string, number> = {};
 afterEach(() => void vi.unstubAllGlobals());
 
 test.each(seeds)(
-  'every record, turn, standing and alert is as the model predicts: SEEDS=%i', { timeout: HANG_MS },
+  'every record, turn, standing and alert is as the model predicts: SEEDS=%i',
+  { timeout: HANG_MS },
   async (seed) => {
     const counts = await simulate(seed, YEARS_A_SEED);
     for (const [what, count] of Object.entries({ ...counts, seeds: 1 }))

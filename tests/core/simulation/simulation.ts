@@ -146,7 +146,8 @@ export async function simulate(seed: number, years: number) {
   const { counts } = simulation.model;
   await simulation.setUp();
   try {
-    while (world.clock.wall < start + years * YEAR || (counts.turns ?? 0) < years * TURNS_A_YEAR) await simulation.step();
+    while (world.clock.wall < start + years * YEAR || (counts.turns ?? 0) < years * TURNS_A_YEAR)
+      await simulation.step();
   } catch (error) {
     error.message += `\n\nBefore that, after ${counts.turns} turns:\n${simulation.computer.auditor.notes.join('\n')}`;
     throw error;

@@ -1,0 +1,84 @@
+/** Orders of events that the simulation came upon. */
+import { expect, test } from 'vitest';
+import { dailyAt, DAY, every, HOUR, MINUTE, SECOND, startWorld } from './support/world.ts';
+
+const FAILED = { status: 'failed', reason: 'error', detail: 'No.', exitCode: 1 };
+const titles = (notices) => notices.map(({ summary }) => summary);
+
+test('an archived routine whose last turn fails does not turn itself off', async () => {
+  const world = await startWorld();
+  const { id } = await world.add(dailyAt('09:00'), { turnOffAfterFailures: 1 });
+  await world.call('routines.runNow', { id });
+  await world.call('routines.archive', { id });
+  await world.endTurn(FAILED);
+  expect(titles(world.shown)).toEqual(['“Job” failed']);
+});
+
+test('days that are lost after dates to skip still count', async () => {
+  const world = await startWorld();
+  const skipDates = ['2026-06-01', '2026-06-02', '2026-06-03', '2026-06-04'];
+  await world.add(dailyAt('09:00'), { missed: 'skip', skipDates });
+  await world.jump(10 * DAY);
+  expect(titles(await world.notices())).toEqual(['“Job” is not getting to run']);
+});
+
+test('lost days are told once the catch-up that had its chance is cancelled', async () => {
+  const world = await startWorld();
+  const routine = await world.add(dailyAt('09:00'));
+  await world.jump(10 * DAY);
+  await world.call('routines.cancelRun', { runId: (await world.routine(routine)).openRun.id });
+  expect(titles(await world.notices())).toEqual(['“Job” is not getting to run']);
+});
+
+test('a one-time routine that did not run and gets a new date is judged by the new one', async () => {
+  const world = await startWorld();
+  const routine = await world.add({ kind: 'once', at: '2026-06-01T09:00' });
+  await world.jump(10 * DAY);
+  await world.call('routines.update', {
+    id: routine.id,
+    schedule: { kind: 'once', at: '2026-06-11T09:00' },
+    gate: 'check',
+  });
+  await world.jump(HOUR);
+  expect((await world.routine(routine)).standing.is).toBe('finished');
+});
+
+test('a clock set back does not make a routine overdue that has just succeeded', async () => {
+  const world = await startWorld();
+  world.finishAtOnce();
+  const { id } = await world.add(every(5), { warnAfterMinutes: 10 });
+  await world.pass(HOUR + SECOND);
+  await world.jump(-30 * MINUTE);
+  await world.call('routines.update', { id, name: 'Other' });
+  expect(await world.notices()).toEqual([]);
+});
+
+test('lowering retries also ends a retry that waits for the wake', async () => {
+  const world = await startWorld();
+  const routine = await world.add(dailyAt('23:00'), { retries: 1 });
+  await world.call('routines.runNow', { id: routine.id });
+  await world.endTurn(FAILED);
+  await world.jump(HOUR);
+  await world.call('routines.update', { id: routine.id, retries: 0 });
+  expect(await world.story(routine)).toEqual(['08:00 failed error']);
+});
+
+test('a turn that could not start is tried on the bot that its routine has now', async () => {
+  const world = await startWorld();
+  const { id } = await world.add(dailyAt('23:00'));
+  await world.call('routines.runNow', { id });
+  await world.call('routines.update', { id, botId: await world.addAgent() });
+  await world.endTurn({ status: 'not_started', detail: 'Not now.' });
+  await world.pass(10 * SECOND);
+  expect([world.runtime.open.length, world.agent.open.length]).toEqual([0, 1]);
+});
+
+test('an action that a pause skipped under a wrong clock is set again', async () => {
+  const world = await startWorld();
+  const params = { botId: world.shell, text: 'later' };
+  await world.call('schedule.create', { at: '2026-06-02T09:00Z', action: 'messages.send', params });
+  await world.call('app.pause');
+  await world.jump(3 * DAY);
+  await world.jump(-3 * DAY);
+  expect((await world.call('schedule.list')).events).toMatchObject([{ at: '2026-06-02T09:00:00Z' }]);
+});
