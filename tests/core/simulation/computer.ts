@@ -67,6 +67,10 @@ export class Computer {
     });
   }
 
+  get isRunning() {
+    return this.#world.alive;
+  }
+
   get disk() {
     return this.#disk;
   }

@@ -6,7 +6,7 @@ import type { Routine } from './model/routine.ts';
 import { withoutAmount } from './model/telling.ts';
 
 /** Santiago changes its clocks at midnight, and Lord Howe by half an hour. */
-const ZONES = [
+export const ZONES = [
   'UTC',
   'Asia/Kathmandu',
   'America/New_York',
@@ -14,8 +14,8 @@ const ZONES = [
   'America/Santiago',
   'Australia/Lord_Howe',
 ];
-const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
-const TIMES = [
+export const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
+export const TIMES = [
   '00:00',
   '00:30',
   '01:30',

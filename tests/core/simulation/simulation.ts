@@ -1,8 +1,9 @@
 import { startWorld, type World } from '../support/world.ts';
 import { Computer } from './computer.ts';
 import { Dice } from './dice.ts';
+import { EPISODES } from './episodes.ts';
 import { Bot } from './model/bot.ts';
-import { DAY, HOUR, MINUTE, offsetAt, SECOND } from './model/calendar.ts';
+import { DAY, HOUR, MINUTE, SECOND } from './model/calendar.ts';
 import { Model } from './model/model.ts';
 import { Routine } from './model/routine.ts';
 import type { Answer } from './model/telling.ts';
@@ -14,7 +15,13 @@ const START = '2026-01-01T00:00:00Z';
 const TURNS_A_YEAR = 50;
 const YEAR = 365.25 * DAY;
 
-const OUTAGES: Answer[] = ['unreachable', 'unreachable', { status: 503 }, { status: 429, retryAfter: 90 }];
+const OUTAGES: Answer[] = [
+  'unreachable',
+  'unreachable',
+  { status: 503 },
+  { status: 429, retryAfter: 90 },
+  { status: 404 },
+];
 
 /** A restless owner on an unreliable computer, which is awake for minutes and then away for up to years. */
 class Simulation {
@@ -23,6 +30,7 @@ class Simulation {
   #world: World;
   #dice: Dice;
   #owner: Owner;
+  #episodes = 0;
 
   constructor(world: World, seed: number) {
     this.#world = world;
@@ -62,7 +70,7 @@ class Simulation {
         [400, () => this.#owner.act(computer)],
         [30, () => this.#sleepUntilDue()],
         [60, () => this.#sleep(this.#absence())],
-        [6, () => this.#sleepUntilClocksChange()],
+        [36, () => this.#playNextEpisode()],
         [8, () => computer.quit()],
         [6, () => computer.kill()],
         [
@@ -71,12 +79,20 @@ class Simulation {
         ],
         [8, () => computer.jump(-this.#setBack(), { announced: dice.chance(70) })],
         [3, () => this.#leapAndReturn()],
-        [2, () => this.#refusePosts()],
       ])();
     while (!world.alive)
       await computer.start(
         dice.chance(5) ? -this.#setBack() : dice.chance(60) ? dice.below(MINUTE) : this.#absence(),
       );
+  }
+
+  #playNextEpisode() {
+    const [model, dice] = [this.model, this.#dice];
+    const routine = dice.pick(model.routines.filter(({ archived }) => !archived));
+    return (
+      routine &&
+      EPISODES[this.#episodes++ % EPISODES.length]({ computer: this.computer, model, dice, routine })
+    );
   }
 
   #absence() {
@@ -101,26 +117,6 @@ class Simulation {
     if (ms > 0 && ms < Infinity) await this.#sleep(ms);
   }
 
-  /** Then follows a routine of that zone through the change, one time after another. */
-  async #sleepUntilClocksChange() {
-    const { model, computer } = this;
-    const changes = (zone: string, from: number, ms: number) =>
-      offsetAt(zone, from) !== offsetAt(zone, from + ms);
-    const routine = model.routines.find(
-      ({ fields: { schedule, timeZone }, next }) =>
-        next < Infinity && (schedule.times ?? schedule.window) && changes(timeZone, model.now, 120 * DAY),
-    );
-    if (!routine) return;
-    let before = model.now;
-    for (const ms of [DAY, HOUR]) while (!changes(routine.fields.timeZone, before, ms)) before += ms;
-    await computer.jump(Math.max(0, before - HOUR - model.now));
-    for (let times = 0; times < 12 && routine.next < before + 3 * HOUR && this.#world.alive; times++) {
-      model.count('clock: a time near a change of its zone');
-      await computer.jump(Math.max(0, routine.next - model.now));
-      await computer.pass(5 * SECOND);
-    }
-  }
-
   async #leapAndReturn() {
     const { computer } = this;
     const ms = this.#dice.pick([3 * DAY, 40 * DAY, 11 * YEAR]);
@@ -129,12 +125,6 @@ class Simulation {
     if (this.#world.alive && this.#dice.chance(70)) return computer.jump(-ms);
     await computer.kill();
     return computer.start(-ms);
-  }
-
-  async #refusePosts() {
-    this.computer.answer = { status: 404 };
-    await this.computer.pass(MINUTE);
-    this.computer.answer = { status: 200 };
   }
 }
 

@@ -43,6 +43,8 @@ export const dateOf = (zone: string, instant: number) =>
 export const startOfDate = (zone: string, date: string) => instantOf(zone, Date.parse(date));
 export const endOfDate = (zone: string, date: string) => instantOf(zone, Date.parse(date) + DAY);
 
+export const isLate = (time: number, now: number) => now - time > 2 * MINUTE;
+
 const sinceMidnight = (time: string) => Date.parse(`1970-01-01T${time}Z`);
 const lengthOf = ({ from, to }) => (sinceMidnight(to) - sinceMidnight(from) + DAY) % DAY;
 

@@ -1,8 +1,7 @@
 import { type Bot, Message, type Outcome, type Sender } from './bot.ts';
-import { WEEK } from './calendar.ts';
+import { isLate, WEEK } from './calendar.ts';
 import type { Model } from './model.ts';
 import { plan } from './requests.ts';
-import { isLate } from './routine.ts';
 import { Run } from './run.ts';
 
 /** A one-shot deferred action. */

@@ -6,6 +6,7 @@ import {
   DAY,
   endOfDate,
   HOUR,
+  isLate,
   isPlainInterval,
   MINUTE,
   startOfDate,
@@ -17,8 +18,6 @@ import { Run } from './run.ts';
 import { Standing } from './standing.ts';
 
 const MOST_COUNTED = 1000;
-
-export const isLate = (time: number, now: number) => now - time > 2 * MINUTE;
 
 /** What the owner chose, which times that gives, and the record that each of them is owed. */
 export class Routine {

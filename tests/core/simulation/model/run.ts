@@ -1,6 +1,6 @@
 import { Message, type Outcome, type Sender, Turn } from './bot.ts';
-import { DAY, SECOND, WEEK } from './calendar.ts';
-import { isLate, type Routine } from './routine.ts';
+import { DAY, isLate, SECOND, WEEK } from './calendar.ts';
+import type { Routine } from './routine.ts';
 
 const WAKE_MS = 10 * SECOND;
 

@@ -1,0 +1,101 @@
+/** Sequences that chance alone would hardly ever produce. Faults and the other routines go on around them. */
+import type { Computer } from './computer.ts';
+import type { Dice } from './dice.ts';
+import { DAY, HOUR, MINUTE, offsetAt, SECOND } from './model/calendar.ts';
+import type { Model } from './model/model.ts';
+import type { Routine } from './model/routine.ts';
+import { DAYS, TIMES, ZONES } from './owner.ts';
+
+interface Scene {
+  computer: Computer;
+  model: Model;
+  dice: Dice;
+  routine: Routine;
+}
+
+const EVERY_MINUTE = { kind: 'interval', minutes: 1 };
+
+function setGoing({ computer, routine: { id } }: Scene, schedule: object, more: object = {}) {
+  const timing = { schedule, timeZone: 'UTC', startDate: null, endDate: null };
+  return computer.request('routines.update', { id, enabled: true, ...timing, ...more });
+}
+
+async function crossChangeOfZone(scene: Scene) {
+  const { computer, model, dice, routine } = scene;
+  const changes = (zone: string, from: number, ms: number) =>
+    offsetAt(zone, from) !== offsetAt(zone, from + ms);
+  const timeZone = dice.pick(
+    ZONES.filter((zone) => [90, 180].some((days) => changes(zone, model.now, days * DAY))),
+  );
+  const weekly = { kind: 'weekly', days: DAYS, times: TIMES };
+  const allNight = { kind: 'interval', minutes: 40, window: { days: DAYS, from: '22:00', to: '04:00' } };
+  await setGoing(scene, dice.pick([weekly, allNight]), { timeZone });
+  let before = model.now;
+  for (const ms of [DAY, HOUR]) while (!changes(timeZone, before, ms)) before += ms;
+  await computer.jump(Math.max(0, before - HOUR - model.now));
+  for (let times = 0; times < 6 && routine.next < before + 3 * HOUR && computer.isRunning; times++) {
+    model.count('clock: a time near a change of its zone');
+    await computer.jump(Math.max(0, routine.next - model.now));
+    await computer.pass(5 * SECOND);
+  }
+}
+
+async function archiveAcrossItsOneTime(scene: Scene) {
+  const { computer, model, routine } = scene;
+  await setGoing(scene, { kind: 'once', at: new Date(model.now + HOUR).toISOString().slice(0, 16) });
+  await computer.request('routines.archive', { id: routine.id });
+  await computer.jump(2 * HOUR);
+  await computer.request('routines.restore', { id: routine.id });
+}
+
+async function skipAndChangeSchedule(scene: Scene) {
+  await setGoing(scene, { kind: 'interval', minutes: 5 }, { skipNext: true });
+  await setGoing(scene, EVERY_MINUTE);
+}
+
+async function pauseBeforeDeferredRun({ computer, model, routine: { id } }: Scene) {
+  const [at, until] = [SECOND, 20 * SECOND].map((ms) => new Date(model.now + ms).toISOString());
+  if (computer.disk !== 'fine') return;
+  await computer.request('schedule.create', { at, action: 'routines.runNow', params: { id } });
+  await computer.request('app.pause', { until });
+  await computer.pass(20 * SECOND);
+}
+
+async function reachCostCapTwice(scene: Scene) {
+  const { computer, model, routine } = scene;
+  const { botId } = routine.fields;
+  await setGoing(scene, EVERY_MINUTE, { botId: model.bots[1].id, maxCostPerDay: 1, maxRunsPerDay: null });
+  await computer.pass(3 * MINUTE);
+  await setGoing(scene, EVERY_MINUTE, { maxCostPerDay: 4 });
+  await computer.pass(4 * MINUTE);
+  await setGoing(scene, EVERY_MINUTE, { botId, maxCostPerDay: null });
+}
+
+async function failWhileOff(scene: Scene) {
+  const { computer, routine } = scene;
+  const { odds } = computer;
+  const { id } = routine;
+  await computer.request('routines.update', { id, enabled: false, retries: 0, turnOffAfterFailures: 1 });
+  computer.odds = { failure: 100, noStart: 0 };
+  await computer.request('routines.runNow', { id });
+  await computer.pass(10 * SECOND);
+  computer.odds = odds;
+  await setGoing(scene, EVERY_MINUTE, { turnOffAfterFailures: null });
+}
+
+/** The first step may be a return from the last long sleep. The second cannot be. */
+async function setBackTwiceByDays({ computer }: Scene) {
+  await computer.jump(-2 * DAY);
+  await computer.jump(-2 * DAY);
+  await computer.pass(2 * MINUTE);
+}
+
+export const EPISODES = [
+  crossChangeOfZone,
+  archiveAcrossItsOneTime,
+  skipAndChangeSchedule,
+  pauseBeforeDeferredRun,
+  reachCostCapTwice,
+  failWhileOff,
+  setBackTwiceByDays,
+];
