@@ -46,7 +46,7 @@ const MUST_OCCUR = {
     'missed for a full disk',
   ],
   retry: ['gave way to a later time', 'ended failed', 'ended cancelled'],
-  'too late': ['past maxLateMinutes', 'after its end date', 'after its window', 'one-time, by a week'],
+  'too late': ['past maxLateMinutes', 'after its end date', 'after its window'],
   budget: ['runs of a routine', 'runs of a bot', 'cost of a routine', 'cost of a bot', 'no longer reached'],
   edit: ['a finished routine goes on', 'a skip clears', 'a restore records a time'],
   action: ['done', 'failed', 'skipped', 'Run now while all is paused'],
@@ -93,6 +93,9 @@ const MUST_OCCUR = {
   post: ['200', '404', '429', '503', 'unreachable', 'given up after a day'],
 };
 
+/** Too rare to count on in one seed. */
+const MUST_OCCUR_IN_MANY = ['too late: one-time, by a week', 'too late: Run now, by a week'];
+
 const totals: Record<string, number> = {};
 
 afterEach(() => void vi.unstubAllGlobals());
@@ -111,6 +114,7 @@ test.skipIf(SEEDS)('each kind of fault, outcome, reason and alert has occurred',
   const kinds = Object.entries(MUST_OCCUR).flatMap(([group, names]) =>
     names.map((name) => `${group}: ${name}`),
   );
+  if (seeds.length >= 10) kinds.push(...MUST_OCCUR_IN_MANY);
   expect(kinds.filter((kind) => !totals[kind])).toEqual([]);
 });
 
