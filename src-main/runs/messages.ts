@@ -151,7 +151,7 @@ export const SENDERS: TurnListener = {
 
   onTurnNotStarted(commit, message) {
     const { id, botId, kind, runId, firingId, detail } = message;
-    advanceRun(commit, runId, { type: 'turn_not_started', messageId: id, detail });
+    advanceRun(commit, runId, { type: 'turn_not_started', messageId: id, botId, detail });
     if (kind === 'routine') return;
     if (kind === 'deferred')
       charge(commit, payersOf(botId, commit.firings.get(firingId)), { turns: -1, cost: 0 });
