@@ -43,12 +43,29 @@ function total(
   };
 }
 
+/** True of every routine whose standing needs the owner, and of few others. */
+function isInTrouble({ health, stopped, unread }: shapes.RoutineState): boolean {
+  const { failing, overdueSince, lost } = health;
+  const didNotRun = unread && lost?.runId === unread.runId;
+  return Boolean(failing || overdueSince || lost?.told || didNotRun || stopped === 'unreadable');
+}
+
 export const TABLES = {
   folder: table(shapes.folderShape),
   routineStates: table(
     shapes.routineStateShape,
-    { next: ({ next }) => instant(next), overdue_at: ({ overdueAt }) => overdueAt },
-    { next: '(next, id) WHERE next NOT NULL', overdue: '(overdue_at, id) WHERE overdue_at NOT NULL' },
+    {
+      next: ({ next }) => instant(next),
+      overdue_at: ({ overdueAt }) => overdueAt,
+      in_trouble: (state) => Number(isInTrouble(state)),
+      unread_run: ({ unread }) => unread?.runId,
+    },
+    {
+      next: '(next, id) WHERE next NOT NULL',
+      overdue: '(overdue_at, id) WHERE overdue_at NOT NULL',
+      trouble: '(id) WHERE in_trouble',
+      unread: '(unread_run, id) WHERE unread_run NOT NULL',
+    },
   ),
   botStates: table(shapes.botStateShape),
   budgets: table(shapes.budgetShape),
@@ -87,7 +104,7 @@ export const TABLES = {
     {
       parent: '(parent, id)',
       parent_time: '(parent, at)',
-      open: '(parent, open_status, id, waits_for) WHERE open_status NOT NULL',
+      open: '(open_status, parent, id, waits_for) WHERE open_status NOT NULL',
     },
   ),
   outputs: table(
@@ -107,7 +124,7 @@ export const TABLES = {
       created_by: ({ createdBy }) => createdBy,
       bytes: ({ params }) => Buffer.byteLength(JSON.stringify(params)),
     },
-    { next: '(next, id, bytes)', author: '(created_by) WHERE created_by NOT NULL' },
+    { next: '(next, id)', author: '(created_by) WHERE created_by NOT NULL' },
   ),
   firings: table(
     shapes.firingShape,
@@ -143,6 +160,16 @@ export const SCHEMA = [
   // Both go by the row of a message.
   `CREATE VIRTUAL TABLE output_index USING fts5 (grams, content = '', contentless_delete = 1, detail = none, tokenize = ascii)`,
   'CREATE TABLE unindexed (row INTEGER PRIMARY KEY)',
+  // One row, so that checking the limits on actions does not take longer with each one.
+  'CREATE TABLE action_totals AS SELECT 0 AS count, 0 AS bytes',
+  ...Object.entries({
+    INSERT: 'count = count + 1, bytes = bytes + new.bytes',
+    'UPDATE OF bytes': 'bytes = bytes + new.bytes - old.bytes',
+    DELETE: 'count = count - 1, bytes = bytes - old.bytes',
+  }).map(
+    ([event, change], index) =>
+      `CREATE TRIGGER total_actions_${index} AFTER ${event} ON actions BEGIN UPDATE action_totals SET ${change}; END`,
+  ),
   `CREATE TRIGGER forget_output AFTER DELETE ON messages BEGIN
      DELETE FROM outputs WHERE id = old.id;
      DELETE FROM output_pieces WHERE message = old.id;

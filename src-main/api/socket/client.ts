@@ -1,3 +1,4 @@
+import { constants } from 'node:buffer';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { type ProtocolError, type Reply, unwrap } from '../../../src-shared/errors.ts';
@@ -17,7 +18,7 @@ export const HOW_TO_START = 'Open the Routines app, or start it with no window: 
 /** A client, for those who only ask. */
 export type Requests = Pick<Client, 'call'>;
 
-const SLOW_METHODS: string[] = ['agents.test', 'doctor.check'] satisfies MethodName[];
+const SLOW_METHODS: string[] = ['agents.test', 'doctor.check', 'transfer.export'] satisfies MethodName[];
 const WENT_AWAY = 'Routines closed the connection.';
 
 /** Connects to whoever owns the data folder `home`. Rejects with `NotRunning` when nobody does. */
@@ -62,7 +63,7 @@ export class Client {
 
   constructor(socket: Socket) {
     this.#socket = socket;
-    const splitter = new LineSplitter(SOCKET_LIMITS.totalBacklogBytes);
+    const splitter = new LineSplitter(constants.MAX_STRING_LENGTH);
     socket.on('data', (chunk: Buffer) => {
       for (const line of splitter.push(chunk)) {
         if (line === OVERLONG) socket.destroy();

@@ -4,9 +4,8 @@ import type { Notification } from '../../../src-shared/protocol.ts';
 import type { Log } from '../../host/ports.ts';
 import type { Api } from '../api.ts';
 import { type Address, forgetAddress, recordAddress } from './address.ts';
-import { chooseAddress } from './choose-address.ts';
 import { Connection } from './connection.ts';
-import { listenPrivately } from './listen.ts';
+import { chooseAddress, listenPrivately } from './listen.ts';
 import { toLine } from './outbox.ts';
 import { RateLimits } from './rate-limit.ts';
 import { SOCKET_LIMITS } from './socket-limits.ts';
@@ -41,7 +40,7 @@ export async function serveAt(address: Address, options: SocketOptions): Promise
       log,
       admit: rateLimits.forClient(),
       token: address.token,
-      onReply: () => shedBacklog(connections),
+      onSent: () => shedBacklog(connections),
     });
     connections.add(connection);
     socket.on('close', () => connections.delete(connection));
@@ -80,7 +79,8 @@ export async function serveAt(address: Address, options: SocketOptions): Promise
 function broadcast(connections: Set<Connection>, notification: Notification): void {
   let line: Buffer | undefined;
   for (const connection of connections) {
-    if (connection.wants(notification.type)) connection.outbox.send((line ??= toLine(notification)));
+    if (connection.wants(notification.type))
+      connection.outbox.sendNotification((line ??= toLine(notification)));
   }
   if (line) shedBacklog(connections);
 }

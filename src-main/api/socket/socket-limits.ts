@@ -12,12 +12,12 @@ export const SOCKET_LIMITS = {
   /** A client with this much unread is sent no more replies until it reads, and is dropped if it does not. */
   backlogBytes: 8 * MIB,
   stallMs: 5000,
-  /** For all clients together. It holds the largest possible reply, which is a list of the whole state. */
+  /** For all clients together. A reply may be longer, since it is made as its client reads it. */
   totalBacklogBytes: 128 * MIB,
   tokenWaitMs: 5000,
   /** How long a client that awaits a reply bears silence. */
   replyWaitMs: 30_000,
-  /** The same for a method that starts other programs, and has time limits of its own. */
+  /** The same for a method that starts other programs, or searches every text for secrets. */
   slowReplyWaitMs: 300_000,
   closeWaitMs: 3000,
 } as const;
