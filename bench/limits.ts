@@ -74,7 +74,8 @@ async function edgeRow({ name, size, list, count, add }: Edge): Promise<Row> {
   const text = JSON.stringify(listed);
   const before = peakMiB(daemon);
   const restart = await time(() => daemon.start());
-  if (!isDeepStrictEqual(await daemon.client.call(list, {}), listed)) throw new Error(`The ${name} differ after a restart.`);
+  if (!isDeepStrictEqual(await daemon.client.call(list, {}), listed))
+    throw new Error(`The ${name} differ after a restart.`);
   const after = peakMiB(daemon);
   const times = (Math.max(before, after) - empty) / (text.length / MIB);
   return {

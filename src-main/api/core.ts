@@ -15,7 +15,7 @@ import type { Clock } from '../host/clock.ts';
 import { SECOND } from '../host/durations.ts';
 import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
 import { ProcessNotes } from '../host/processes/process-notes.ts';
-import type { ProcessTree } from '../host/processes/process-root.ts';
+import type { ProcessTree } from '../host/processes/process-table.ts';
 import { SENDERS } from '../runs/messages.ts';
 import { warnOfLostTimes } from '../runs/results.ts';
 import { Waits } from '../runs/waits.ts';

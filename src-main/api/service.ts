@@ -1,24 +1,24 @@
 import { statSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
 import type { Status } from '../../src-shared/status.ts';
-import type { Api } from './api.ts';
-import { recordedAddress } from './socket/address.ts';
-import { serveSocket, type SocketServer } from './socket/server.ts';
-import { mcpServerFor } from '../runtimes/agent/mcp-launch.ts';
+import { systemClock } from '../host/clock.ts';
+import { LOG_FILE, type LogListener, openLog } from '../host/log.ts';
+import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
 import { endProcessTree } from '../host/processes/end-tree.ts';
 import { loginEnvironment } from '../host/processes/login-environment.ts';
 import { createAgentRuntime } from '../runtimes/agent/agent-runtime.ts';
+import { mcpServerFor } from '../runtimes/agent/mcp-launch.ts';
 import { createReminderRuntime } from '../runtimes/reminder.ts';
 import { createShellRuntime } from '../runtimes/shell/shell-runtime.ts';
-import { systemClock } from '../host/clock.ts';
-import { Core } from './core.ts';
-import { LOG_FILE, type LogListener, openLog } from '../host/log.ts';
-import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
-import { isOnline } from '../host/network.ts';
 import { openZones } from '../schedule/zones.ts';
 import { DATABASE_FILE } from '../store/files.ts';
 import { DataFolder } from '../store/folder.ts';
 import { LOCK_FILE, onDeleted } from '../store/ownership.ts';
+import type { Api } from './api.ts';
+import { Core } from './core.ts';
+import { recordedAddress } from './socket/address.ts';
+import { serveSocket, type SocketServer } from './socket/server.ts';
 
 const WATCHED_FILES = [LOCK_FILE, DATABASE_FILE, LOG_FILE, 'socket.json'];
 
@@ -164,4 +164,11 @@ export async function startService(options: ServiceOptions): Promise<Service> {
     await (stopped = closeAll());
     throw error;
   }
+}
+
+/** Whether any interface has an address that could reach a model. It sends nothing, so it cannot know for sure. */
+function isOnline(): boolean {
+  return Object.values(networkInterfaces()).some((addresses) =>
+    addresses?.some(({ internal, address }) => !internal && !/^(169\.254\.|fe80:)/i.test(address)),
+  );
 }

@@ -3,7 +3,7 @@ import { excerpt } from '../../src-shared/shortened.ts';
 import type { Alarm } from '../host/alarm.ts';
 import { DAY, MINUTE, SECOND } from '../host/durations.ts';
 import type { Log, Notifier } from '../host/ports.ts';
-import { within } from '../host/processes/within.ts';
+import { within } from '../host/within.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { Commits } from '../store/commits.ts';
 import type { Outgoing } from '../store/shapes.ts';

@@ -1,6 +1,6 @@
 import { Notification } from 'electron';
 import type { Place } from '../../src-shared/notice.ts';
-import { within } from '../host/processes/within.ts';
+import { within } from '../host/within.ts';
 import type { Notifier } from '../host/ports.ts';
 import { SMALL_ICON } from './icons.ts';
 import { escapeMarkup } from '../host/text.ts';

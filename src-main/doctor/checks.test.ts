@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { openZones } from '../schedule/zones.ts';
 import { checkDataFolder } from './data-folder.ts';
-import { checkZoneData } from './zone-data.ts';
+import { checkZoneData } from './computer.ts';
 
 test.each([
   ['2026f', '2027-06-30', 'ok'],

@@ -6,10 +6,8 @@ import type { LoginItem } from '../host/ports.ts';
 import type { Zones } from '../schedule/zones.ts';
 import { checkBots } from './bot-programs.ts';
 import { checkDataFolder } from './data-folder.ts';
-import { checkLoginShell } from './login-shell.ts';
+import { checkLoginShell, checkStartAtLogin, checkZoneData, NOT_RUNNING } from './computer.ts';
 import { checkNotifications } from './notifications.ts';
-import { checkStartAtLogin, NOT_RUNNING } from './start-at-login.ts';
-import { checkZoneData } from './zone-data.ts';
 
 export interface SetUp {
   home: string;

@@ -1,5 +1,5 @@
 /** Counting, shortening and escaping the text that people read. */
-import { withoutEscapes } from './processes/plain-text.ts';
+import { withoutEscapes } from './plain-text.ts';
 
 /** `1 run`, `1,200 runs`. */
 export function counted(count: number, noun: string): string {

@@ -1,6 +1,6 @@
 import type { ToolCall, ToolKind } from '../../src-shared/agent.ts';
 import type { Usage } from '../../src-shared/usage.ts';
-import type { ProcessTree } from '../host/processes/process-root.ts';
+import type { ProcessTree } from '../host/processes/process-table.ts';
 import type { AgentSession } from '../store/shapes.ts';
 import type { Reply } from './reply.ts';
 

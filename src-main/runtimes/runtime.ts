@@ -2,7 +2,7 @@ import type { Bot, RuntimeConfig, RuntimeKind } from '../../src-shared/bot.ts';
 import type { Message } from '../../src-shared/message.ts';
 import type { FailReason } from '../../src-shared/run.ts';
 import type { AgentTurn } from './agent-turn.ts';
-import type { ProcessRoot } from '../host/processes/process-root.ts';
+import type { ProcessRoot } from '../host/processes/process-table.ts';
 
 /** One message being worked on. It is already recorded as started, and will never be handed over again. */
 export interface Turn<Kind extends RuntimeKind = RuntimeKind> {

@@ -4,7 +4,7 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import { DEFAULT_PERMISSION_SECONDS, LIMITS } from '../../../src-shared/limits.ts';
 import { excerpt, shortened } from '../../../src-shared/shortened.ts';
 import type { ToolUse } from '../../runtimes/agent-turn.ts';
-import { unlessAborted } from '../../host/processes/within.ts';
+import { unlessAborted } from '../../host/within.ts';
 import { durationInWords, SECOND } from '../../host/durations.ts';
 import { formatInstant } from '../../schedule/instants.ts';
 import { covers, type GrantedUse, isSameSetting, settingOf } from './grants.ts';

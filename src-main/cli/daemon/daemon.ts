@@ -4,7 +4,7 @@ import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import { startService } from '../../api/service.ts';
 import { dataFolder } from '../../host/data-folder.ts';
 import type { KeepAwake, Log } from '../../host/ports.ts';
-import { within } from '../../host/processes/within.ts';
+import { within } from '../../host/within.ts';
 import { asLine, asText } from '../terminal/print.ts';
 import { stamp } from '../terminal/times.ts';
 import { createNotifier, desktopNotifier } from './notifier.ts';

@@ -8,7 +8,7 @@ import {
   type ProcessInfo,
   type ProcessTable,
 } from './process-table.ts';
-import { within } from './within.ts';
+import { within } from '../within.ts';
 
 /** /proc counts in hundredths of a second, whatever the kernel's own tick. */
 const TICK_MS = 10;

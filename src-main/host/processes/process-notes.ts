@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PRIVATE_FILE, PRIVATE_FOLDER } from '../data-folder.ts';
-import { type ProcessTree, processTreeSchema } from './process-root.ts';
+import { type ProcessTree, processTreeSchema } from './process-table.ts';
 
 function ignoringFaults<Result>(work: () => Result): Result | undefined {
   try {

@@ -3,11 +3,10 @@ import { once } from 'node:events';
 // Node's own cannot start a Windows .cmd, which is how npm installs an agent.
 import { spawn } from 'cross-spawn';
 import { endWatchedTree, type Leftovers, listWatchedTree } from './end-tree.ts';
-import type { ProcessRoot } from './process-root.ts';
-import { MARK_VARIABLE, type ProcessInfo, signalEach } from './process-table.ts';
+import { MARK_VARIABLE, type ProcessInfo, type ProcessRoot, signalEach } from './process-table.ts';
 import { rootOf } from './system-table.ts';
 import { jobsAmong } from './tree-members.ts';
-import { within } from './within.ts';
+import { within } from '../within.ts';
 
 const LOOK_MS = 1000;
 

@@ -1,7 +1,6 @@
 import { linuxTable } from './linux-table.ts';
 import { macTable, windowsTable } from './listed-tables.ts';
-import type { ProcessRoot } from './process-root.ts';
-import type { ProcessTable } from './process-table.ts';
+import type { ProcessRoot, ProcessTable } from './process-table.ts';
 
 const TABLES: Partial<Record<NodeJS.Platform, ProcessTable>> = { darwin: macTable, win32: windowsTable };
 

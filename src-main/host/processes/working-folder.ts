@@ -4,7 +4,7 @@ import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { messageOf } from '../../../src-shared/errors.ts';
-import { within } from './within.ts';
+import { within } from '../within.ts';
 
 const ANSWER_MS = 10_000;
 

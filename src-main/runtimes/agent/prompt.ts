@@ -1,5 +1,5 @@
 import { SECOND } from '../../host/durations.ts';
-import { unlessAborted, within } from '../../host/processes/within.ts';
+import { unlessAborted, within } from '../../host/within.ts';
 import type { Turn } from '../runtime.ts';
 import { nameOf } from './faults.ts';
 import type { Session } from './session.ts';

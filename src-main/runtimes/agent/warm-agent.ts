@@ -3,7 +3,7 @@ import type { AgentConfig } from '../../../src-shared/bot.ts';
 import { MINUTE, SECOND } from '../../host/durations.ts';
 import type { AgentSession } from '../../store/shapes.ts';
 import type { AgentTurn } from '../agent-turn.ts';
-import { unlessAborted } from '../../host/processes/within.ts';
+import { unlessAborted } from '../../host/within.ts';
 import type { AgentRuntimeOptions } from './options.ts';
 import type { Turn, TurnResult } from '../runtime.ts';
 import { Exchange } from './exchange.ts';

@@ -1,7 +1,7 @@
 import type { Leftovers } from '../../host/processes/end-tree.ts';
 import type { ProcessInfo } from '../../host/processes/process-table.ts';
 import type { StartedTree } from '../../host/processes/start-tree.ts';
-import { unlessAborted, within } from '../../host/processes/within.ts';
+import { unlessAborted, within } from '../../host/within.ts';
 import type { Turn } from '../runtime.ts';
 
 const FIRST_POLL_MS = 20;

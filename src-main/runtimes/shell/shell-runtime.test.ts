@@ -15,7 +15,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import type { Envelope, Message } from '../../../src-shared/message.ts';
 import { isAlive, pidsIn } from '../../../tests/support/live-processes.ts';
 import { endProcessTree } from '../../host/processes/end-tree.ts';
-import type { ProcessRoot } from '../../host/processes/process-root.ts';
+import type { ProcessRoot } from '../../host/processes/process-table.ts';
 import type { Turn } from '../runtime.ts';
 import { scriptFor } from './script.ts';
 import { createShellRuntime } from './shell-runtime.ts';

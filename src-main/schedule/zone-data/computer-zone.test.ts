@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { checkZoneData } from '../../doctor/zone-data.ts';
+import { checkZoneData } from '../../doctor/computer.ts';
 import { openZones } from '../zones.ts';
 
 const zones = openZones({ systemFolder: null });

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { DEFAULT_SELF_SCHEDULED_PER_DAY } from '../../../src-shared/limits.ts';
 import { ProcessNotes } from '../../host/processes/process-notes.ts';
-import { processRootSchema, processTreeSchema } from '../../host/processes/process-root.ts';
+import { processRootSchema, processTreeSchema } from '../../host/processes/process-table.ts';
 import { counted } from '../../host/text.ts';
 import type { SqlWriter } from '../database.ts';
 import { DATABASE_FILE } from '../files.ts';
