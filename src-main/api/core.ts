@@ -15,7 +15,7 @@ import type { Clock } from '../host/clock.ts';
 import { SECOND } from '../host/durations.ts';
 import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
 import { ProcessNotes } from '../host/processes/process-notes.ts';
-import type { ProcessTree } from '../host/processes/process-root.ts';
+import type { ProcessTree } from '../host/processes/process-table.ts';
 import { SENDERS } from '../runs/messages.ts';
 import { warnOfLostTimes } from '../runs/results.ts';
 import { Waits } from '../runs/waits.ts';
@@ -246,8 +246,7 @@ export class Core {
       this.#courier.beginTurns(commit, contain);
     }
     if (!this.#stopping) warnOfOverdue(commit, contain);
-    for (const state of commit.changed('routineStates').values())
-      if (state?.health.lost) contain(state.id, () => warnOfLostTimes(commit, state));
+    warnOfLostTimes(commit, contain);
     this.#faults.tellIfSavingWorks(commit);
     foldAlerts(commit);
   }
@@ -271,7 +270,7 @@ export class Core {
           (this.#courier.hasTurnRunning || this.#waits.hasGateRunning) && stored.settings().keepAwake;
         if (awake !== this.#awake) this.#options.keepAwake?.((this.#awake = awake));
       },
-      () => this.#announcements.announceCommit(changed),
+      () => this.#announcements.announceCommit(changed, (id, error) => this.#faults.tellOfBug(id, error)),
       () => this.#housekeeping.follow(changed),
     ];
     for (const part of parts) {

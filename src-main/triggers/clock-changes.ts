@@ -18,7 +18,7 @@ import { type Commit, folderStateOf } from '../store/store.ts';
 import { actionInWords } from './action-words.ts';
 import { repeatsOf } from './actions.ts';
 import { withdrawLateMessages } from './due-actions.ts';
-import { undoWrongClock } from './wrong-clock.ts';
+import { notAhead, undoWrongClock } from './wrong-clock.ts';
 
 /** A leap that has lasted this long, or as long as it was, was no wrong clock. */
 const LEAP_DOUBTED_MS = 30 * DAY;
@@ -35,9 +35,10 @@ function shifted(commit: Commit, time: string, ms: number, timeZone: string): st
 function routineAfterSetBack(
   commit: Commit,
   routine: StoredRoutine,
-  state: RoutineState,
+  found: RoutineState,
   ms: number,
 ): RoutineState {
+  const state = { ...found, health: notAhead(found.health, commit.now(), 'lastSuccessAt') };
   const { next, anchor } = state;
   if (next === null) return state;
   if (ms > DAY) return countedFromNow(commit, routine, state);
@@ -155,9 +156,13 @@ function routineUnderRules(commit: Commit, routine: StoredRoutine, state: Routin
   if (isOff(routine, state) || routine.archived) return next === null ? state : { ...state, next: null };
   const zone = commit.zones.get(routine.timeZone);
   const timetable = timetableOf(commit, routine, { ...state, latestDue: undefined });
-  if (next === null) return state.stopped ? state : countedFromNow(commit, routine, state);
+  const after = Math.max(commit.now(), Date.parse(state.anchor), Date.parse(state.latestDue ?? state.anchor));
+  if (next === null)
+    return state.stopped && timetable.next(after) === undefined
+      ? state
+      : countedFromNow(commit, routine, state);
   if (!isOutdated(next, zone))
-    return timetable.next(nextOf(state) - 1) === nextOf(state)
+    return timetable.next(Math.min(after, nextOf(state) - 1)) === nextOf(state)
       ? state
       : countedFromNow(commit, routine, state);
   const sameTime = isElapsed(routine.schedule) ? nextOf(state) : zone.instantOf(writtenWall(next));

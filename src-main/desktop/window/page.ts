@@ -1,14 +1,6 @@
-import { join } from 'node:path';
-import {
-  app,
-  Menu,
-  protocol,
-  type ProtocolRequest,
-  type ProtocolResponse,
-  session,
-  shell,
-  type WebContents,
-} from 'electron';
+import { readFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { app, Menu, type MessageBoxOptions, protocol, session, shell, type WebContents } from 'electron';
 import { fileFor, isForBrowser, isSameSite, PAGE_SCHEME, PAGE_URL } from './addresses.ts';
 
 const BUILD = join(app.getAppPath(), 'out');
@@ -28,8 +20,11 @@ const CONTENT_SECURITY_POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-/** Chromium's `net::ERR_FILE_NOT_FOUND`. */
-const NOT_FOUND = -6;
+const CONTENT_TYPES: Record<string, string> = {
+  '.html': 'text/html',
+  '.js': 'text/javascript',
+  '.css': 'text/css',
+};
 
 /** For the Copy buttons. Nothing can be read with it. */
 const ONLY_PERMISSION = 'clipboard-sanitized-write';
@@ -41,22 +36,34 @@ export function registerPageScheme(): void {
   ]);
 }
 
-const styleSent = Promise.withResolvers<void>();
-
-/** The style sheet is the last of its files that the page asks for. */
-export const pageIsSent = styleSent.promise;
-
-function serveFile({ url }: ProtocolRequest, answer: (response: ProtocolResponse) => void): void {
+async function serveFile({ url }: Request): Promise<Response> {
   const path = fileFor(url, join(BUILD, 'renderer'));
-  answer(
-    path ? { path, headers: { 'Content-Security-Policy': CONTENT_SECURITY_POLICY } } : { error: NOT_FOUND },
-  );
-  if (path?.endsWith('.css')) setImmediate(styleSent.resolve);
+  const body = path && (await readFile(path).catch(() => undefined));
+  if (!body) return new Response(null, { status: 404 });
+  const headers = {
+    'Content-Type': CONTENT_TYPES[extname(path)] ?? 'application/octet-stream',
+    'Content-Security-Policy': CONTENT_SECURITY_POLICY,
+  };
+  return new Response(body, { headers });
 }
 
-export function prepareSession(): void {
-  // Its successor `protocol.handle` loads Node's `fetch` classes, which adds about a tenth to the launch.
-  protocol.registerFileProtocol(PAGE_SCHEME, serveFile);
+/** Lets the page save a file that it made itself, such as an export, where the owner chooses. */
+function askWhereToSave(showDialog: (dialog: MessageBoxOptions) => void): void {
+  session.defaultSession.on('will-download', (event, item) => {
+    const address = URL.parse(item.getURL());
+    if (address?.protocol !== 'blob:' || !isSameSite(address.pathname, PAGE)) return event.preventDefault();
+    const name = item.getFilename();
+    item.setSaveDialogOptions({ title: 'Save', defaultPath: join(app.getPath('downloads'), name) });
+    item.once('done', (_event, state) => {
+      if (state !== 'interrupted') return;
+      const detail = 'Choose a folder that you can write to, on a disk with room to spare.';
+      showDialog({ type: 'error', title: 'Not saved', message: `“${name}” could not be saved`, detail });
+    });
+  });
+}
+
+export function prepareSession(showDialog: (dialog: MessageBoxOptions) => void): void {
+  protocol.handle(PAGE_SCHEME, serveFile);
   const { defaultSession } = session;
   defaultSession.setPermissionCheckHandler((_page, permission) => permission === ONLY_PERMISSION);
   defaultSession.setPermissionRequestHandler((_page, permission, answer) =>
@@ -64,10 +71,11 @@ export function prepareSession(): void {
   );
   // With a language set, Chromium downloads its dictionary.
   defaultSession.setSpellCheckerLanguages([]);
+  askWhereToSave(showDialog);
 }
 
 /** Keeps a window on the app's page. Links go to the browser. */
-export function confine(contents: WebContents, onLinkFailure: (error: unknown) => void): void {
+export function keepOnPage(contents: WebContents, onLinkFailure: (error: unknown) => void): void {
   const openOutside = (url: string): void => {
     if (isForBrowser(url)) shell.openExternal(url).catch(onLinkFailure);
   };

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../../../src-shared/errors.ts';
 import { openOutputPipe, type OutputPipe } from '../../host/processes/output-pipe.ts';
-import { plainText } from '../../host/processes/plain-text.ts';
+import { plainText } from '../../host/plain-text.ts';
 import { startTree, type Launch, type StartedTree } from '../../host/processes/start-tree.ts';
 import { scriptShell } from '../../host/processes/user-shell.ts';
-import { unlessAborted, within } from '../../host/processes/within.ts';
+import { unlessAborted, within } from '../../host/within.ts';
 import { folderFault, workingFolder } from '../../host/processes/working-folder.ts';
 import type { Runtime, Turn, TurnResult } from '../runtime.ts';
 import { awaitJobs, leftoversInWords } from './jobs.ts';
@@ -94,6 +94,8 @@ async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: str
     for (const [path, content] of Object.entries(files)) await writeFile(path, content);
     if (turn.signal.aborted) return STOPPED_EARLY;
     const pipe = await openOutputPipe(folder, output.write, errors?.write);
+    // Before it can do anything, so that even a lost history leaves something to find it by.
+    turn.track();
     started = await start({ command, args, cwd, env, mark: message.id }, pipe);
     return await watch(turn, started, report);
   } catch (error) {
