@@ -395,12 +395,13 @@ describe('a damaged history', () => {
     const roots = database
       .prepare(`SELECT rootpage FROM sqlite_schema WHERE rootpage > 0 AND ${named}`)
       .all();
+    const size = database.prepare('PRAGMA page_size').get()!.page_size;
 
-    for (const page of [0, ...roots.map(({ rootpage }) => (rootpage - 1) * 4096)]) {
+    for (const page of [0, ...roots.map(({ rootpage }) => (rootpage - 1) * size)]) {
       const world = new World('2026-06-01T08:01:30Z');
       onTestFinished(() => rmSync(world.home, { recursive: true }));
       copyFileSync(file(first, 'state.json'), file(world, 'state.json'));
-      writeFileSync(file(world, 'history.db'), Buffer.from(whole).fill(0xa5, page, page + 4096));
+      writeFileSync(file(world, 'history.db'), Buffer.from(whole).fill(0xa5, page, page + size));
       world.finishAtOnce();
       await world.start();
       await world.jump(DAY - 30 * SECOND);
