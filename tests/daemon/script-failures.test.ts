@@ -64,6 +64,15 @@ const STOPS = [
   ["trap 'echo tidied' EXIT\nfalse", 2, 1],
   ['set -euo pipefail\nfalse | cat', 2, 1],
   ['echo é😀 > /dev/null; false | cat', 1, 1],
+  ['sh -c "exit 4" -q && echo went on', 1, 4],
+  ['curl -sf "$URL/down" > /dev/null && echo went on', 1, 22],
+  ['sh -c "exit 4" && grep -q x /dev/null && echo a && echo went on', 1, 4],
+  ['back_up() { sh -c "exit 4"; }\nback_up && echo went on', 1, 4],
+  ['back_up() {\n  cp missing copy\n  echo went on\n}\n[ -e . ] && back_up && echo went on', 2, 1],
+  ['(cd /no/such/folder; echo went on) && echo went on', 1, 1],
+  ['x=$(sh -c "exit 4") && echo went on', 1, 4],
+  ['false | cat\necho "${PIPESTATUS[0]}"', 1, 1],
+  ['step() { false | cat; }\nstep\ndeclare -f step', 1, 1],
 ] as const;
 
 const GOES_ON = [
@@ -90,10 +99,59 @@ const GOES_ON = [
   ['echo a |\n  # why\n  cat |\\\n  cat', 'a\n'],
   ['echo a > f; echo "$(< f) $((1 | 2))"', 'a 3\n'],
   ["true | sh -c 'echo $$ > pid' &\njob=$!; wait; [ $job = $(cat pid) ]", ''],
+  ['mountpoint -q . && echo no\nid no-such-user >/dev/null 2>&1 && echo no\ntrue', ''],
+  ['ping() { sh -c "exit 2"; }\nping -c1 host >/dev/null && echo no\ntrue', ''],
+  ['fresh() { cat /dev/null > f; [ -s f ]; }\nfresh && echo no\ntrue', ''],
+  ['is_up() { curl -sf "$URL/down"; }\nis_up && echo no\ntrue', ''],
+  ['up=no; curl -sf "$URL/down" && up=yes; echo $up', 'no\n'],
+  ['cd . && [ -e missing ] && echo no && echo no\ncd . && [ -e . ] && echo a && echo b', 'a\nb\n'],
+  ['step() { sh -c false; }\nall() { step && echo no; }\nall || echo handled', 'handled\n'],
+  ['seq 500000 | sort | head -1 # no PIPESTATUS\necho next', '1\nnext\n'],
+  [
+    'first() { yes | head -1 && echo "$(echo b)"; }\nfirst\nbash -c "$(declare -f first); first"',
+    'y\nb\ny\nb\n',
+  ],
   ['#!/bin/sh\nfalse | cat\nfalse\necho own rules', 'own rules\n'],
 ] as const;
 
+/** Each with the line and the code of the job that fails it. */
+const JOB_FAILS = [
+  ['true\nsh -c "exit 3" &\ntrue &\nwait\necho went on', 2, 3],
+  ['no_such_dump db | gzip > a.gz &\nwait\necho went on', 1, 127],
+  ['no_such_dump db | gzip > a.gz &\nwait $!\necho went on', 1, 127],
+  ['echo a | while read x; do\n  sh -c "exit 3" &\n  wait\n  echo went on\ndone', 2, 3],
+  ['no_such_dump &', 1, 127],
+  ['set -C; IFS=:\nfalse &\nwait', 2, 1],
+  ['(sleep 0.3; false | cat; echo went on) &\nexit 0', 1, 1],
+  ['set -u; trap "echo tidied" EXIT\nsh -c "sleep 0.3; exit 3" &\nwait', 2, 3],
+  ["sh -c 'kill -9 $$' &\nwait", 1, 137],
+  ['sleep 600 & helper=$!\ncd . && cp missing copy &\nkill $helper', 2, 1],
+  ['[ -e . ] && sh -c "exit 3" &\nwait', 1, 3],
+] as const;
+
+const JOB_PASSES = [
+  'sleep 600 &\nkill $!\nwait',
+  'sleep 600 | cat &\nkill %1',
+  'sleep 0.01 | cat &',
+  "sleep 600 &\ntrap 'kill $!' EXIT",
+  'sleep 600 &\necho $! | xargs kill',
+  `rm -f up; sh -c 'trap "exit 255" TERM; : > up; while :; do sleep 0.02; done' &\nuntil [ -e up ]; do :; done; kill $!`,
+  'sh -c "exit 3" &\nwait $! || echo handled\nwait',
+  'sh -c "exit 3" &\nwait || true',
+  'sh -c "exit 3" || true &',
+  'set +e\nsh -c "exit 3" &\nwait',
+  'grep -q x /dev/null &\n([ -e missing ] && echo no) &\n[ -e missing ] && echo no &\nyes | head -1 &\nwait',
+  'rm -f pipe; mkfifo pipe; cat pipe &\nexec 3> pipe; echo a >&3',
+  'while kill -0 $$ 2>/dev/null; do sleep 0.02; done &',
+  'case a in a) cat <<END &\na\nEND\n;; esac # a & b',
+];
+
 const GATES = [
+  ['sh -c false &\nwait', 'failed'],
+  ['true &\nwait\nexit 1', 'skipped'],
+  ['true &\necho old | grep new', 'skipped'],
+  ['sh -c "exit 4" -q && echo changed\ntrue', 'failed'],
+  ['changed() { echo a > a; ! cmp -s a a; }\nchanged && echo changed', 'skipped'],
   ['curl -sf "$URL/down" | grep new', 'failed'],
   ['curl -sf "$URL/old" | grep new', 'skipped'],
   ['curl -sf "$URL/new" | grep -q new', 'done'],
@@ -141,6 +199,35 @@ describe.for(['bash', 'zsh'])('in %s', (name) => {
     expect(await run(skip, script)).toMatchObject({ status: 'done', output });
   });
 
+  test.for(JOB_FAILS)('%j fails for the job of line %i', async ([script, line, exitCode], { skip }) => {
+    const result = await run(skip, script);
+    expect(result).toMatchObject({ status: 'failed', reason: 'error', exitCode });
+    expect(result.detail).toContain(`job of line ${line} exited with code ${exitCode}`);
+    expect(result.output).not.toContain('went on');
+  });
+
+  test.for(JOB_PASSES)('the job of %j is no failure', async (script, { skip }) => {
+    const { status, detail } = await run(skip, script);
+    expect([status, detail]).toEqual(['done', undefined]);
+  });
+
+  test('a job that could not change its folder fails the run', async ({ skip }) => {
+    expect(await run(skip, 'cd /no/such/folder && true &')).toMatchObject({ status: 'failed', exitCode: 1 });
+  });
+
+  test.runIf(process.platform === 'linux')('a job that detached itself hides no other', async ({ skip }) => {
+    const { detail } = await run(skip, 'setsid sleep 600 &\nsh -c "sleep 0.3; exit 3" &');
+    expect(detail).toMatch(/job of line 2 exited with code 3.*sleep \(pid/);
+  });
+
+  test('with leaveRunning, only a job that the script waits for counts', async ({ skip }) => {
+    const statusOf = async (script) => (await run(skip, script, { leaveRunning: true })).status;
+    expect([await statusOf('sh -c false &'), await statusOf('sh -c false & wait')]).toEqual([
+      'done',
+      'failed',
+    ]);
+  });
+
   test.for(GATES)('the gate %j leaves the run %s', async ([gate, status], { skip }) => {
     expect(await run(skip, 'true', { gate })).toMatchObject({ status });
   });
@@ -169,13 +256,43 @@ test.for(['/bin/sh', '/bin/dash', '/usr/bin/fish', '/bin/tcsh'])(
   },
 );
 
-test('a script that reads the codes of its pipe gets them', async () => {
-  const { output } = await runScript(client, 'set +e\n(exit 3) | cat\necho "${PIPESTATUS[@]}"');
-  expect(output).toBe('3 0\n');
+test.for([
+  ['sh -c "sleep 0.2; exit 3" &\nwait -n || echo handled\nwait', 'done'],
+  ['sleep 0.1 &\nsh -c "sleep 0.3; exit 3" &\nwait -n\nwait', 'failed'],
+  ['set -u; trap "echo tidied" EXIT\nsh -c "sleep 0.3; exit 3" &\ntrue', 'failed'],
+  ["trap 'exit $?' EXIT\nsh -c 'sleep 0.3; exit 3' &\ntrue", 'failed'],
+  ["trap 'true; exit' EXIT\ntrue &\nfalse", 'failed'],
+  ['first() { yes | head -1; }\nexport -f first\nfirst\necho a | xargs bash -ec first', 'done'],
+])('in bash, %j is %s', async ([script, status], { skip }) => {
+  expect(await inShell('bash')(skip, script!)).toMatchObject({ status });
 });
 
-describe('in PowerShell', () => {
-  const run = inShell('pwsh');
+test.for([
+  ['bash', 'set +e\n(exit 3) | cat\necho "${PIPESTATUS[*]}" | cat', '3 0\n'],
+  ['bash', 'yes | head -1\necho "${PIPESTATUS[*]}"', 'y\n141 0\n'],
+  ['bash', '(exit 3) | cat || echo "${PIPESTATUS[*]}"\nyes | head -1', '3 0\ny\n'],
+  ['zsh', 'set +e\n(exit 3) | cat\necho $pipestatus', '3 0\n'],
+])('in %s, %j gets the codes of its pipe, also as a gate', async ([name, script, output], { skip }) => {
+  const run = inShell(name!);
+  expect(await run(skip, script!)).toMatchObject({ status: 'done', output });
+  expect((await run(skip, 'echo "$ROUTINE_GATE_OUTPUT"', { gate: script })).output).toBe(output);
+});
+
+/** PowerShell 7 without what 7.4 added: the preference is taken away at the start, and is never set. */
+function olderPowerShell(): string {
+  const path = join(sandbox.root, 'pwsh-older');
+  const pwsh = which.sync('pwsh', { nothrow: true });
+  const preference = 'PSNativeCommandUseErrorActionPreference';
+  const call = `Remove-Variable ${preference} -Force; \${6/\\$${preference} = \\$true/}`;
+  if (pwsh) writeFileSync(path, `#!/bin/bash\nexec "${pwsh}" "\${@:1:5}" "${call}"`, { mode: 0o755 });
+  return path;
+}
+
+describe.for([
+  ['PowerShell', 'pwsh'],
+  ['PowerShell that takes no exit code for an error', olderPowerShell()],
+])('in %s', ([_name, program]) => {
+  const run = inShell(program!);
 
   test.for([
     ['no-such-program', 1, 'no-such-program'],
@@ -183,7 +300,9 @@ describe('in PowerShell', () => {
     ['1/0', 1, 'divide by zero'],
     ['Set-Location /no/such/folder', 1, 'does not exist'],
     ["sh -c 'exit 3'", 3, ''],
-    ["sh -c 'exit 3' | sort", 3, ''],
+    ["sh -c 'exit 3' | Out-Null", 3, ''],
+    ["$x = sh -c 'exit 3'", 3, ''],
+    ["function Step { foreach ($i in 1, 2) { & 'sh' -c 'exit 3' } }; Step", 3, ''],
   ] as const)('%j stops the script at its line', async ([script, exitCode, words], { skip }) => {
     const result = await run(skip, `'began'\n${script}\n'went on'`);
     expect(result).toMatchObject({ status: 'failed', exitCode, output: expect.stringContaining(words) });
@@ -195,6 +314,7 @@ describe('in PowerShell', () => {
     ["try { 1/0 } catch { 'é caught' }", { status: 'done', output: 'é caught\n' }],
     ["try { sh -c 'exit 3' } catch { 'caught' }; exit 0", { status: 'done', output: 'caught\n' }],
     ['seq 500000 | Select-Object -First 1', { status: 'done', output: '1\n' }],
+    ["param($a = 'é')\n$x = @(echo $a; printf b) # c\n$x -join ''", { status: 'done', output: 'éb\n' }],
     ['exit 4', { status: 'failed', exitCode: 4 }],
     ['if (', { status: 'failed', exitCode: 1 }],
   ] as const)('%j ends as it says', async ([script, expected], { skip }) => {
@@ -204,9 +324,15 @@ describe('in PowerShell', () => {
   test.for([
     ['exit 1', 'skipped'],
     ['curl -sf "$env:URL/old" | grep new', 'skipped'],
-    ['curl -sf "$env:URL/down" | grep new', 'failed'],
     ['Get-Item missing', 'failed'],
   ] as const)('the gate %j leaves the run %s', async ([gate, status], { skip }) => {
     expect(await run(skip, "'ran'", { gate })).toMatchObject({ status });
   });
+});
+
+test('in PowerShell from 7.4, a program early in a pipe counts too', async ({ skip }) => {
+  const run = inShell('pwsh');
+  expect(await run(skip, "sh -c 'exit 3' | sort")).toMatchObject({ status: 'failed', exitCode: 3 });
+  const gate = 'curl -sf "$env:URL/down" | grep new';
+  expect(await run(skip, "'ran'", { gate })).toMatchObject({ status: 'failed' });
 });

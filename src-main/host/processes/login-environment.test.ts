@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import which from 'which';
 import { isAlive, pidsIn } from '../../../tests/support/live-processes.ts';
 import type { Turn } from '../../runtimes/runtime.ts';
@@ -92,6 +92,43 @@ describe.skipIf(process.platform === 'win32')('the login environment', () => {
       writeFileSync(join(home, file), `export KEY=${KEY}`);
       expect(await environment()).toMatchObject({ KEY });
     }
+  });
+
+  test('follows a key that a program gives, after a failure and with age, unless the program gives none', async () => {
+    const give = (key: string) => writeFileSync(join(home, 'vault'), key);
+    profile('export API_KEY="$(head -1 ~/vault)"');
+    give('old');
+    const environment = loginEnvironment(log);
+    await environment();
+    give('newer');
+    expect((await environment()).API_KEY).toBe('old');
+    expect((await environment(performance.now())).API_KEY).toBe('newer');
+    give('');
+    expect((await environment(performance.now())).API_KEY).toBe('newer');
+    give('newest');
+    vi.setSystemTime(Date.now() + 15 * 60_000);
+    onTestFinished(() => void vi.useRealTimers());
+    expect((await environment()).API_KEY).toBe('newest');
+  });
+
+  test('is not read after a failure when it fetches no key', async () => {
+    profile('echo login >> "$HOME/logins"; export TODAY=$(date)');
+    const environment = loginEnvironment(log);
+    await environment();
+    await environment(performance.now());
+    expect(readFileSync(join(home, 'logins'), 'utf8')).toBe('login\n');
+  });
+
+  test('keeps one ssh-agent, though the profile starts one at each login', async () => {
+    profile(`export API_KEY=$(date) SSH_AUTH_SOCK=~/socket.$$; : > $SSH_AUTH_SOCK
+      sleep 60 > /dev/null & export SSH_AGENT_PID=$!; echo "pid $!" >> ~/pids`);
+    const environment = loginEnvironment(log);
+    const { SSH_AGENT_PID } = await environment();
+    onTestFinished(() => void process.kill(Number(SSH_AGENT_PID)));
+    expect(await environment(performance.now())).toMatchObject({ SSH_AGENT_PID });
+    await expect
+      .poll(() => pidsIn(readFileSync(join(home, 'pids'), 'utf8')).map(isAlive))
+      .toEqual([true, false]);
   });
 
   test('stays as it was when the profile is broken later', async () => {

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import type { Log } from '../ports.ts';
+import { signalEach } from './process-table.ts';
 import { listProfileFiles, stampOf } from './profile-files.ts';
 import { startTree } from './start-tree.ts';
 import { userShell } from './user-shell.ts';
@@ -9,8 +11,12 @@ import { within } from './within.ts';
 const TIME_LIMIT_MS = 10_000;
 /** A profile that hangs must not hold up every turn, nor one slow start spoil them all. */
 const RETRY_AFTER_MS = 5 * 60_000;
+/** How long a key that a program gave the profile is taken to last. */
+const KEY_LASTS_MS = 15 * 60_000;
 /** A profile may name a file on a dead network disk. */
 const LOOK_MS = 2000;
+/** The times of files lag the clock by a tick. */
+const FILE_CLOCK_MS = 50;
 const MAX_OUTPUT_CHARS = 4 * 1024 * 1024;
 
 /** What Electron, Chromium and npm set for this program, and would mislead a bot's. A profile may set them again. */
@@ -95,18 +101,43 @@ interface Reading {
   /** What the login read, and how those files stood. */
   files: string[];
   stamp: string;
+  fetchesKeys: boolean;
+  /** As `performance.now()` counts. */
+  askedAt: number;
   retryAt: number;
+  /** By the calendar, which also goes on while the computer sleeps. */
+  staleAt: number;
 }
+
+/**
+ * What a login with the same files gave, over what the last one did. A locked password manager prints nothing, which is
+ * no new key. And a profile that starts an ssh-agent each time would leave one behind for every login.
+ */
+async function renewed(
+  old: NodeJS.ProcessEnv,
+  fresh: NodeJS.ProcessEnv,
+  began: number,
+): Promise<NodeJS.ProcessEnv> {
+  const env = { ...old, ...Object.fromEntries(Object.entries(fresh).filter(([, value]) => value)) };
+  const [was, is] = [Number(old.SSH_AGENT_PID), Number(fresh.SSH_AGENT_PID)];
+  if (!(was > 1 && is > 1) || was === is) return env;
+  const sockets = Promise.all([old, fresh].map(({ SSH_AUTH_SOCK = '' }) => stat(SSH_AUTH_SOCK)));
+  const [, made] = (await within(LOOK_MS, sockets).catch(() => undefined)) ?? [];
+  if (!made || made.ctimeMs < began - FILE_CLOCK_MS) return env;
+  await signalEach([is], 'SIGTERM');
+  return { ...env, SSH_AGENT_PID: old.SSH_AGENT_PID, SSH_AUTH_SOCK: old.SSH_AUTH_SOCK };
+}
+
+/** `failedAt` is when the asker's last run failed, as `performance.now()` counts, which an old key may have caused. */
+export type Environment = (failedAt?: number) => Promise<NodeJS.ProcessEnv>;
 
 /**
  * The environment that the user has in a terminal, which an app started from the desktop lacks. It is read on first
  * use, and again when a profile has changed: not for every run, since a login may start an agent or ask for a password.
+ * One that gets a key from a program is also read after a failure, and when its answer is old.
  * If it cannot be read, the last one that could stands in, or else this program's own.
  */
-export function loginEnvironment(
-  log: Pick<Log, 'error'>,
-  timeLimitMs = TIME_LIMIT_MS,
-): () => Promise<NodeJS.ProcessEnv> {
+export function loginEnvironment(log: Pick<Log, 'error'>, timeLimitMs = TIME_LIMIT_MS): Environment {
   let last: Reading | undefined;
   let pending: Promise<NodeJS.ProcessEnv> | undefined;
   let looking: Promise<string> | undefined;
@@ -116,28 +147,44 @@ export function loginEnvironment(
     return ((await within(LOOK_MS, looking)) ?? stamp) !== stamp;
   }
 
-  async function read(): Promise<Reading> {
+  async function read(sameFiles?: Reading): Promise<Reading> {
+    const [askedAt, began] = [performance.now(), Date.now()];
     const inherited = usersOwn(process.env);
     let env = last?.env ?? inherited;
     let retryAt = Infinity;
     try {
       const login = await logIn(inherited, timeLimitMs);
       env = { ...without(SET_BY_SHELL, login), PATH: joinedPath(login.PATH, inherited.PATH) };
+      if (sameFiles) env = await renewed(sameFiles.env, env, began);
     } catch (error) {
       log.error("The login shell's environment could not be read, so bots may not find your tools.", error);
       retryAt = performance.now() + RETRY_AFTER_MS;
     }
     // Afterwards, since a login may itself write a file that it reads.
-    const seen = listProfileFiles(env).then(async (files) => ({ files, stamp: await stampOf(files) }));
+    const seen = listProfileFiles(env).then(async (found) => ({
+      ...found,
+      stamp: await stampOf(found.files),
+    }));
     const profile = await within(timeLimitMs, seen);
-    return { env, retryAt, files: [], stamp: '', ...profile };
+    return {
+      env,
+      askedAt,
+      retryAt,
+      staleAt: began + KEY_LASTS_MS,
+      files: [],
+      stamp: '',
+      fetchesKeys: false,
+      ...profile,
+    };
   }
 
-  async function current(): Promise<NodeJS.ProcessEnv> {
+  async function current(failedAt = -Infinity): Promise<NodeJS.ProcessEnv> {
     if (process.platform === 'win32') return usersOwn(process.env);
     if (!last || performance.now() >= last.retryAt || (await hasChanged(last))) last = await read();
+    else if (last.fetchesKeys && (failedAt > last.askedAt || Date.now() >= last.staleAt))
+      last = await read(last);
     return last.env;
   }
 
-  return () => (pending ??= current().finally(() => (pending = undefined)));
+  return (failedAt) => (pending ??= current(failedAt).finally(() => (pending = undefined)));
 }

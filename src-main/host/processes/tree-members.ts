@@ -35,9 +35,13 @@ export function treeMembers(
   return withDescendants(members, others);
 }
 
-/** Of a tree's members, those still in its root's session, and what they wait for. The rest have detached themselves. */
+/**
+ * Of a tree's members, those still in its root's session, and what they wait for. The rest have detached themselves,
+ * even from a root that waits for them.
+ */
 export function jobsAmong(members: ProcessInfo[], rootPid: number): ProcessInfo[] {
-  return withDescendants(new Set(members.filter(({ leaders }) => leaders.includes(rootPid))), members);
+  const inSession = members.filter(({ pid, leaders }) => pid !== rootPid && leaders.includes(rootPid));
+  return [...members.filter(({ pid }) => pid === rootPid), ...withDescendants(new Set(inSession), members)];
 }
 
 function withDescendants(members: Set<ProcessInfo>, others: ProcessInfo[]): ProcessInfo[] {

@@ -5,12 +5,13 @@ import {
   parse,
   type Pipeline,
   type Script,
+  type Statement,
   type SyntaxNode,
 } from 'unbash';
 
 /**
  * `set -e` does not see the early stages of a pipe, a substitution among a command's arguments, or the `cd` of
- * `cd app && make`. And `pipefail` makes `sort big | head -1 && …` false. So calls to the functions of shell-prelude.ts
+ * `cd app && make`. And `pipefail` makes `sort big | head -1 && …` false. So calls to the functions of prelude.ts
  * are put into the text, always on the lines that are there, and nothing is taken out.
  */
 
@@ -18,15 +19,27 @@ import {
 const QUESTION = /^(\w*grep|rg|pidof|which|type|test|\[|command -v|git grep|jq -\w*e\w*)( |$)/;
 /** Their exit code 1 means that they found a difference. */
 const COMPARISON = /^(diff|cmp|git diff)( |$)/;
-/** Before `&&`, these ask and do no work. So does a command whose output nobody wants. */
-const PROBE = /^(true|false|read|hash|ping|nc|mountpoint|kill -0|systemctl is-\S+)( |$)/;
-const UNWANTED_OUTPUT = /\s(-q|--quiet)(\s|$)|> ?\/dev\/null/;
+/** Before `&&`, these ask and do no work. */
+const PROBE =
+  /^(true|false|read|hash|ping6?|nc|mountpoint|findmnt|id|getent|host|nslookup|pg_isready|on_ac_power|kill -0|flock -n|dpkg -[sl]|rpm -q|systemctl( -\S+)* is-\S+|git( -C \S+)? (rev-parse|show-ref|merge-base|ls-files|diff-index)|docker( \w+)? (info|inspect)|(mysqladmin|redis-cli) (.* )?ping|curl (.* )?(-[a-zA-Z]*I[a-zA-Z]*|--head)|wget (.* )?--spider|(is|has|can|should|needs)[_A-Z]\S*)( |$)/;
+/** These ask too, once their output is thrown away. */
+const LOOKS = /^(ls|stat)( |$)/;
 /** After `&&`, these show that what came before was a condition. */
 const JUMP = /^(exit|return|break|continue)( |$)/;
 /** What curl exits with, in place of dying of SIGPIPE, when its reader has had enough. */
 const CURL_READER_LEFT = 23;
-/** Such a script reads its pipes' codes itself, or sends its functions to a shell that has no prelude. */
-const MINDS_ITS_PIPES = /PIPESTATUS|pipestatus|\+o pipefail|\b(declare|typeset|export) -f/;
+/** How much of a command is looked at to tell what it is. */
+const MOST_WORDS = 12;
+const WORD_CHARS = 100;
+/** Any command sets these anew, so no check may come just before they are read. */
+const READS_STAGES = /PIPESTATUS/;
+/** Such a script hands its functions to a shell that has no prelude. There they define checks that do nothing. */
+const SENDS_FUNCTIONS = /\b(declare|typeset|export) -\w*f/;
+const STAND_INS = ['pipe', 'piped', 'kept', 'chained', 'substituted', 'started', 'stage']
+  .map((name) => `_routines_${name}() { return $?; }`)
+  .join('; ');
+/** Killing a whole job signals each stage of its pipe, which must then be the program and not a shell around it. */
+const KILLS_JOBS = /\bkill\b.{0,80}(%|\bjobs\b)/;
 
 /** What a failure does here: it stops the script, decides a condition, or is waved through with `|| true`. */
 type Place = 'stops' | 'decides' | 'ignored';
@@ -35,10 +48,12 @@ export interface Checked {
   text: string;
   /** False when the text is as it was, and `pipefail` has to serve. */
   hasChecks: boolean;
+  hasJobs: boolean;
 }
 
 function wordsOf({ name, args }: Command): string {
-  return [name?.value.replace(/^.*\//s, ''), args[0]?.text].join(' ').trim();
+  const first = args.slice(0, MOST_WORDS).map(({ text }) => text.slice(0, WORD_CHARS));
+  return [name?.value.replace(/^.*\//s, ''), ...first].join(' ');
 }
 
 function isCalled(pattern: RegExp, node: SyntaxNode | undefined): boolean {
@@ -58,8 +73,32 @@ function contains(node: SyntaxNode, matches: (node: SyntaxNode) => boolean): boo
 /** The command whose exit code becomes that of the whole. */
 function lastCommandOf(node: SyntaxNode | undefined): SyntaxNode | undefined {
   if (node?.type === 'Statement') return lastCommandOf(node.command);
-  const isList = node?.type === 'Script' || node?.type === 'AndOr' || node?.type === 'Pipeline';
+  const isList =
+    node?.type === 'Script' ||
+    node?.type === 'CompoundList' ||
+    node?.type === 'AndOr' ||
+    node?.type === 'Pipeline';
   return isList ? lastCommandOf(node.commands.at(-1)) : node;
+}
+
+function isGroup({ type }: SyntaxNode): boolean {
+  return type === 'Subshell' || type === 'BraceGroup' || type === 'Redirected';
+}
+
+function isLeaf({ type }: SyntaxNode): boolean {
+  return type === 'Command' || type === 'TestCommand' || type === 'ArithmeticCommand';
+}
+
+/** What is inside any braces or parentheses. */
+function innermostOf(node: SyntaxNode): SyntaxNode {
+  if (node.type === 'Redirected') return innermostOf(node.command);
+  return node.type === 'Subshell' || node.type === 'BraceGroup' ? node.body : node;
+}
+
+function lastStatementOf(node: SyntaxNode): SyntaxNode {
+  const inner = innermostOf(node);
+  const last = inner.type === 'CompoundList' ? inner.commands.at(-1) : undefined;
+  return last && !last.background ? lastStatementOf(last.command) : node;
 }
 
 /** The one code besides 0 and SIGPIPE's with which a command has done its work. */
@@ -69,11 +108,15 @@ function harmlessCode(node: SyntaxNode | undefined): number {
 }
 
 class Checker {
+  hasJobs = false;
   readonly #text: string;
   readonly #insertions: { at: number; code: string }[] = [];
   readonly #trapsErrors: boolean;
   readonly #allowsFailures: boolean;
-  readonly #functions = new Set<string>();
+  readonly #readsStages: boolean;
+  readonly #sendsFunctions: boolean;
+  readonly #killsJobs: boolean;
+  readonly #functions = new Map<string, 'asks' | 'works'>();
   /** The line of each position. */
   readonly #lines: number[];
   /** The last command, if this is a gate. */
@@ -83,12 +126,18 @@ class Checker {
     this.#text = text;
     this.#trapsErrors = /\sZ?ERR\b/.test(text);
     this.#allowsFailures = /\bset \+\w*e/.test(text);
+    this.#readsStages = READS_STAGES.test(text);
+    this.#sendsFunctions = SENDS_FUNCTIONS.test(text);
+    this.#killsJobs = KILLS_JOBS.test(text);
     this.#lines = text.split('\n').flatMap((line, index) => Array<number>(line.length + 1).fill(index + 1));
   }
 
   check(script: Script, isGate: boolean): string {
     if (isGate) this.#markAnswers(script);
     this.#visit(script, 'stops');
+    const last = script.commands.at(-1);
+    // The last wait for jobs hangs on `exit`.
+    if (last && this.hasJobs) this.#insert(this.#endOf(last), last.background ? 'exit' : '; exit');
     let from = 0;
     const pieces = this.#insertions
       .toSorted((a, b) => a.at - b.at)
@@ -107,9 +156,11 @@ class Checker {
   /** Before its last command, only a question may end a gate with "no", and not if the gate meant to read `$?`. */
   #markAnswers({ commands }: Script): void {
     const readsCodes = this.#text.includes('$?');
+    let start = 0;
     for (const statement of commands) {
       const answers = statement === commands.at(-1) || (!readsCodes && contains(statement, isQuestion));
-      this.#insert(statement.pos, `_routines_step ${Number(answers)} && :; `);
+      if (!READS_STAGES.test(this.#textOf(statement))) start = statement.pos;
+      this.#insert(start, `_routines_step ${Number(answers)} && :; `);
     }
     this.#answer = commands.at(-1)?.command;
   }
@@ -123,8 +174,7 @@ class Checker {
         // Inside escaped backticks, positions are not those of the text.
         return node.source === undefined ? visitChildren() : undefined;
       case 'Statement':
-        // `$!` must stay the job's own last process.
-        if (node.background) return visitChildren(() => 'ignored');
+        if (node.background) return this.#checkJob(node, place);
         if (node.command.type === 'ArithmeticCommand' && /\+\+|--|[^=!<>]=[^=]/.test(node.command.body)) {
           // A count that passes through zero is no failure.
           if (place === 'stops') this.#insert(node.command.end, ' || :');
@@ -132,15 +182,18 @@ class Checker {
         return visitChildren();
       case 'AndOr': {
         const last = node.commands.at(-1);
-        const work = place === 'stops' ? this.#workOf(node) : undefined;
-        if (work) this.#insert(work.pos, '{ ');
         const isWaved = node.operators.at(-1) === '||' && isCalled(/^(true|:)$/, last);
-        visitChildren((child) => (child === last ? place : isWaved ? 'ignored' : tested));
-        return work && this.#insert(node.end, '; _routines_chained; }');
+        const visitSteps = (): void =>
+          visitChildren((child) => (child === last ? place : isWaved ? 'ignored' : tested));
+        return place === 'stops' ? this.#checkChain(node, visitSteps) : visitSteps();
       }
-      case 'Function':
-        this.#functions.add(node.name.value);
+      case 'Function': {
+        this.#functions.set(node.name.value, this.#asks(node.body) ? 'asks' : 'works');
+        const body = innermostOf(node.body);
+        if (this.#sendsFunctions && body.type === 'CompoundList')
+          this.#insert(body.pos, `\${_routines_report+_routines_chained} eval '${STAND_INS}' && :; `);
         return visitChildren();
+      }
       case 'If':
       case 'Elif':
       case 'While':
@@ -162,19 +215,93 @@ class Checker {
     }
   }
 
-  #isCondition(node: SyntaxNode): boolean {
-    if (node.type === 'Pipeline' && node.prefixes.some(({ type }) => type === 'Negation')) return true;
-    const last = lastCommandOf(node);
-    if (last?.type !== 'Command' || !last.name || this.#functions.has(last.name.value)) return true;
-    const asks = [QUESTION, COMPARISON, PROBE].some((pattern) => isCalled(pattern, last));
-    return asks || UNWANTED_OUTPUT.test(this.#text.slice(last.pos, last.end));
+  #textOf({ pos, end }: SyntaxNode): string {
+    return this.#text.slice(pos, end);
   }
 
-  /** Where the steps of work begin in `[ -e f ] && pack && upload`, if there are several. */
-  #workOf({ commands, operators }: AndOr): SyntaxNode | undefined {
-    if (operators.includes('||') || isCalled(JUMP, commands.at(-1))) return undefined;
+  /** Whether it asks something, so that its failure is a "no". Keeping quiet does not make it so: `wget -q` works. */
+  #isCondition(node: SyntaxNode): boolean {
+    if (node.type === 'Pipeline' && node.prefixes.some(({ type }) => type === 'Negation')) return true;
+    const last = lastCommandOf(innermostOf(node));
+    if (last && last !== node && isGroup(last)) return this.#isCondition(last);
+    if (last?.type !== 'Command') return true;
+    if (!last.name) return contains(last, isQuestion);
+    const asks = [QUESTION, COMPARISON, PROBE].some((pattern) => isCalled(pattern, last));
+    const isLook = isCalled(LOOKS, last) && /> ?\/dev\/null/.test(this.#textOf(last));
+    return asks || isLook || this.#functions.get(last.name.value) === 'asks';
+  }
+
+  /** A function asks if it ends with a condition, or does nothing but test and return. */
+  #asks(body: SyntaxNode): boolean {
+    const works = (node: SyntaxNode): boolean =>
+      node.type === 'Command' &&
+      node.name !== undefined &&
+      !isCalled(/^(return|local|echo|printf)( |$)/, node) &&
+      !this.#isCondition(node);
+    const last = lastCommandOf(innermostOf(body));
+    const endsWithCondition = last !== undefined && isLeaf(last) && this.#isCondition(last);
+    return endsWithCondition || !contains(body, works);
+  }
+
+  /** The steps of `cd app && [ -e f ] && pack && upload` whose failure stops the script: `cd app`, and from `pack` on. */
+  #checkChain(chain: AndOr, visitSteps: () => void): void {
+    const { commands, operators } = chain;
+    const last = commands.at(-1);
+    const setsFlag = last?.type === 'Command' && !last.name && !/\$\(|`/.test(this.#textOf(last));
+    if (operators.includes('||') || isCalled(JUMP, last) || setsFlag) return visitSteps();
     const early = commands.slice(0, -1);
-    return early[early.findLastIndex((command) => this.#isCondition(command)) + 1];
+    const asks = early.map((step) => this.#isCondition(step));
+    const [firstAsking, lastAsking] = [asks.indexOf(true), asks.lastIndexOf(true)];
+    const work = early[lastAsking + 1];
+    if (firstAsking > 0) this.#insert(chain.pos, '{ ');
+    if (work) this.#insert(work.pos, '{ ');
+    visitSteps();
+    early.forEach((step, index) => {
+      if (index >= firstAsking && index <= lastAsking) return;
+      // `set -e` is off inside whatever stands before `&&`, so a function or a group is made a statement of its own.
+      const hasSteps =
+        isGroup(step) || (step.type === 'Command' && this.#functions.has(step.name?.value ?? ''));
+      if (index === firstAsking - 1) this.#insert(step.end, '; _routines_chained');
+      if (index === firstAsking - 1 || hasSteps) this.#insert(step.end, '; _routines_chained');
+    });
+    if (work) this.#insert(chain.end, '; _routines_chained; }');
+    if (firstAsking > 0) this.#insert(chain.end, '; }');
+  }
+
+  /** `$!` must stay the job's own last process, so that is never wrapped. */
+  #checkJob(job: Statement, place: Place): void {
+    const { command } = job;
+    const line = this.#lineOf(job);
+    const last = lastStatementOf(command);
+    const mayBeNo =
+      last.type === 'AndOr' &&
+      !last.operators.includes('||') &&
+      last.commands.slice(0, -1).some((step) => this.#isCondition(step));
+    if (mayBeNo) this.#insert(last.pos, '{ ');
+    if (command.type === 'Pipeline') {
+      for (const stage of command.commands) {
+        const isWrapped = stage !== command.commands.at(-1) && !this.#killsJobs;
+        const call = `_routines_stage $? ${line} ${harmlessCode(stage)}`;
+        if (isWrapped) this.#insert(stage.pos, `( trap '${call}' EXIT; `);
+        this.#visit(stage, place);
+        if (isWrapped) this.#insert(stage.end, ' )');
+      }
+    } else if (command.type === 'AndOr' && !mayBeNo) {
+      const isWaved = command.operators.includes('||');
+      for (const step of command.commands) this.#visit(step, isWaved ? 'ignored' : 'decides');
+    } else this.#visit(command, place);
+    if (mayBeNo) this.#insert(last.end, '; :; }');
+    const harmless = harmlessCode(lastCommandOf(last)) === 1 ? 1 : 0;
+    const isProbe = isCalled(PROBE, lastCommandOf(last)) && !isCalled(/^(true|false)$/, lastCommandOf(last));
+    const counts = place === 'stops' && !isProbe;
+    this.hasJobs = true;
+    const note = counts ? `_routines_started ${line} ${harmless}` : ':';
+    this.#insert(this.#endOf(job), ` ${note}; `);
+  }
+
+  /** Past its `&`. */
+  #endOf({ command, background }: Statement): number {
+    return background ? this.#text.indexOf('&', command.end) + 1 : command.end;
   }
 
   #visitAssigned(node: SyntaxNode, place: Place): void {
@@ -191,15 +318,22 @@ class Checker {
     const codes = early.map((stage) => (passesOn && isQuestion(stage) ? 'n' : harmlessCode(stage)));
     // When the last stage fails it is our trap that reads the others. A gate that replaces it must get to the check.
     const goOn = this.#answer && this.#trapsErrors ? '! ' : '';
-    this.#insert(first.pos, `{ _routines_pipe ${this.#lineOf(first)} ${codes.join(',')} && :; ${goOn}`);
+    const facts = `${this.#lineOf(first)} ${codes.join(',')}`;
+    const begin = READS_STAGES.test(this.#textOf(pipe)) ? '' : `_routines_pipe ${facts} && :; `;
+    this.#insert(first.pos, `{ ${begin}${goOn}`);
     visitStages();
-    this.#insert(pipe.end, '; _routines_piped; }');
+    if (!this.#readsStages) return this.#insert(pipe.end, '; _routines_piped; }');
+    // Nothing can assign to `PIPESTATUS`, so a second pipe ends with the codes of the first.
+    const again = pipe.commands.map((_stage, index) => `(exit \${_routines_was[@]:${index}:1})`).join(' | ');
+    const keep = '_routines_was=(${PIPESTATUS[@]+"${PIPESTATUS[@]}"} ${pipestatus[@]+"${pipestatus[@]}"})';
+    this.#insert(pipe.end, `; ${keep}; _routines_kept ${facts}; ${again}; }`);
   }
 
   #checkSubstitution(script: Script, text: string, place: Place): void {
     const [first] = script.commands;
     // `$(< file)` works only alone, and setting a trap would change `$?`.
-    if (!first || script.source !== undefined || /^..?\s*<|\$\?/.test(text)) return;
+    if (!first || script.source !== undefined || /^..?\s*<|\$\?/.test(text) || READS_STAGES.test(text))
+      return;
     // With its complaints silenced, as in `$(cat last 2>/dev/null)`, a missing file is expected.
     const harmless = /2> ?\/dev\/null/.test(text) ? '1,2' : harmlessCode(lastCommandOf(script));
     const stops = place === 'stops' && !this.#allowsFailures;
@@ -210,11 +344,13 @@ class Checker {
 
 /** A text that cannot be parsed, such as one in zsh's own syntax, is left for the shell to judge. */
 export function withChecks(text: string, isGate: boolean): Checked {
-  const unchanged = { text, hasChecks: false };
-  if (MINDS_ITS_PIPES.test(text)) return unchanged;
+  const unchanged = { text, hasChecks: false, hasJobs: false };
+  // The first is a script's own choice. The second is zsh's, which the braces around a checked pipe would reset.
+  if (/\+o pipefail|pipestatus/.test(text)) return unchanged;
   const script = parse(text);
   if (contains(script, (node) => node.type === 'Script' && !!node.errors?.length)) return unchanged;
-  return { text: new Checker(text).check(script, isGate), hasChecks: true };
+  const checker = new Checker(text);
+  return { text: checker.check(script, isGate), hasChecks: true, hasJobs: checker.hasJobs };
 }
 
 export function hasPipe(text: string): boolean {

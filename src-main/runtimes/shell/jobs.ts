@@ -3,6 +3,8 @@ import type { ProcessInfo } from '../../host/processes/process-table.ts';
 import type { StartedTree } from '../../host/processes/start-tree.ts';
 import { unlessAborted, within } from '../../host/processes/within.ts';
 import type { Turn } from '../runtime.ts';
+import { STOP_WAITING } from './job-prelude.ts';
+import type { ShellEvent } from './prelude.ts';
 
 const FIRST_POLL_MS = 20;
 const LONGEST_POLL_MS = 2000;
@@ -19,7 +21,20 @@ function named(processes: ProcessInfo[]): string {
   );
 }
 
-/** Waits for the jobs of a script that has exited. Gives false if the turn was stopped while any might be running. */
+/** Whether the script is over and its shell has stayed for its jobs. False once the shell exits or the turn is stopped. */
+export async function staysForJobs(
+  tree: StartedTree,
+  readEvents: () => Promise<ShellEvent[]>,
+  signal: AbortSignal,
+): Promise<boolean> {
+  for (let pollMs = FIRST_POLL_MS; ; pollMs = Math.min(pollMs * 2, LONGEST_POLL_MS)) {
+    if (await unlessAborted(signal, within(pollMs, tree.exited))) return false;
+    if ((await readEvents()).some(({ kind }) => kind === 'waits')) return true;
+    if (signal.aborted) return false;
+  }
+}
+
+/** Waits for the jobs of a script that is over. Gives false if the turn was stopped while any might be running. */
 export async function awaitJobs(
   tree: StartedTree,
   silent: Promise<unknown>,
@@ -29,14 +44,20 @@ export async function awaitJobs(
   // Most jobs hold the output open, so its closing is a reason to look early, once.
   let wakers = [silent.then(() => void (wakers = []))];
   for (let pollMs = FIRST_POLL_MS; ; pollMs = Math.min(pollMs * 2, LONGEST_POLL_MS)) {
-    const jobs = await within(LISTING_MS, tree.jobs()).catch(() => undefined);
-    if (jobs?.length === 0) return true;
+    const running = await within(LISTING_MS, tree.jobs()).catch(() => undefined);
+    if (running?.length === 0) return true;
+    const jobs = running?.filter(({ pid }) => pid !== tree.child.pid);
+    // The shell is left waiting for something that has detached itself.
+    if (jobs?.length === 0) tree.child.kill(STOP_WAITING);
     if (turn.signal.aborted) return false;
-    if (jobs && !isShown && pollMs >= SHOWN_FROM_POLL_MS) {
+    if (jobs?.length && !isShown && pollMs >= SHOWN_FROM_POLL_MS) {
       isShown = true;
       turn.showWait(`Waiting for its background jobs: ${named(jobs)}.`);
     }
-    await unlessAborted(turn.signal, within(pollMs, Promise.race(wakers)));
+    await unlessAborted(
+      turn.signal,
+      within(pollMs, Promise.race(jobs?.length === 0 ? [tree.exited] : wakers)),
+    );
   }
 }
 

@@ -11,8 +11,10 @@ export interface ShellEvent {
    * `unseen`: an early stage of a pipe, or a substitution, failed.
    * `halt`: a substitution failed, and the script was ended for it.
    * `none`: the grep in a gate's last pipe found nothing.
+   * `job`: a background job failed.
+   * `waits`: the script is over, and its shell waits for its jobs.
    */
-  kind: 'stop' | 'answer' | 'unseen' | 'halt' | 'none';
+  kind: 'stop' | 'answer' | 'unseen' | 'halt' | 'none' | 'job' | 'waits';
   line: number;
   code: number;
   /** How many subshells deep. */
@@ -20,7 +22,7 @@ export interface ShellEvent {
 }
 
 export function parseReport(report: string): ShellEvent[] {
-  const events = report.matchAll(/^(stop|answer|unseen|halt|none) (\d+) (\d+) (\d+)$/gm);
+  const events = report.matchAll(/^(stop|answer|unseen|halt|none|job|waits) (\d+) (\d+) (\d+)$/gm);
   return Array.from(events, ([, kind, line, code, depth]) => ({
     kind: kind as ShellEvent['kind'],
     line: Number(line),
@@ -36,16 +38,23 @@ export function shellQuoted(text: string): string {
 /**
  * For bash from 3.2, which macOS has, and for zsh. Each body's stderr is dropped, to stay out of a script's `set -x`.
  * 141 is SIGPIPE: the stage's reader had enough. A check that comes before a command hands `$?` on to it.
+ * `pipefail` is lent to the pipe that repeats the codes of a failed one, until the next pipe begins.
  */
 const FUNCTIONS = `
-_routines_kind=answer _routines_line=0 _routines_codes=
+: > "$_routines_report"
+_routines_kind=answer _routines_line=0 _routines_codes= _routines_lent=
 _routines_tell() { echo "$1 $2 $3 \${BASH_SUBSHELL:-\${ZSH_SUBSHELL:-0}}" >> "$_routines_report" || :; }
 _routines_step() {
   local was=$?
   if [ "$1" = 1 ]; then _routines_kind=answer; else _routines_kind=stop; fi
   return $was
 } 2>/dev/null
-_routines_pipe() { local was=$?; _routines_line=$1 _routines_codes=$2; return $was; } 2>/dev/null
+_routines_pipe() {
+  local was=$?
+  _routines_line=$1 _routines_codes=$2
+  [ -z "$_routines_lent" ] || { set +o pipefail; _routines_lent=; }
+  return $was
+} 2>/dev/null
 _routines_stages() {
   local codes="$_routines_codes," harmless failed=0
   while [ $# -gt 1 ]; do
@@ -61,6 +70,10 @@ _routines_stages() {
   return $failed
 }
 _routines_piped() { _routines_stages "\${STAGES[@]}" && :; return $?; } 2>/dev/null
+_routines_kept() {
+  _routines_pipe "$@"
+  _routines_stages "\${_routines_was[@]}" || [[ -o pipefail ]] || { set -o pipefail; _routines_lent=1; }
+} 2>/dev/null
 _routines_chained() { return $?; } 2>/dev/null
 _routines_substituted() {
   case ,0,141,$3, in *,$1,*) return 0 ;; esac
@@ -108,18 +121,41 @@ function powerShellQuoted(text: string): string {
 }
 
 /**
- * The command that runs a PowerShell script. From 7.4 a program's exit code is an error like any other; before that,
- * only the last program's can be seen. A program has made its own complaint, so none is added to it.
+ * Before 7.4 a program's exit code is no error, so a check is put after each statement that ends with a program. A
+ * pipe that is cut short kills its program, and a script that names the preference has chosen for itself.
  */
+function checkingPrograms(path: string): string {
+  const ast = 'Management.Automation.Language';
+  const steps = [
+    `$text = [IO.File]::ReadAllText(${path})`,
+    `$tree = [${ast}.Parser]::ParseInput($text, [ref]$null, [ref]$null)`,
+    `$own = $tree.FindAll({ $args[0] -is [${ast}.FunctionDefinitionAst] }, $true).Name`,
+    `$blocks = $tree.FindAll({ $args[0] -is [${ast}.NamedBlockAst] -or $args[0] -is [${ast}.StatementBlockAst] }, $true)`,
+    `$edits = foreach ($each in $blocks.Statements) { $pipe = $each`,
+    `if ($each -is [${ast}.AssignmentStatementAst]) { $pipe = $each.Right }`,
+    `$names = $pipe.PipelineElements | Where-Object { $_ -is [${ast}.CommandAst] } | ForEach-Object { [string]$_.GetCommandName() }`,
+    `$programs = @($names | Where-Object { $_ -eq '' -or -not ($own -contains $_ -or (Get-Command $_ -CommandType Alias, Function, Cmdlet -ErrorAction Ignore)) })`,
+    `if ($programs.Count -and $each.Extent.Text -notmatch '-First') { @{ at = $each.Extent.StartOffset; code = '$global:LASTEXITCODE = 0; ' }`,
+    `@{ at = $each.Extent.EndOffset; code = '; if ($global:LASTEXITCODE) { throw $global:LASTEXITCODE }' } } }`,
+    `if ($text -notmatch 'PSNativeCommandUseErrorActionPreference') { foreach ($edit in $edits | Sort-Object { $_.at } -Descending) { $text = $text.Insert($edit.at, $edit.code) } }`,
+    `[IO.File]::WriteAllText(${path}, $text, [Text.UTF8Encoding]::new($true))`,
+  ];
+  return `& { ${steps.join('; ')} }`;
+}
+
+/** The command that runs a PowerShell script. A program has made its own complaint, so none is added to it. */
 export function powerShellCall(script: string, report: string): string {
   const path = powerShellQuoted(script);
   return [
     '[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)',
+    // Versions that heed the preference come with it set.
+    `if (-not (Test-Path variable:PSNativeCommandUseErrorActionPreference)) { ${checkingPrograms(path)} }`,
     "$ErrorActionPreference = 'Stop'",
     '$PSNativeCommandUseErrorActionPreference = $true',
     `try { & ${path}`,
     'if (-not $? -and -not $LASTEXITCODE) { exit 1 }',
     'exit $LASTEXITCODE } catch { $code = $_.Exception.ExitCode',
+    'if ($_.TargetObject -is [int] -and $_.TargetObject -eq $LASTEXITCODE) { $code = $LASTEXITCODE }',
     'if (-not $code) { $code = 1',
     '[Console]::Error.WriteLine($_.ToString()) }',
     String.raw`$line = [regex]::Match([string]$_.ScriptStackTrace, 'script\.ps1: \D*(\d+)').Groups[1].Value`,

@@ -4,6 +4,7 @@ import type { Envelope } from '../../../src-shared/message.ts';
 import type { Exit } from '../../host/processes/start-tree.ts';
 import type { TurnResult } from '../runtime.ts';
 import { hasPipe, withChecks } from './checks.ts';
+import { jobPrelude } from './job-prelude.ts';
 import { plainPrelude, powerShellCall, type ShellEvent, shellPrelude, shellQuoted } from './prelude.ts';
 
 const BYTE_ORDER_MARK = '\uFEFF';
@@ -13,6 +14,8 @@ export interface Script {
   files: Record<string, string>;
   command: string;
   args: string[];
+  /** Its shell may stay, once the script is over, to learn how its background jobs end. */
+  hasJobs?: boolean;
 }
 
 export interface Setting {
@@ -24,6 +27,7 @@ export interface Setting {
   shell: string;
   platform: NodeJS.Platform;
   isGate: boolean;
+  leaveRunning?: boolean;
 }
 
 function powerShellScript(text: string, { folder, report, shell }: Setting): Script {
@@ -45,13 +49,14 @@ function powerShellScript(text: string, { folder, report, shell }: Setting): Scr
 
 function strictForm(
   text: string,
-  { report, shell, isGate }: Setting,
-): [prelude: string, text: string] | undefined {
+  { report, shell, isGate, leaveRunning = false }: Setting,
+): { prelude: string; text: string; hasJobs: boolean } | undefined {
   const name = /^(bash|zsh|sh$)/.exec(basename(shell))?.[0];
-  if (name === 'sh') return [plainPrelude(hasPipe(text)), text];
+  if (name === 'sh') return { prelude: plainPrelude(hasPipe(text)), text, hasJobs: false };
   if (name !== 'bash' && name !== 'zsh') return undefined;
   const checked = withChecks(text, isGate);
-  return [shellPrelude(name, report, checked.hasChecks), checked.text];
+  const jobs = checked.hasJobs ? jobPrelude(name, text, leaveRunning) : '';
+  return { ...checked, prelude: shellPrelude(name, report, checked.hasChecks) + jobs };
 }
 
 /**
@@ -71,8 +76,8 @@ export function scriptFor(written: string, setting: Setting): Script {
   if (!strict) return { files: { [path]: text }, command: named ?? shell, args: [...options, path] };
   const prelude = join(folder, 'prelude');
   // On the script's own first line, so that every line keeps its number.
-  const files = { [prelude]: strict[0], [path]: `. ${shellQuoted(prelude)}; ${strict[1]}` };
-  return { files, command: shell, args: [path] };
+  const files = { [prelude]: strict.prelude, [path]: `. ${shellQuoted(prelude)}; ${strict.text}` };
+  return { files, command: shell, args: [path], hasJobs: strict.hasJobs };
 }
 
 /** A variable that is undefined here is left out of the script's environment, even if it was inherited. */
@@ -108,6 +113,13 @@ function stopOf(events: ShellEvent[], code: number): ShellEvent | undefined {
   return stop;
 }
 
+/** One that failed after the script was over, or the one for which a `wait` stopped the script. */
+function failedJobIn(events: ShellEvent[], code: number): ShellEvent | undefined {
+  const over = events.findIndex(({ kind }) => kind === 'waits');
+  if (over >= 0) return events.slice(over).find(({ kind }) => kind === 'job');
+  return stopOf(events, code) && events.findLast((event) => event.kind === 'job' && event.code === code);
+}
+
 function failure(code: number, line: number | undefined): Extract<TurnResult, { status: 'failed' }> {
   const detail = `The script exited with code ${code}${line ? ` at line ${line}` : ''}${meaningOf(code)}.`;
   return { status: 'failed', reason: 'error', exitCode: code, detail };
@@ -118,6 +130,11 @@ export function resultOf({ code, signal }: Exit, events: ShellEvent[], isGate: b
   if (halt) return { ...failure(halt.code, halt.line), broke: true };
   if (signal)
     return { status: 'failed', reason: 'process_ended', detail: `The script was ended by ${signal}.` };
+  const job = failedJobIn(events, code);
+  if (job) {
+    const detail = `The background job of line ${job.line} exited with code ${job.code}${meaningOf(job.code)}.`;
+    return { ...failure(job.code, job.line), detail, broke: true };
+  }
   const foundNothing = events.some(({ kind }) => kind === 'none');
   if (code === 0) return { status: 'done', exitCode: 0, ...(foundNothing && { foundNothing }) };
   const stop = stopOf(events, code);

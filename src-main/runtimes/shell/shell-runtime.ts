@@ -2,6 +2,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../../../src-shared/errors.ts';
+import type { Environment } from '../../host/processes/login-environment.ts';
 import { openOutputPipe, type OutputPipe } from '../../host/processes/output-pipe.ts';
 import { plainText } from '../../host/processes/plain-text.ts';
 import { startTree, type Launch, type StartedTree } from '../../host/processes/start-tree.ts';
@@ -9,8 +10,8 @@ import { scriptShell } from '../../host/processes/user-shell.ts';
 import { unlessAborted, within } from '../../host/processes/within.ts';
 import { folderFault, workingFolder } from '../../host/processes/working-folder.ts';
 import type { Runtime, Turn, TurnResult } from '../runtime.ts';
-import { awaitJobs, leftoversInWords } from './jobs.ts';
-import { parseReport } from './prelude.ts';
+import { awaitJobs, leftoversInWords, staysForJobs } from './jobs.ts';
+import { parseReport, type ShellEvent } from './prelude.ts';
 import { envelopeVariables, resultOf, scriptFor } from './script.ts';
 
 const TURNS_AT_ONCE = 32;
@@ -54,14 +55,18 @@ async function watch(
   turn: Turn<'shell'>,
   { tree, pipe, silent }: Started,
   report: string,
+  hasJobs: boolean,
 ): Promise<TurnResult> {
   const { signal, leaveRunning } = turn;
   turn.track(tree.root);
+  const readEvents = (): Promise<ShellEvent[]> => readFile(report, 'utf8').then(parseReport, () => []);
+  const stays = hasJobs && (await staysForJobs(tree, readEvents, signal));
+  if (stays) await awaitJobs(tree, tree.exited, turn);
   // A stop can be handled before an exit that came earlier, when this program was stalled across both.
   const exit =
     (await unlessAborted(signal, tree.exited)) ??
     ((await tree.hasExited()) ? await within(EXIT_NEWS_MS, tree.exited) : undefined);
-  const events = parseReport(await readFile(report, 'utf8').catch(() => ''));
+  const events = await readEvents();
   const own = exit && resultOf(exit, events, turn.writeError !== undefined);
   // The jobs of a script that failed may be waiting for a step that never came, so they get only a moment.
   const waits = own?.status === 'done' && !leaveRunning;
@@ -69,7 +74,7 @@ async function watch(
   const isWhole = own !== undefined && (!waits || (await awaitJobs(tree, silent, turn)));
   const left = isWhole && leaveRunning ? undefined : await tree.end();
   pipe.finish();
-  const what = own === undefined ? 'running' : waits && isWhole ? 'detached' : 'jobs';
+  const what = own === undefined && !stays ? 'running' : waits && isWhole ? 'detached' : 'jobs';
   const remark = left && leftoversInWords(left, what, turn.message.routineId !== undefined);
   return { ...(isWhole ? { ...own, endedFirst: true } : STOPPED), ...(remark && { remark }) };
 }
@@ -84,18 +89,24 @@ async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: str
   try {
     folder = await mkdtemp(join(tmpdir(), 'routines-turn-'));
     const report = join(folder, 'report');
-    const { files, command, args } = scriptFor(message.text, {
+    const {
+      files,
+      command,
+      args,
+      hasJobs = false,
+    } = scriptFor(message.text, {
       folder,
       report,
       shell: await scriptShell(login, config.env),
       platform: process.platform,
       isGate: errors !== undefined,
+      leaveRunning: turn.leaveRunning,
     });
     for (const [path, content] of Object.entries(files)) await writeFile(path, content);
     if (turn.signal.aborted) return STOPPED_EARLY;
     const pipe = await openOutputPipe(folder, output.write, errors?.write);
     started = await start({ command, args, cwd, env, mark: message.id }, pipe);
-    return await watch(turn, started, report);
+    return await watch(turn, started, report, hasJobs);
   } catch (error) {
     // A script that may have done something is never offered for another try.
     if (!started) return { status: 'not_started', detail: messageOf(error) };
@@ -109,9 +120,8 @@ async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: str
   }
 }
 
-export function createShellRuntime(options: {
-  environment: () => Promise<NodeJS.ProcessEnv>;
-}): Runtime<'shell'> {
+export function createShellRuntime(options: { environment: Environment }): Runtime<'shell'> {
+  let failedAt: number | undefined;
   return {
     capacity: TURNS_AT_ONCE,
     async run(turn) {
@@ -119,10 +129,15 @@ export function createShellRuntime(options: {
       // Either can hang, on a slow profile or a dead network disk.
       let awaited = `The folder ${cwd} had not answered.`;
       const folder = folderFault(cwd).finally(() => (awaited = 'The login shell had not answered.'));
-      const ready = await unlessAborted(turn.signal, Promise.all([options.environment(), folder]));
+      const ready = await unlessAborted(turn.signal, Promise.all([options.environment(failedAt), folder]));
       if (!ready) return { ...STOPPED_EARLY, remark: awaited };
       const [login, fault] = ready;
-      return fault ? { status: 'not_started', detail: fault } : runScript(turn, login, cwd);
+      if (fault) return { status: 'not_started', detail: fault };
+      const result = await runScript(turn, login, cwd);
+      if (result.status !== 'failed') return result;
+      const isGatesNo = turn.writeError && result.exitCode === 1 && !result.broke;
+      if (!isGatesNo) failedAt = performance.now();
+      return result;
     },
   };
 }
