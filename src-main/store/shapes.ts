@@ -104,6 +104,8 @@ const agentSession = z.object({
   lastCost: number().optional(),
   /** A new process has been seen to start its total again. */
   costRestarted: boolean().optional(),
+  /** The totals that its first new processes were taken to begin with, while that is only a guess. */
+  costInDoubt: z.array(number()).optional(),
   /** How many turns in a row have failed in a way for which the context may be to blame. */
   failures: int().optional(),
   /** Why it is not to be reopened. */
