@@ -98,7 +98,7 @@ describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
   });
 
   test('runs a command of its own from a routine', async ({ botOf }) => {
-    const { botId, runtime, call, answerTo, model } = await botOf(agent);
+    const { botId, runtime, call, answerTo, model, found } = await botOf(agent);
     for (const folder of ['.claude/commands', '.opencode/command']) {
       mkdirSync(join(runtime.cwd, folder), { recursive: true });
       writeFileSync(join(runtime.cwd, folder, 'standup.md'), '<<say Standup for [$ARGUMENTS].>>');
@@ -113,6 +113,16 @@ describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
     });
     const sent = model.requests.map(({ conversation }) => conversation).join('');
     expect(sent.includes('Nobody is watching')).toBe(agent === claude);
+
+    await call('routines.update', { id: routine.id, gate: 'echo 3 new commits' });
+    const { run } = await call('routines.runNow', { id: routine.id });
+    const { messageId } = await found('message', async () => {
+      const now = (await call('routines.getRun', { runId: run.id })).run;
+      return now.endedAt ? now : undefined;
+    });
+    const { status, output } = (await call('messages.get', { id: messageId })).message;
+    expect([status, output.includes(answer), output.startsWith('OK')]).toEqual(['done', true, false]);
+    expect(model.requests.at(-1).conversation).toContain('3 new commits');
   });
 
   test('leaves no process when it, or the app, is killed in the middle of a command', async ({ botOf }) => {

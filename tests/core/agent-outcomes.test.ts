@@ -83,6 +83,26 @@ describe('the reply', () => {
     expect(messages.map(({ output }) => output)).toEqual(['Second', 'First, and the rest.']);
   });
 
+  const chunk = (messageId: string, text: string) =>
+    update({ sessionUpdate: 'agent_message_chunk', messageId, content: { type: 'text', text } });
+
+  test('does not take in the end of the last one, which is noted', async () => {
+    const { say } = await agentWorld();
+    await say(`${chunk('a', 'First')}\n/stop end_turn`);
+    expect(
+      await say(`${chunk('a', ', and the rest.')}\n${chunk('b', 'Second')}\n/stop end_turn`),
+    ).toMatchObject({
+      output: 'Second',
+      notes: [expect.stringContaining(', and the rest.')],
+    });
+  });
+
+  test('is whole from an agent that gives every message one id', async () => {
+    const { say } = await agentWorld();
+    for (const word of ['First', 'Second', 'Third'])
+      expect((await say(`${chunk('a', word)}\n${chunk('a', '.')}\n/stop end_turn`)).output).toBe(`${word}.`);
+  });
+
   test.each(['\u001B]0;agent {busy}\u0007', '\u001B]2;agent\u001B\\\u001B[0m'])(
     'is read behind %j',
     async (escape) => {
@@ -178,8 +198,8 @@ describe('a command that the agent offers', () => {
     ]);
   });
 
-  test('is sent with no envelope to an agent that takes it by itself, and a gate’s output is then noted as unsent', async () => {
-    const { world, startRoutine, when } = await agentWorld();
+  test('comes after the envelope and its gate’s output, for an agent that takes it by itself', async () => {
+    const { world, startRoutine, when, say } = await agentWorld();
     world.runtime.answer = (turn) => {
       turn.write('3 new commits');
       return { status: 'done', exitCode: 0 };
@@ -187,8 +207,11 @@ describe('a command that the agent offers', () => {
     await startRoutine('/standup team', { gate: 'git log' });
     expect(await when((message) => message?.endedAt)).toMatchObject({
       output: 'Standup for team.',
-      notes: [expect.stringContaining('not sent the gate’s output')],
+      usage: { outputTokens: 68 },
     });
+    expect((await say('/recall')).output).toMatch(
+      /^Before: \["This message.*3 new commits.*","\/standup team"\]$/,
+    );
   });
 
   test('does not run when a bot scheduled it', async () => {
@@ -216,7 +239,7 @@ describe('cost', () => {
     [RESTARTS, [0.4, 0.4, 0.4, 0.4, 0.4]],
     [RESTARTS, [0.4, 0.45, 0.5, 0.1, 3]],
     [{ ...RESTARTS, ...CLAUDE }, [0.4, 0.4, 0.45]],
-    [{}, [0.4, 0.4, 0.01]],
+    [{}, [0.4, 0.4, 0.01, 0.4, 0.4, 0.4]],
     [CLAUDE, [2, 0.01, 0.5]],
     [OPENCODE, [2, 0.01, 0.5]],
   ])('of %j is %j with a process for each turn', async (env, costs) => {
@@ -227,6 +250,16 @@ describe('cost', () => {
       await rest();
     }
     expect(counted).toEqual(costs);
+  });
+
+  test('that was counted short, since a new total looked carried on, is made up once that shows', async () => {
+    const { say, rest } = await agentWorld(RESTARTS);
+    const counted = [];
+    for (const cost of [0.4, 1, 0.5, 0.9]) {
+      counted.push((await say(`/usage 100 ${cost}`)).usage.cost);
+      await rest();
+    }
+    expect(counted).toEqual([0.4, 0.6, 0.9, 0.9]);
   });
 
   test('of the turn after a kill is whole, though the total that was lost is passed', async () => {

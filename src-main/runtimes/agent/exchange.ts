@@ -22,6 +22,8 @@ const LATE = { expected: 4, most: 20 };
 /** For an agent that does not report the size of its context. */
 const CHARS_PER_TOKEN = 4;
 const LAST_WORDS_CHARS = 400;
+/** Text is held back, as perhaps an earlier turn's, up to about this much. */
+const LEFT_OVER_CHARS = 16_000;
 const CURRENCY_CHARS = 20;
 
 /** Where an exchange is shown, and who decides what the agent may do in it. */
@@ -40,7 +42,7 @@ export class Exchange implements Audience {
   /** The calls that began in this turn and have not ended. An update can also be about a call of an earlier turn. */
   readonly #open = new Set<string>();
   #usage: Usage = {};
-  #cost: { total: number; record: CostRecord } | undefined;
+  #cost: { total: number; arrears: number; record: CostRecord } | undefined;
   /** Counts the chunks of text and the updates of calls. */
   #heard = 0;
   #ended = false;
@@ -49,6 +51,9 @@ export class Exchange implements Audience {
   #reportedContext = 0;
   #lastWords = '';
   #messageId: string | undefined;
+  /** Text that came first, under the id of the last turn's last message. */
+  #leftOver = '';
+  #isBriefing = false;
   #lastError = '';
   #failed = false;
   #denied = false;
@@ -66,16 +71,13 @@ export class Exchange implements Audience {
     const { connection, state } = session;
     const { signal } = this.#stage;
     const justReopened = !session.fresh && !session.prompted;
-    const blocks = prompt.blocks.map((text) => ({ type: 'text' as const, text }));
     let fault: Pick<AgentFault, 'kind'> | undefined;
-    this.#chars = prompt.blocks.join('').length;
+    this.#chars = [prompt.briefing, ...prompt.blocks].join('').length;
     session.prompted = true;
     connection.process.beginTurn();
     connection.audience = this;
     try {
-      const asked = connection.ask((agent) =>
-        agent.request('session/prompt', { sessionId: state.id, prompt: blocks }).then(endingIn),
-      );
+      const asked = this.#ask(prompt);
       let response = await unlessAborted(signal, asked);
       if (signal.aborted) {
         // A context in which it only ever hangs is as lost as one in which it dies.
@@ -83,6 +85,7 @@ export class Exchange implements Audience {
         connection.cancel(state.id);
         response = await within(CANCEL_MS, asked);
       } else if (response) await this.#hearOut(response);
+      this.#claimLeftOver();
       if (response) this.#judge(response, prompt);
     } catch (error) {
       if (error instanceof AgentFault) fault ??= error;
@@ -93,6 +96,30 @@ export class Exchange implements Audience {
       const usedTools = this.#stage.reply().toolCalls !== undefined;
       session.state = sessionAfter(session.state, fault, { justReopened, usedTools });
     }
+  }
+
+  /** What it answers to a briefing is no part of the reply, and nothing is allowed then. */
+  async #ask({ briefing, blocks }: Prompt): Promise<Ending> {
+    const { connection, state } = this.#session;
+    const { signal, silenceMs = SILENCE_MS } = this.#stage;
+    const ask = (texts: string[]): Promise<Ending> => {
+      const prompt = texts.map((text) => ({ type: 'text' as const, text }));
+      return connection.ask((agent) =>
+        agent.request('session/prompt', { sessionId: state.id, prompt }).then(endingIn),
+      );
+    };
+    if (!briefing) return ask(blocks);
+    this.#isBriefing = true;
+    const first = await ask([briefing]);
+    await unlessAborted(signal, delay(silenceMs));
+    if (signal.aborted || this.#failed || first.stopReason === 'refusal') return first;
+    this.#isBriefing = false;
+    this.#open.clear();
+    const { stopReason, tokens } = await ask(blocks);
+    const sum = (of: 'inputTokens' | 'outputTokens'): number =>
+      (first.tokens?.[of] ?? 0) + (tokens?.[of] ?? 0);
+    const both = { inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens') };
+    return { stopReason, ...((first.tokens ?? tokens) && { tokens: both }) };
   }
 
   update(update: acp.SessionUpdate): void {
@@ -119,7 +146,7 @@ export class Exchange implements Audience {
   /** Never with an option that the agent would remember: grants are the app's to keep and to revoke. */
   async permit({ toolCall, options }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome> {
     const { attended, signal } = this.#stage;
-    if (this.#ended) return { outcome: 'cancelled' };
+    if (this.#ended || this.#isBriefing) return { outcome: 'cancelled' };
     const call = await this.#calls.mergeRequest(toolCall);
     this.#begin(call.id);
     this.#show(call);
@@ -139,8 +166,20 @@ export class Exchange implements Audience {
       content.type === 'text'
         ? content.text
         : `\n\n(The agent sent ${content.type.replace('_', ' ')} content, which is not shown.)\n\n`;
-    if (!text) return;
+    if (!text || this.#isBriefing) return;
     this.#heard++;
+    if (
+      messageId &&
+      messageId === this.#session.lastMessageId &&
+      !(this.#lastWords || this.#startsParagraph) &&
+      this.#leftOver.length < LEFT_OVER_CHARS
+    ) {
+      this.#leftOver += text;
+      return;
+    }
+    if (!messageId || messageId === this.#session.lastMessageId) this.#claimLeftOver();
+    else if (this.#leftOver) this.#stage.note(`The end of its last reply came only now: ${this.#leftOver}`);
+    this.#leftOver = '';
     // Two messages, or the words before and after a tool call, would otherwise run together.
     if (this.#lastWords && (this.#startsParagraph || (messageId && messageId !== this.#messageId))) {
       const lineEnds = `${/\n{0,2}$/.exec(this.#lastWords)?.[0]}${/^\n{0,2}/.exec(text)?.[0]}`;
@@ -152,6 +191,18 @@ export class Exchange implements Audience {
     this.#lastWords = (this.#lastWords + text).slice(-LAST_WORDS_CHARS);
     this.#chars += text.length;
     this.#stage.write(text);
+  }
+
+  /** With no other message in the turn, it is this turn's reply, from an agent that uses one id for all. */
+  #claimLeftOver(): void {
+    const text = this.#leftOver;
+    this.#leftOver = '';
+    if (!text) return;
+    const startsParagraph = this.#startsParagraph;
+    this.#say({ content: { type: 'text', text } });
+    this.#startsParagraph = startsParagraph;
+    this.#messageId = this.#session.lastMessageId;
+    this.#session.reusesIds = true;
   }
 
   #begin(callId: string): void {
@@ -192,8 +243,8 @@ export class Exchange implements Audience {
   #charge(total: number, usedModel: boolean): void {
     const { state, hasCost, connection } = this.#session;
     const savesCost = connection.preset?.savesCost;
-    const { cost, record } = costOfTurn(state, { total, isFirst: !hasCost, usedModel, savesCost });
-    this.#cost = { total, record };
+    const { cost, arrears, record } = costOfTurn(state, { total, isFirst: !hasCost, usedModel, savesCost });
+    this.#cost = { total, arrears, record };
     this.#report({ cost });
   }
 
@@ -237,7 +288,13 @@ export class Exchange implements Audience {
   }
 
   #settle(): void {
+    this.#claimLeftOver();
     for (const call of this.#calls.unfinished()) this.#show({ ...call, status: 'failed' });
+    if (this.#cost?.arrears)
+      this.#stage.note(
+        `Its cost includes ${this.#cost.arrears.toFixed(2)} that earlier turns were counted short.`,
+      );
+    this.#session.lastMessageId = this.#session.reusesIds ? undefined : this.#messageId;
     const { state } = this.#session;
     const estimate = state.contextTokens + Math.ceil(this.#chars / CHARS_PER_TOKEN);
     this.#session.hasCost ||= this.#cost !== undefined;

@@ -67,3 +67,17 @@ export function stopFault(preset: Preset | undefined, reason: string): AgentFaul
   const why = CUT_SHORT[reason] ?? `ended its turn for an unknown reason (${reason}). Try again.`;
   return new AgentFault(`${nameOf(preset)} ${why}`);
 }
+
+/** A turn was stopped before its agent could be started. The record says what it was waiting for. */
+export class StoppedWaiting extends AgentFault {
+  readonly #awaited: string;
+
+  constructor(awaited: string) {
+    super('It was stopped before it began.', 'gone');
+    this.#awaited = awaited;
+  }
+
+  override toResult(began: boolean): TurnResult {
+    return { ...super.toResult(began), remark: this.#awaited };
+  }
+}

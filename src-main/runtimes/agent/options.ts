@@ -1,9 +1,10 @@
 import type { Clock } from '../../host/clock.ts';
 import type { Log } from '../../host/ports.ts';
+import type { Environment } from '../../host/processes/login-environment.ts';
 import type { mcpServerFor } from './mcp-launch.ts';
 
 export interface AgentRuntimeOptions {
-  environment(this: void): Promise<NodeJS.ProcessEnv>;
+  environment: Environment;
   clock: Clock;
   log: Log;
   /** How long an agent must be silent after ending its turn, in real time, before its reply counts as whole. */

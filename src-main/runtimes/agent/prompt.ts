@@ -1,13 +1,16 @@
 import { SECOND } from '../../host/durations.ts';
 import { unlessAborted, within } from '../../host/processes/within.ts';
 import type { Turn } from '../runtime.ts';
-import { nameOf } from './faults.ts';
 import type { Session } from './session.ts';
 
 /** An agent lists its commands just after its session opens, or never. */
 const COMMANDS_MS = 3 * SECOND;
+const WAIT =
+  'All of that applies to the request, which is the next message. Do nothing yet, and answer this one with OK.';
 
 export interface Prompt {
+  /** Sent first, as a prompt of its own. */
+  briefing?: string;
   blocks: string[];
   /** The name of the command that it begins with, whether or not the agent offers that. */
   command?: string | undefined;
@@ -39,9 +42,13 @@ export async function preparePrompt(
     return { blocks: [whole], command: whole === text ? command : undefined };
   }
   if (hasRoom) return { blocks: [recap, link.envelope, text.trim()].filter(Boolean), command };
+  // That costs a request to its model, so only a gate's output is worth it.
   if (envelope?.gateOutput)
-    link.note(
-      `${nameOf(connection.preset)} takes this command by itself, so it was not sent the gate’s output.`,
-    );
+    return {
+      briefing: `${link.envelope}\n\n${WAIT}`,
+      blocks: [text.trim()],
+      command,
+      owesRecap: recap !== '',
+    };
   return { blocks: [text.trim()], command, owesRecap: recap !== '' };
 }

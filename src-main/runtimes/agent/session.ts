@@ -11,7 +11,7 @@ import { workingFolder } from '../../host/processes/working-folder.ts';
 import { AgentProcess } from './agent-process.ts';
 import { type Hello, newSessionIn, type Offer, offerIn } from './answers.ts';
 import { Connection } from './connection.ts';
-import { AgentFault } from './faults.ts';
+import { AgentFault, StoppedWaiting } from './faults.ts';
 import { type Preset, presetLaunchedBy } from './presets.ts';
 import { chooseModel, makeItAsk } from './session-settings.ts';
 
@@ -42,6 +42,10 @@ export interface Session {
   prompted?: boolean;
   /** Whether this process has reported a cost yet. */
   hasCost?: boolean;
+  /** Of the last message of this process's last turn, if the agent gives ids. */
+  lastMessageId?: string | undefined;
+  /** Its ids have been seen not to tell turns apart. */
+  reusesIds?: boolean;
 }
 
 type Place = Pick<NewSessionRequest, 'cwd' | 'mcpServers' | '_meta'>;
@@ -107,7 +111,7 @@ export async function openSession(opening: Opening): Promise<Session> {
   // Either can hang, on a slow profile or a dead network disk.
   const prepared = opening.environment().then((login) => AgentProcess.prepare(config, login, mark));
   const start = await unlessAborted(signal, prepared);
-  if (!start) throw stopped;
+  if (!start) throw new StoppedWaiting(`The folder ${workingFolder(config.cwd)} had not answered.`);
   let triedReopening = false;
 
   async function launch(guess: Preset | undefined, start: Awaited<typeof prepared>): Promise<Session> {

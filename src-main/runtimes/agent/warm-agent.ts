@@ -7,7 +7,7 @@ import { unlessAborted } from '../../host/processes/within.ts';
 import type { AgentRuntimeOptions } from './options.ts';
 import type { Turn, TurnResult } from '../runtime.ts';
 import { Exchange } from './exchange.ts';
-import { AgentFault } from './faults.ts';
+import { AgentFault, StoppedWaiting } from './faults.ts';
 import { preparePrompt } from './prompt.ts';
 import { openSession, type Session } from './session.ts';
 
@@ -24,6 +24,7 @@ export class WarmAgent {
   readonly #options: AgentRuntimeOptions;
   #warm: { session: Session; config: AgentConfig; agent: AgentTurn } | undefined;
   #login: NodeJS.ProcessEnv | undefined;
+  #failedAt: number | undefined;
   /** As the last process left it. A turn that began while that was ending has an older copy. */
   #closed: AgentSession | undefined;
   #cancelIdle: (() => void) | undefined;
@@ -40,7 +41,8 @@ export class WarmAgent {
     this.#cancelIdle?.();
     try {
       // A warm agent has the keys of the profile as it was.
-      const login = await unlessAborted(signal, this.#options.environment());
+      const login = await unlessAborted(signal, this.#options.environment(this.#failedAt));
+      if (!login) throw new StoppedWaiting('The login shell had not answered.');
       if (!isDeepStrictEqual(login, this.#login)) await this.end();
       this.#login = login;
       session = this.#warmFor(turn) ?? (await this.#open(turn));
@@ -58,6 +60,7 @@ export class WarmAgent {
       return { status: 'done' };
     } catch (error) {
       // Whatever went wrong, the next turn gets a new process, which also reads a new sign-in.
+      this.#failedAt = performance.now();
       await this.end();
       if (error instanceof AgentFault) return error.toResult(session !== undefined);
       throw error;
