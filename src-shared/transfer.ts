@@ -33,7 +33,7 @@ const source = {
   cronTz: cronTz
     .optional()
     .describe(
-      "For a crontab: `follow` its CRON_TZ lines as cronie does (default), or `ignore` them as Debian's cron does",
+      "For a crontab: `follow` its CRON_TZ lines as cronie does, or `ignore` them as Debian's cron does. An import needs it where it changes a job's zone",
     ),
 };
 

@@ -1,4 +1,5 @@
 import type { RuntimeKind } from '../../src-shared/bot.ts';
+import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { findSecrets, hasSecret, replaceSecrets } from '../../src-shared/secrets/find.ts';
 import { unquoted } from '../../src-shared/secrets/quoting.ts';
@@ -118,6 +119,20 @@ export function nameWithoutSecret(
 ): string {
   const isUnsafe = MORE_THAN_WORDS.test(name) && (hasSecret(name) || endsInSecret(name, prompt));
   return isUnsafe ? defaultName(prompt, kind) : name;
+}
+
+export function nameHoldsSecret(routine: { name: string; prompt: string }, kind: RuntimeKind): boolean {
+  const { name } = routine;
+  return ![name, name.replace(/ \(\d+\)$/, '')].includes(nameWithoutSecret(routine, kind));
+}
+
+export function requireNameWithoutSecret(routine: { name: string; prompt: string }, kind: RuntimeKind): void {
+  if (!nameHoldsSecret(routine, kind)) return;
+  throw new Refusal(
+    'invalid_params',
+    `This name holds what looks like a secret, and a name goes to the log, the webhook and calendars. Choose another, such as “${defaultName(routine.prompt, kind)}”.`,
+    'name',
+  );
 }
 
 /** People and the command pick a routine by its name. Gives each name back, with a number if it is taken. */

@@ -1,6 +1,6 @@
 import { excerpt } from '../../src-shared/shortened.ts';
 import { counted } from '../host/text.ts';
-import { nameWithoutSecret, numberRepeats } from './default-name.ts';
+import { defaultName, nameHoldsSecret, numberRepeats } from './default-name.ts';
 import { raiseNotice } from '../delivery/notices.ts';
 import type { Commit } from '../store/store.ts';
 
@@ -11,9 +11,9 @@ export function takeSecretsOutOfNames(commit: Commit): void {
   const routines = commit.routines.all();
   const numbered = numberRepeats(routines.map(({ name }) => name));
   const renamed = routines.flatMap((routine) => {
-    const name = nameWithoutSecret(routine, commit.bots.get(routine.botId)?.runtime.kind ?? 'shell');
-    const isClean = [routine.name, routine.name.replace(/ \(\d+\)$/, '')].includes(name);
-    return isClean ? [] : commit.routines.put({ ...routine, name: numbered(name) });
+    const kind = commit.bots.get(routine.botId)?.runtime.kind ?? 'shell';
+    if (!nameHoldsSecret(routine, kind)) return [];
+    return commit.routines.put({ ...routine, name: numbered(defaultName(routine.prompt, kind)) });
   });
   if (renamed.length === 0) return;
   const names = excerpt(renamed.map(({ name }) => `“${name}”`).join(', '), LIST_CHARS);

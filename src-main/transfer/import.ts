@@ -1,5 +1,6 @@
 import { Refusal } from '../../src-shared/errors.ts';
 import type { ParsedParams } from '../../src-shared/protocol.ts';
+import { excerpt } from '../../src-shared/shortened.ts';
 import type { ImportItem, ImportPlan } from '../../src-shared/transfer.ts';
 import { requireActiveBot } from '../bots/bots.ts';
 import { createRoutine, routinesOf } from '../routines/routines.ts';
@@ -17,6 +18,8 @@ import { readExport } from './read-export.ts';
 import { readSource } from './source.ts';
 import type { OwnFolders } from '../bots/own-folder.ts';
 import type { Commit, Stored } from '../store/store.ts';
+
+const ZONES_CHARS = 200;
 
 type Source = ParsedParams<'transfer.import'>;
 
@@ -79,7 +82,7 @@ function receiveBot(
   given: IncomingBot | string,
   routines: IncomingRoutine[],
 ): Arrival {
-  const drafts = routines.map(({ draft }) => draft);
+  const drafts = routines.map(({ draft, otherZone }) => ({ ...draft, otherZone }));
   if (typeof given === 'string')
     return { botId: given, matches: matchesOf(routinesOf(commit, given), drafts, 'shell') };
   const asChosen = <Bot extends IncomingBot['draft']>(bot: Bot): Bot => ({
@@ -110,8 +113,20 @@ function receiveBot(
   return { botId: stored.id, item, matches };
 }
 
-/** Inside a commit, which a refusal undoes whole. */
+/** A preview follows CRON_TZ until it is told, and shows the question. An import needs the answer. */
 export function importSource(commit: Commit, ownFolders: OwnFolders, source: Source): ImportPlan {
+  const plan = previewSource(commit, ownFolders, source);
+  const zones = plan.crontab?.zones;
+  if (!zones || source.cronTz) return plan;
+  throw new Refusal(
+    'invalid_params',
+    `This crontab sets CRON_TZ, which only some crons read. Give cronTz: “follow” for ${excerpt(zones.followed.join(', '), ZONES_CHARS)} time, as on Fedora, or “ignore” for ${zones.ignored} time, as on Debian. Nothing was imported.`,
+    'cronTz',
+  );
+}
+
+/** Inside a commit, which a refusal undoes whole. */
+export function previewSource(commit: Commit, ownFolders: OwnFolders, source: Source): ImportPlan {
   const { bots, routines: written, ...plan } = read(commit, source);
   const routines = written.map((incoming) => atPlace(incoming.where, () => settled(commit, incoming)));
   const byBot = Map.groupBy(routines, ({ bot }) => bot);
@@ -135,6 +150,8 @@ export function importSource(commit: Commit, ownFolders: OwnFolders, source: Sou
     if (here) {
       return itemFor(incoming, here, 'exists', [
         here.name !== draft.name && `Here it is named “${here.name}”.`,
+        here.timeZone !== draft.timeZone &&
+          `It was imported in ${here.timeZone} time. To have it in ${draft.timeZone}, edit its zone.`,
         here.archived && 'It is in the archive.',
       ]);
     }

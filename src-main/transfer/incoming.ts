@@ -16,6 +16,8 @@ export interface IncomingRoutine {
   bot: IncomingBot | string;
   draft: Omit<RoutineDraft, 'botId'> & { timeZone: string };
   line?: number;
+  /** The zone that the other answer about CRON_TZ gives it, in which it may have been imported before. */
+  otherZone?: string | undefined;
   /** Shown in place of the script that was built around it. */
   command?: string;
   /** Where the file gives it no name: the one made for it, without a number. */

@@ -3,7 +3,9 @@ import type { RoutineFields } from '../../src-shared/routine.ts';
 import type { StoredRoutine } from '../store/shapes.ts';
 import { lacksSecrets, missingVariables, outlineOf, passageOf } from '../routines/left-out-secrets.ts';
 
-type Identity = Pick<RoutineFields, 'name' | 'prompt' | 'schedule' | 'timeZone'>;
+type Identity = Pick<RoutineFields, 'name' | 'prompt' | 'schedule' | 'timeZone'> & {
+  otherZone?: string | undefined;
+};
 
 /** The routine that is here already for each incoming one of a bot: the same work and times. None stands for two. */
 export function matchesOf(
@@ -15,12 +17,16 @@ export function matchesOf(
   // The last of a list is taken first, and one in use is the better match.
   const free = new Set(here.toSorted((a, b) => Number(b.archived) - Number(a.archived)));
 
-  function match(spell: (prompt: string) => string, applies: (prompt: string) => boolean): void {
-    const open = [...incoming.entries()].filter(([index, { prompt }]) => !matches[index] && applies(prompt));
+  function match(
+    spell: (prompt: string) => string,
+    applies: (each: Identity) => boolean,
+    zoneOf = (each: Identity): string => each.timeZone,
+  ): void {
+    const open = [...incoming.entries()].filter(([index, each]) => !matches[index] && applies(each));
     if (open.length === 0 || free.size === 0) return;
     const work = new Map<Identity, string>();
     for (const each of [...free, ...open.map(([, identity]) => identity)])
-      work.set(each, JSON.stringify([spell(each.prompt), each.schedule, each.timeZone]));
+      work.set(each, JSON.stringify([spell(each.prompt), each.schedule, zoneOf(each)]));
     // By name first, so that of two routines that do the same work each finds its own. One that was renamed is found next.
     for (const keyOf of [
       (each: Identity) => `${work.get(each)}${each.name}`,
@@ -40,6 +46,14 @@ export function matchesOf(
   );
   // An export lacks the secrets that its source has, or that were put back since it was imported.
   const missing = new Set(incoming.flatMap(({ prompt }) => missingVariables(prompt)));
-  match((prompt) => outlineOf(passageOf(prompt, kind), missing), lacksSecrets);
+  match(
+    (prompt) => outlineOf(passageOf(prompt, kind), missing),
+    ({ prompt }) => lacksSecrets(prompt),
+  );
+  match(
+    (prompt) => prompt,
+    ({ otherZone }) => otherZone !== undefined,
+    ({ otherZone, timeZone }) => otherZone ?? timeZone,
+  );
   return matches;
 }

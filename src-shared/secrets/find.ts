@@ -1,8 +1,10 @@
 import {
   AROUND_A_SECRET,
   BEFORE_A_SECRET,
+  CRONTAB_MARK,
   isHarmless,
   isJumble,
+  isPlainSetting,
   KNOWN_TOKEN,
   looksLikePassword,
   looksRandom,
@@ -128,7 +130,9 @@ function* namedSecrets(source: Text, depth: number): Generator<Span> {
     if (!value) continue;
     const wordEnd = at + value.written.length;
     const isFixed = isSetHere && !/[$`]/.test(value.written.replaceAll(/'[^']*'|\\./g, ''));
+    const isFromCrontab = isFixed && text.startsWith(` ${CRONTAB_MARK}`, wordEnd);
     const isSecret =
+      (isFromCrontab && !isPlainSetting(name, unquoted(value.written))) ||
       (isSuspect && !isFetched(source, value) && isNamedSecret(source, found, value)) ||
       (isFixed && depth === 0 && holdsSecret(name, unquoted(value.written)));
     // Going over the same word again and again would take time that grows with its square.

@@ -63,6 +63,22 @@ export function isHarmless(value: string): boolean {
   return /^(?:|[012-]|true|false|yes|no|on|off|none|null|…)$/i.test(value) || isFile(value);
 }
 
+/** What follows a variable of an imported crontab. */
+export const CRONTAB_MARK = '# from the crontab';
+
+const SETTING_NAME =
+  /^(?:SHELL|HOME|LOGNAME|LANG(?:UAGE)?|LC_\w+|MAIL(?:TO|FROM)|CONTENT_\w+|DISPLAY|TERM|EDITOR|DBUS_\w+|START_HOURS_RANGE|PG(?:HOST|PORT|USER|DATABASE)|\w*PATH)$/;
+const SETTING_WORD =
+  /^(?:tz|dir|folder|file|host|hostname|server|port|user|username|name|db|database|env|mode|level|region|bucket|profile|format|days|delay|timeout|count|limit|size|version)$/;
+const SETTING_VALUE =
+  /^(?:\d{1,3}[a-z]?|(?:~|\$HOME|\.\.?)?\/[\w./ -]*|[\w.+-]+@[a-z][\w-]*(?:\.[a-z][\w-]*)+|[a-z\d]+:\/\/[\w.:-]+\/?)$/i;
+
+/** A crontab is where cron's users keep their secrets, under any name. So of its variables only these are let out. */
+export function isPlainSetting(name: string, value: string): boolean {
+  const isNamedSo = SETTING_NAME.test(name) || SETTING_WORD.test(wordsOf(name).at(-1) ?? '');
+  return isNamedSo || isHarmless(value) || SETTING_VALUE.test(value);
+}
+
 /** Services give their tokens a prefix so that they can be found. */
 export const KNOWN_TOKEN =
   /(?<![\w-])(?:(?:gh[pousr]_|github_pat_|glpat-|sk-(?=[\w-]{0,40}\d)|[sr]k_(?:live|test)_|xox[a-z]-|xapp-|AIza|hvs\.|dop_v1_|tskey-|pypi-AgE)[\w-]{10,}|(?:npm|hf|tk)_[a-zA-Z\d]{28,}|A[KS]IA[A-Z\d]{16}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]*|SG\.[\w-]{16,}\.[\w-]+|AGE-SECRET-KEY-\w+)/g;

@@ -11,7 +11,7 @@ import {
 import { parseParams } from '../../../src-shared/parse-params.ts';
 import { parseCron } from '../../schedule/cron/parse-cron.ts';
 import type { Zones } from '../../schedule/zones.ts';
-import { numberRepeats, programOf } from '../../routines/default-name.ts';
+import { nameHoldsSecret, numberRepeats, programOf } from '../../routines/default-name.ts';
 import type { Incoming } from '../incoming.ts';
 import { kindOf, namesAccount } from './kind.ts';
 import { type Job, readLine, splitUser } from './lines.ts';
@@ -152,10 +152,13 @@ class CrontabReader {
     const { botId } = this.#target;
     const { user, command: written } = this.#withoutUser(afterTime);
     const timeZone = this.#zoneOfJob();
+    const otherZone = [this.#zone, this.#target.timeZone].find((zone) => zone !== timeZone);
     const { command, input } = splitInput(written);
     const prompt = scriptOf(written, this.#variables);
     this.#scriptChars += prompt.length;
-    const comment = commentOn(heading, command);
+    const label = commentOn(heading, command);
+    const comment =
+      label === undefined || nameHoldsSecret({ name: label, prompt }, 'shell') ? undefined : label;
     const draft = parseParams(routineDraft, {
       botId,
       name: comment ?? programOf(command) ?? 'Cron job',
@@ -169,6 +172,7 @@ class CrontabReader {
       bot: botId,
       draft: { ...draft, timeZone, name: this.#unique(draft.name) },
       line,
+      otherZone: typeof otherZone === 'string' ? otherZone : undefined,
       command: written.trimEnd(),
       defaultName: comment === undefined ? draft.name : undefined,
       notes: [

@@ -1,6 +1,6 @@
+import { CRONTAB_MARK } from '../../../src-shared/secrets/looks.ts';
 import { quoted } from '../../../src-shared/secrets/quoting.ts';
 
-const CRONTAB_MARK = '# from the crontab';
 const CRON_SHELL = '/bin/sh';
 /** What cron's own PATH finds is found first. Systems differ in what else they add, so the login's follows. */
 const CRON_PATH = '"/usr/bin:/bin:$PATH"';

@@ -24,7 +24,7 @@ test('a preview says what the import then does, and changes nothing', async () =
   await world.call('notices.dismiss', { id: 'none' });
   expect([world.writes, world.heard.length]).toEqual([writes, heard]);
 
-  expect(await world.call('transfer.import', { text: SAMPLE })).toEqual(plan);
+  expect(await world.call('transfer.import', { text: SAMPLE, cronTz: 'follow' })).toEqual(plan);
   expect(world.writes).toBe(writes + 1);
   await world.pass(DAY);
   const { routines } = await world.call('routines.list');
@@ -47,8 +47,8 @@ test.each([
   ['tabs between fields', (text) => text.replace('30 2 * * *', '30\t2 \t*\t*\t*')],
 ])('a crontab with %s is the same crontab', async (_how, saved) => {
   const world = await startWorld();
-  await world.call('transfer.import', { text: SAMPLE });
-  const { items, problems } = await world.call('transfer.import', { text: saved(SAMPLE) });
+  await world.call('transfer.import', { text: SAMPLE, cronTz: 'follow' });
+  const { items, problems } = await world.call('transfer.import', { text: saved(SAMPLE), cronTz: 'follow' });
   expect(items.map(({ status, note }) => [status, note])).toEqual(Array(3).fill(['exists', undefined]));
   expect(problems.map(({ line }) => line)).toEqual([11, 16]);
 });
@@ -117,6 +117,23 @@ test('CRON_TZ holds from its line on, and no job is given a zone by guess', asyn
   expect(problems.map(({ line }) => line)).toEqual([4, 5]);
   expect(notes).toEqual([expect.stringContaining('does not move their times')]);
 });
+
+test.each([
+  ['follow', 'ignore', 'Asia/Tokyo'],
+  ['ignore', 'follow', 'UTC'],
+] as const)(
+  'an import needs to be told about CRON_TZ, and %s then %s adds no job twice',
+  async (first, second, zone) => {
+    const world = await startWorld();
+    const text = '@daily a\nCRON_TZ=Asia/Tokyo\n@daily a\n@daily b';
+    await expect(world.call('transfer.import', { text })).rejects.toThrow(/follow.*Asia\/Tokyo.*ignore.*UTC/);
+    expect((await world.call('routines.list')).routines).toEqual([]);
+    await world.call('transfer.import', { text, cronTz: first });
+    const { items } = await world.call('transfer.import', { text, cronTz: second });
+    expect(items.map(({ status }) => status)).toEqual(['exists', 'exists', 'exists']);
+    expect(items[2].note).toContain(`imported in ${zone} time`);
+  },
+);
 
 test('a preview says when CRON_TZ matters, and ignoring it leaves every job where Debian runs it', async () => {
   const text = '@daily a\nCRON_TZ=Asia/Tokyo\n@daily b\nCRON_TZ=Mars/Base\n@daily c';

@@ -199,8 +199,12 @@ test('the calendar has just the times that will run, across a clock change', asy
 
 test('the calendar has no control codes and no secret', async () => {
   const world = await startWorld();
-  for (const name of ['\u001B[31mRed\u0007\u009D\u202E\u007F', '\u0001', 'PGPASSWORD=abc123xyz pg_dump db'])
-    await world.add(dailyAt('09:00'), { name, prompt: 'PGPASSWORD=abc123xyz pg_dump db' });
+  for (const name of ['\u001B[31mRed\u0007\u009D\u202E\u007F', '\u0001'])
+    await world.add(dailyAt('09:00'), { name });
+  // Only its later text shows that this name ends in a secret.
+  const prompt = 'pg_dump postgres://ada:abc-and-then-a-lot-more-of-it@db';
+  const { id } = await world.add(dailyAt('09:00'), { name: prompt.slice(0, 40) });
+  await world.call('routines.update', { id, prompt });
   const { events } = await calendar(world, 1);
   expect(events.map(({ summary }) => summary)).toEqual(['Red', 'Routine', 'pg_dump']);
 });

@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { every, startWorld, type World } from '../support/world.ts';
 
@@ -39,6 +41,37 @@ test('a crontab for bash loses its secrets and keeps the rest', async () => {
     'The values of PGPASSWORD, set in the routine “dump”.',
     'What looks like a secret in the routine “dump”.',
   ]);
+});
+
+test('of a crontab’s variables, only those that are plainly settings are exported', async () => {
+  const from = await startWorld();
+  const secret = ['X=swordfish', 'PIN=4711', 'WORDS=correct horse', 'PING=https://a.test/topic', "Q=it's"];
+  const kept = [
+    'PATH=/a:/b',
+    'MAILTO=ada',
+    'OUT=/srv/a b',
+    'KEEP=14',
+    'DB_HOST=db1',
+    'SITE=https://a.test',
+    'TO=a@b.test',
+    'DEBUG=true',
+  ];
+  await from.call('transfer.import', { text: [...secret, ...kept, '@daily job'].join('\n') });
+  const [{ prompt }] = (await moved(from)).routines;
+  for (const line of secret) expect(prompt).toContain(`export ${demand(line.split('=')[0]!)} #`);
+  for (const line of kept) expect(prompt).toContain(`export ${line.replace('=', "='")}' #`);
+});
+
+test('a name that holds a secret is refused, and not repeated', async () => {
+  const world = await startWorld();
+  const name = 'PGPASSWORD=s3cret pg_dump';
+  const { id } = await world.add(every(5), { name: 'Change the password of the shop' });
+  for (const call of [() => world.add(every(5), { name }), () => world.call('routines.update', { id, name })])
+    await expect(call()).rejects.toMatchObject({
+      field: 'name',
+      message: expect.not.stringContaining('s3cret'),
+    });
+  expect(await routinesOf(world)).toMatchObject([{ name: 'Change the password of the shop' }]);
 });
 
 test.each([
@@ -108,15 +141,22 @@ test('an export of the first release is still known at its source, and its names
 test('stored names that hold a secret, or the start of one, are changed at the next start, once', async () => {
   const world = await startWorld();
   const cut = 'curl https://ada:s3cret-and-then-a-lot-more-of-it@a.test';
-  for (const [name, prompt] of [
+  const stored = [
     ['PGPASSWORD=s3cret pg_dump db', 'PGPASSWORD=s3cret pg_dump db'],
     ['PGPASSWORD=s3cret pg_dump other', 'pg_dump other'],
     [cut.slice(0, 40), cut],
     ['Change the password of the shop’s database', 'PGPASSWORD=database1 psql'],
     ['restic backup ~', 'restic backup ~'],
-  ])
-    await world.add(every(5), { name, prompt });
-  await world.restart();
+  ];
+  for (const [index, [, prompt]] of stored.entries())
+    await world.add(every(5), { name: `Name ${index}`, prompt });
+  await world.quit();
+  const file = join(world.home, 'state.json');
+  writeFileSync(
+    file,
+    readFileSync(file, 'utf8').replaceAll(/Name (\d)/g, (_all, index) => stored[index]![0]!),
+  );
+  await world.start();
   await world.restart();
   expect((await routinesOf(world)).map(({ name }) => name)).toEqual([
     'pg_dump',
