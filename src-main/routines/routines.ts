@@ -10,6 +10,7 @@ import { settleSchedule } from '../schedule/timetable.ts';
 import type { RoutineState, StoredRoutine } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { instantsOf } from './date-range.ts';
+import { requireNameWithoutSecret } from './default-name.ts';
 import { countedFromNow, isOn, saveState, stateOf } from './routine-state.ts';
 
 /** Oldest first. */
@@ -58,7 +59,9 @@ function requireTimeLeft(
 }
 
 export function createRoutine(commit: Commit, draft: RoutineDraft, createdBy?: string): StoredRoutine {
-  const defaults = routineDefaults(requireActiveBot(commit, draft.botId, 'botId').runtime.kind);
+  const { kind } = requireActiveBot(commit, draft.botId, 'botId').runtime;
+  const defaults = routineDefaults(kind);
+  requireNameWithoutSecret(draft, kind);
   requireRoom(commit);
   const { skipNext, ...fields } = { ...defaults, ...draft, timeZone: commit.zones.get(draft.timeZone).name };
   const routine = settled(commit, {
@@ -97,7 +100,8 @@ export function editedRoutine(
     ...changes,
     turnedOffBy: turnedOffByAfter(old, changes.enabled, by),
   });
-  requireActiveBot(stored, routine.botId, 'botId');
+  const { kind } = requireActiveBot(stored, routine.botId, 'botId').runtime;
+  if (routine.name !== old.name) requireNameWithoutSecret(routine, kind);
   const differs = (field: keyof StoredRoutine): boolean => !isDeepStrictEqual(routine[field], old[field]);
   const before = stateOf(stored, old);
   const wasOn = isOn(old, before);

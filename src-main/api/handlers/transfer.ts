@@ -2,7 +2,7 @@ import type { OwnFolders } from '../../bots/own-folder.ts';
 import { localDate } from '../../schedule/place.ts';
 import type { Store } from '../../store/store.ts';
 import { installedCrontab } from '../../transfer/crontab/installed.ts';
-import { importSource } from '../../transfer/import.ts';
+import { importSource, previewSource } from '../../transfer/import.ts';
 import { writeExport } from '../../transfer/write-export.ts';
 import type { Handlers } from './handler.ts';
 
@@ -20,7 +20,7 @@ export function transferHandlers({ store, ownFolders, environment }: Needs): Han
     'transfer.crontab': async () => ({ text: await installedCrontab(await environment()) }),
     // It imports and undoes that before anything can look, so that a preview can never differ from the import.
     'transfer.preview': (_stored, source) =>
-      store.rehearse((commit) => importSource(commit, ownFolders, source)).result,
+      store.rehearse((commit) => previewSource(commit, ownFolders, source)).result,
     'transfer.import': (commit, source) => {
       const plan = importSource(commit, ownFolders, source);
       return { reply: () => plan };

@@ -15,9 +15,6 @@ import { readText } from '../text-input.ts';
 /** Text goes as JSON in one line of the socket, and its quotes and line ends double there. */
 const PIPED_BYTES = LIMITS.lineBytes / 2;
 
-/** Where this computer's cron reads its jobs. */
-const INSTALLED = /^(?:\/private)?\/(?:etc\/cron|var\/(?:spool\/cron|cron|at)\/)/;
-
 interface ImportOptions {
   crontab?: boolean;
   dryRun?: boolean;
@@ -73,8 +70,7 @@ export function addImportCommand(program: Command): void {
             cronTz,
           };
           const canAsk = process.stdin.isTTY && process.stderr.isTTY && file !== '-' && !wantsJson(command);
-          const isInstalled = crontab || ('path' in source && INSTALLED.test(source.path));
-          if (!dryRun && cronTz === undefined && (canAsk || isInstalled)) {
+          if (!dryRun && cronTz === undefined) {
             const zones = (await client.call('transfer.preview', params)).crontab?.zones;
             if (zones) params.cronTz = await askAboutZones(zones, canAsk);
           }
