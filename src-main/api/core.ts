@@ -29,6 +29,7 @@ import { type DataFolder, Displaced } from '../store/folder.ts';
 import { type Commit, type Committed, folderStateOf, Store } from '../store/store.ts';
 import { takeSecretsOutOfNames } from '../routines/rename-stored.ts';
 import { followClock } from '../triggers/clock-changes.ts';
+import { warnOfUnknownZone } from '../triggers/unknown-zone.ts';
 import { type ActionRunner, fireDueActions } from '../triggers/due-actions.ts';
 import { fireDueRoutines, nextDueAt, warnOfOverdue } from '../triggers/due-routines.ts';
 import { marksLeftBehind, mendDamage, recoverAtStart } from '../triggers/restart.ts';
@@ -216,6 +217,7 @@ export class Core {
     if (isStart) {
       if (commit.bots.size === 0) contain('', () => createFirstBots(commit, this.#ownFolders));
       contain('', () => takeSecretsOutOfNames(commit));
+      contain('', () => warnOfUnknownZone(commit));
     }
     if (isStart || folderStateOf(commit).damage) mendDamage(commit, contain);
     const seen = { wall: commit.now(), awake: this.#alarm.awake() };

@@ -22,9 +22,15 @@ export function formatLocal(instant: number, zone: Zone): string {
 }
 
 /** ISO 8601. With no offset it is read in `zone`, by the same rules as a schedule's times. */
-export function parseInstant(text: string, zone: Zone, field: string): number {
+export function parseInstant(text: string, zone: Zone & { problem?: string }, field: string): number {
   const read = readDateTime(text);
   if ('problem' in read) throw new Refusal('invalid_params', read.problem, field);
+  if (read.offset === undefined && zone.problem)
+    throw new Refusal(
+      'invalid_params',
+      `${zone.problem} Give the time with its offset, such as +01:00.`,
+      field,
+    );
   return read.offset === undefined ? zone.instantOf(read.wall) : read.wall - read.offset;
 }
 

@@ -106,7 +106,8 @@ export function createAction(
 ): StoredAction {
   const { one_shot = true, params = {}, schedule } = draft;
   requireRoom(commit, params);
-  const zone = draft.timeZone === undefined ? commit.zones.computer() : commit.zones.get(draft.timeZone);
+  const zone =
+    draft.timeZone === undefined && !schedule ? commit.zones.computer() : commit.zones.get(draft.timeZone);
   const at = parseInstant(draft.at, zone, 'at');
   const next = formatLocal(at, zone);
   if (isLate(at, commit.now()))
