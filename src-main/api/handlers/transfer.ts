@@ -3,7 +3,7 @@ import { allAtOnce, type Steps } from '../../host/steps.ts';
 import { localDate } from '../../schedule/place.ts';
 import type { Store } from '../../store/store.ts';
 import { installedCrontab } from '../../transfer/crontab/installed.ts';
-import { importSource } from '../../transfer/import.ts';
+import { importSource, previewSource } from '../../transfer/import.ts';
 import { type Exported, writeExport } from '../../transfer/write-export.ts';
 import type { Handlers } from './handler.ts';
 
@@ -24,7 +24,7 @@ export function transferHandlers({ store, ownFolders, environment }: Needs): Han
   return {
     'transfer.crontab': async () => ({ text: await installedCrontab(await environment()) }),
     // It is the import itself, made into a copy, so that a preview can never differ from the import.
-    'transfer.preview': (_stored, source) => importSource(store.scratchCopy(), ownFolders, source),
+    'transfer.preview': (_stored, source) => previewSource(store.scratchCopy(), ownFolders, source),
     'transfer.import': (commit, source) => {
       const plan = allAtOnce(importSource(commit, ownFolders, source));
       return { reply: () => plan };

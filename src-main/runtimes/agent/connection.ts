@@ -9,7 +9,7 @@ import { type Preset, presetNamed } from './presets.ts';
 const CLOSE_MS = 1000;
 
 /** Who hears the agent. Between turns, and while it replays its history, nobody does. */
-export interface Audience {
+export interface Listener {
   update(update: acp.SessionUpdate): void;
   permit(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome>;
 }
@@ -18,7 +18,7 @@ export interface Audience {
 export class Connection {
   readonly process: AgentProcess;
   preset: Preset | undefined;
-  audience: Audience | undefined;
+  listener: Listener | undefined;
   /** As last reported, during a turn or not. */
   mode: string | undefined;
   readonly #acp: acp.ClientConnection;
@@ -35,7 +35,7 @@ export class Connection {
       .client({ name: manifest.name })
       .onNotification('session/update', ({ params }) => this.#hear(params.update))
       .onRequest('session/request_permission', async ({ params }) => ({
-        outcome: (await this.audience?.permit(params)) ?? { outcome: 'cancelled' },
+        outcome: (await this.listener?.permit(params)) ?? { outcome: 'cancelled' },
       }))
       .connect(process.stream);
   }
@@ -114,6 +114,6 @@ export class Connection {
       this.#commands = new Set(update.availableCommands.map(({ name }) => name.replace(/^\//, '')));
       this.#listed.resolve();
     }
-    this.audience?.update(update);
+    this.listener?.update(update);
   }
 }

@@ -4,7 +4,7 @@ import { messageOf } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import { excerpt } from '../../../src-shared/shortened.ts';
 import { durationInWords, MINUTE } from '../../host/durations.ts';
-import { Exchange, type Stage } from './exchange.ts';
+import { Exchange, type TurnView } from './exchange.ts';
 import { AgentFault, nameOf } from './faults.ts';
 import { type Opening, openSession, type Session } from './session.ts';
 
@@ -14,7 +14,7 @@ const PROMPT = 'This is a test of the connection. Use no tools, and reply with t
 const UNKNOWN_AGENT =
   ' Routines does not know how to make this agent ask for permission, so the bot’s level covers only what it asks about by itself.';
 
-type Trial = Pick<Opening, 'config' | 'environment' | 'clock' | 'signal'> & Pick<Stage, 'silenceMs'>;
+type Trial = Pick<Opening, 'config' | 'environment' | 'clock' | 'signal'> & Pick<TurnView, 'silenceMs'>;
 
 async function answerOf(session: Session, { clock, signal, silenceMs }: Trial): Promise<string> {
   const { process, preset } = session.connection;
