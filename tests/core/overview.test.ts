@@ -259,7 +259,8 @@ describe('search', () => {
     await world.call('settings.update', { historyDays: 1 });
     await world.call('messages.send', { botId: world.shell, text: 'newer' });
     await world.pass(2 * DAY);
-    expect(await world.call('search.output', { query: 'report' })).toEqual({ hits: [], next: null });
+    // A routine's last run stays, with its output.
+    expect((await found(world, 'report')).map(({ runId }) => runId)).toEqual(runs.slice(0, 1));
     expect(await found(world, 'newer')).toHaveLength(1);
     expect((await world.routine(routine)).unread).toBeUndefined();
   });
