@@ -4,6 +4,12 @@ import type { Model } from './model.ts';
 /** A clock that is set back further than this finds no count for its day. */
 const DAYS_REMEMBERED = 3;
 
+interface Holder {
+  id: string;
+  fields: any;
+  archived: unknown;
+}
+
 export interface Charge {
   giveBack(): void;
   addCost(cost: number): void;
@@ -12,11 +18,11 @@ export interface Charge {
 /** The daily limits of a routine or a bot. */
 export class Budget {
   #model: Model;
-  #holder: { id: string; fields: any };
+  #holder: Holder;
   #zone: () => string;
   #days = new Map<string, { runs: number; cost: number; told: boolean }>();
 
-  constructor(model: Model, holder: { id: string; fields: any }, zone: () => string) {
+  constructor(model: Model, holder: Holder, zone: () => string) {
     this.#model = model;
     this.#holder = holder;
     this.#zone = zone;
@@ -66,8 +72,9 @@ export class Budget {
     };
   }
 
+  /** What is archived reaches no limit. */
   endNoticeIfUnreached() {
-    if (!this.#days.get(this.#today)?.told || this.#reached(true)) return;
+    if (!this.#days.get(this.#today)?.told || (!this.#holder.archived && this.#reached(true))) return;
     this.#use().told = false;
     this.#model.count('budget: no longer reached');
     this.#model.telling.endWarning(this.#holder.fields.name, 'is over its budget');

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, WEEK } from './calendar.ts';
+import { DAY, HOUR, MINUTE } from './calendar.ts';
 import type { Model } from './model.ts';
 import { SET_BACK } from './telling.ts';
 
@@ -11,12 +11,13 @@ export class Clock {
   seen = -Infinity;
   written: number;
   #seenAwake = 0;
+  #folderMadeAt: number;
   #model: Model;
   #leap: { from: number; to: number; order: number } | undefined;
 
   constructor(model: Model) {
     this.#model = model;
-    this.written = model.now;
+    this.written = this.#folderMadeAt = model.now;
   }
 
   follow() {
@@ -30,16 +31,23 @@ export class Clock {
 
     const size = this.#leap ? this.#leap.to - this.#leap.from : 0;
     if (this.#leap && now - this.#leap.to >= Math.min(size, LONGEST_DOUBT_MS)) this.#leap = undefined;
-    if (gap > DAY && (!this.#leap || gap >= size)) this.#leap = { from, to: now, order: model.nextOrder };
+    if (from < this.#folderMadeAt - DAY && this.#folderMadeAt <= now) this.#returnFromBehind();
+    else if (gap > DAY && (!this.#leap || gap >= size))
+      this.#leap = { from, to: now, order: model.nextOrder };
     if (gap <= SLEEP_MS || !model.hasStarted) return;
     for (const run of model.openRuns().reverse()) run.followSleep();
     this.withdrawLateMessages();
   }
 
   withdrawLateMessages() {
-    const model = this.#model;
-    for (const firing of model.openFirings())
-      if (model.now - firing.action.at > WEEK) firing.withdraw('skipped');
+    for (const firing of this.#model.openFirings()) firing.skipIfTooLate();
+  }
+
+  /** A clock that showed a day before the folder was made was wrong, so the times since then are not owed. */
+  #returnFromBehind() {
+    for (const routine of this.#model.routines)
+      if (routine.next <= routine.reached && routine.reached <= this.#model.now)
+        routine.countFrom(routine.reached);
   }
 
   #setBack(ms: number) {
@@ -56,6 +64,8 @@ export class Clock {
     for (const { standing } of routines) standing.followSetBack();
     for (const run of model.openRuns()) run.followSetBack(ms);
     telling.nextTryAt -= ms;
+    const wouldRevivePause = now < model.pausedUntil && model.pausedUntil <= now + ms;
+    if (ms <= DAY && wouldRevivePause && model.canEdit) model.pausedUntil = -Infinity;
     model.count(`clock: ${wasWrong ? 'was wrong' : ms > DAY ? 'back by over a day' : 'back by up to a day'}`);
     if (ms > HOUR) telling.warn('', SET_BACK, { says: ran });
   }
@@ -66,6 +76,7 @@ export class Clock {
     const { now } = model;
     const ran = new Set<string>();
     this.#leap = undefined;
+    this.#folderMadeAt = Math.min(this.#folderMadeAt, now);
     for (const routine of model.routines) {
       // The two before the leap may have been open at it.
       const before = routine.records.findLastIndex(({ order }) => order < since);

@@ -35,10 +35,7 @@ export class Firing implements Sender {
   fire() {
     const model = this.#model;
     const { at, action, params } = this.action;
-    if (model.now - at > WEEK) {
-      model.telling.warn('', 'A scheduled action did not run', { key: this });
-      return this.#end('skipped');
-    }
+    if (this.skipIfTooLate()) return;
     const planned = plan(model, action, params, this.action);
     if (planned.refused || (planned.edits && !model.canEdit)) return this.#end('failed');
     if (action === 'notifications.send') {
@@ -46,11 +43,24 @@ export class Firing implements Sender {
       return void model.happened.push(() => this.#end('done'));
     }
     if (action !== 'messages.send') {
+      const recorders = model.routines
+        .filter(({ id, bot }) => [id, bot.id].includes(params.id))
+        .map((routine) => routine.noteTimesBefore(at));
       const made = planned.apply();
+      for (const record of recorders) record();
       return this.#end(made instanceof Run && made.state === 'ended' ? 'skipped' : 'done');
     }
     if (this.#isRefused(at)) this.#end('skipped');
     else this.#message = new Message(this.#bot, this, 'Scheduled message');
+  }
+
+  /** Also while its message waits for the bot. */
+  skipIfTooLate() {
+    if (this.#model.now - this.action.at <= WEEK || this.#message?.turn) return false;
+    this.#message?.withdraw();
+    this.#model.telling.warn('', 'A scheduled action did not run', { key: this });
+    this.#end('skipped');
+    return true;
   }
 
   #isRefused(time: number) {
@@ -89,6 +99,7 @@ export class Firing implements Sender {
     this.status = status;
     this.#model.count(`action: ${status}`);
     if (status === 'done') this.#model.count(`action done: ${this.action.action}`);
+    // Each is one-shot, so its failure always begins a streak.
     if (status === 'failed') this.#model.telling.alert('failed', '', 'A scheduled action failed');
   }
 }

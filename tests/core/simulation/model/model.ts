@@ -91,6 +91,7 @@ export class Model {
   /** A commit that holds. Says whether the request, if there is one, was carried out. */
   commit(request?: { method: string; params: any }) {
     this.clock.follow();
+    for (const run of this.openRuns()) run.forgetLiftedSwitches();
     if (!this.hasStarted) this.#recover();
     this.telling.recordSending();
     for (const happen of this.happened.splice(0)) happen();

@@ -26,9 +26,10 @@ function update(routine: Routine, { id: _, skipNext, ...changes }): Plan {
   const isSwitched = 'enabled' in changes && (changes.enabled !== routine.isOn || differ('enabled'));
   const countsAnew = isSwitched || differ('schedule', 'timeZone', 'startDate', 'endDate');
   if (routine.archived || model.bot(fields.botId).archived) return REFUSED;
-  if (countsAnew && (changes.enabled ?? routine.isOn) && !routine.hasTimeLeft(fields)) return REFUSED;
+  const isMeantToRun = changes.enabled ?? (routine.isOn || (differ('schedule') && !routine.isOff));
+  if (countsAnew && isMeantToRun && !routine.hasTimeLeft(fields)) return REFUSED;
   return edit(() => {
-    const { next, stopped } = routine;
+    const { stopped } = routine;
     routine.fields = fields;
     if (isSwitched) {
       routine.stopped = undefined;
@@ -38,10 +39,7 @@ function update(routine: Routine, { id: _, skipNext, ...changes }): Plan {
     if (stopped === 'no time left' && routine.next < Infinity)
       model.count('edit: a finished routine goes on');
     if (differ('warnAfterMinutes')) standing.forgetOverdue();
-    if (routine.skipNext && (differ('schedule', 'timeZone') || (next < Infinity && routine.next !== next))) {
-      model.count('edit: a skip clears');
-      routine.skipNext = false;
-    }
+    if (differ('schedule', 'timeZone')) routine.clearSkip();
     routine.skipNext = skipNext ?? routine.skipNext;
     standing.endUntrueWarnings();
     routine.budget.endNoticeIfUnreached();
@@ -52,14 +50,16 @@ function update(routine: Routine, { id: _, skipNext, ...changes }): Plan {
 function archive(routine: Routine, how: Routine['archived']) {
   if (routine.archived) return;
   Object.assign(routine, { archived: how, next: Infinity });
+  routine.clearSkip();
   for (const run of routine.open.toReversed()) run.followSwitches();
+  routine.budget.endNoticeIfUnreached();
 }
 
 function restore(routine: Routine) {
   const owed = routine.fields.schedule.kind === 'once' && routine.isOn ? routine.timeAfter(0) : Infinity;
   routine.archived = false;
   routine.countFromNow();
-  if (owed > routine.model.now) return;
+  if (owed > routine.model.now || routine.records.some(({ at }) => at === owed)) return;
   routine.model.count('edit: a restore records a time');
   routine.recordMissed(owed, 1);
 }
@@ -72,7 +72,7 @@ function runNow(routine: Routine, action: Action | undefined): Plan {
     apply() {
       const run = new Run(routine, action ? 'deferred' : 'owner', action?.at ?? model.now);
       run.despite = action
-        ? { off: action.whileOff }
+        ? { off: action.whileOff && routine.isOff }
         : { off: routine.isOff, pause: model.now < model.pausedUntil };
       run.admit();
       if (action && run.reason === 'all_paused') model.count('action: Run now while all is paused');
@@ -90,6 +90,7 @@ function setPaused(bot: Bot, paused: boolean) {
 
 function archiveBot(bot: Bot) {
   bot.archived = true;
+  bot.budget.endNoticeIfUnreached();
   for (const routine of bot.routines) archive(routine, 'with its bot');
   for (const firing of bot.model.openFirings(bot)) firing.withdraw('cancelled');
   bot.messages = bot.messages.filter(({ turn }) => turn);
@@ -101,6 +102,7 @@ function restoreBot(bot: Bot) {
 }
 
 function pauseAll(model: Model, until: number) {
+  for (const run of model.openRuns()) run.forgetLiftedSwitches();
   model.pausedUntil = until;
   for (const run of model.openRuns().reverse()) run.followSwitches();
   for (const firing of model.openFirings()) firing.withdraw('skipped');

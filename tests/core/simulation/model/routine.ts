@@ -30,6 +30,8 @@ export class Routine {
   /** When it was last set going, and the first time that this gave a plain interval. */
   countsFrom = 0;
   firstTime = 0;
+  /** The latest time that has come due, or when it was made. */
+  reached: number;
   skipNext = false;
   skipUsedAt = -Infinity;
   records: Run[] = [];
@@ -44,6 +46,7 @@ export class Routine {
     this.model = model;
     this.id = id;
     this.fields = fields;
+    this.reached = model.now;
     this.budget = new Budget(model, this, () => this.fields.timeZone);
     this.countFromNow();
   }
@@ -83,10 +86,20 @@ export class Routine {
   }
 
   countFromNow() {
-    const { now } = this.model;
-    this.countsFrom = Math.max(now, startOf(this.fields));
-    this.firstTime = firstTimeOf(this.fields, now);
-    this.movePast(now);
+    const { next } = this;
+    this.countFrom(this.model.now);
+    if (next < Infinity && this.next !== next) this.clearSkip();
+  }
+
+  countFrom(time: number) {
+    this.countsFrom = Math.max(time, startOf(this.fields));
+    this.firstTime = firstTimeOf(this.fields, time);
+    this.movePast(time);
+  }
+
+  clearSkip() {
+    if (this.skipNext) this.model.count('edit: a skip clears');
+    this.skipNext = false;
   }
 
   movePast(time: number) {
@@ -110,9 +123,7 @@ export class Routine {
   comeDue() {
     const { now } = this.model;
     const first = this.next;
-    const count = this.#timesUpTo(first - 1, now)
-      .take(MOST_COUNTED + 2)
-      .toArray().length;
+    const count = this.#countUpTo(now);
     const [latest, previous] = this.#lastTwo(first, now);
     const isChosen = this.skipNext && count === 1;
     const mayRun = isChosen || !isLate(latest, now) || this.fields.missed === 'run_once';
@@ -120,6 +131,7 @@ export class Routine {
     const days = missed > 0 ? this.#daysLost(first, lastMissed) : [];
     if (this.skipNext) [this.skipNext, this.skipUsedAt] = [false, now];
 
+    this.reached = Math.max(this.reached, latest);
     this.movePast(now);
     for (const run of this.open.toReversed()) run.giveWayToLaterTime();
     if (missed > 0) this.recordMissed(lastMissed, missed, days).namesDisk = this.model.isStalled;
@@ -127,6 +139,21 @@ export class Routine {
     const run = new Run(this, isLate(latest, now) ? 'catch_up' : 'schedule', latest);
     if (isChosen) run.end('skipped', 'skip_next');
     else run.admit();
+    run.namesDisk = this.model.isStalled && run.reason === 'too_late';
+  }
+
+  /** Gives what records the times that were due before `at`, should a late action for `at` take them away. */
+  noteTimesBefore(at: number) {
+    const first = this.next;
+    if (first >= at) return () => {};
+    const count = this.#countUpTo(at - 1);
+    const [latest] = this.#lastTwo(first, at - 1);
+    const day = this.dateOf(latest);
+    return () => {
+      if (this.next === first) return;
+      this.model.count('action: records the times before it');
+      this.recordMissed(latest, count, [day]).namesDisk = this.model.isStalled;
+    };
   }
 
   recordMissed(at: number, count: number, days = [this.dateOf(at)]) {
@@ -147,6 +174,12 @@ export class Routine {
     if (schedule.kind === 'once' && maxLateMinutes === null && now - time > WEEK)
       return 'one-time, by a week';
     return isLate(closingOf(schedule, timeZone, time), now) ? 'after its window' : undefined;
+  }
+
+  #countUpTo(last: number) {
+    return this.#timesUpTo(this.next - 1, last)
+      .take(MOST_COUNTED + 2)
+      .toArray().length;
   }
 
   *#timesUpTo(after: number, last: number) {

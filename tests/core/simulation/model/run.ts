@@ -213,7 +213,14 @@ export class Run implements Sender {
     this.end('cancelled');
   }
 
+  /** It passes the Off or Pause all that it was asked for under, and no later one. */
+  forgetLiftedSwitches() {
+    this.despite.off &&= this.routine.isOff;
+    this.despite.pause &&= this.model.now < this.model.pausedUntil;
+  }
+
   followSwitches() {
+    this.forgetLiftedSwitches();
     if (this.state !== 'running' && this.state !== 'ended') this.#obeySwitches();
   }
 
@@ -225,7 +232,8 @@ export class Run implements Sender {
   }
 
   giveWayToLaterTime() {
-    if (this.state === 'retry' || this.state === 'wake') this.#miss();
+    const isWaitingRetry = this.failures.length > 0 && ['retry', 'gate slot', 'bot'].includes(this.state);
+    if (isWaitingRetry || this.state === 'wake') this.#miss();
   }
 
   followSleep() {

@@ -1,4 +1,4 @@
-import { MINUTE, WEEK } from './calendar.ts';
+import { DAY, MINUTE, WEEK } from './calendar.ts';
 import type { Routine } from './routine.ts';
 import type { Run } from './run.ts';
 
@@ -98,6 +98,7 @@ export class Standing {
       streak.count >= (routine.fields.turnOffAfterFailures ?? Infinity)
     ) {
       Object.assign(routine, { stopped: 'by failures', next: Infinity });
+      routine.clearSkip();
       this.#warn('turned_itself_off');
     } else if (news) this.#alert('failed', news);
   }
@@ -135,7 +136,7 @@ export class Standing {
   warnIfOverdue() {
     const { fields, next, countsFrom, open, model } = this.#routine;
     if (fields.warnAfterMinutes === null || next === Infinity || this.#overdueSince) return;
-    const since = Math.max(countsFrom, this.#lastSuccess);
+    const since = Math.max(countsFrom, this.#lastSuccess <= model.now + DAY ? this.#lastSuccess : -Infinity);
     if (model.now < since + fields.warnAfterMinutes * MINUTE) return;
     if (open.some(({ cause }) => cause === 'catch_up')) return;
     this.#overdueSince = model.now;
