@@ -23,7 +23,7 @@ import type { AgentRuntime } from '../runtimes/agent/agent-runtime.ts';
 import type { Runtimes } from '../runtimes/runtime.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { Zones } from '../schedule/zones.ts';
-import { Commits, type Contain } from '../store/commits.ts';
+import { Commits } from '../store/commits.ts';
 import { isDamage } from '../store/database.ts';
 import { type DataFolder, Displaced } from '../store/folder.ts';
 import { type Commit, type Committed, folderStateOf, Store } from '../store/store.ts';
@@ -94,9 +94,9 @@ export class Core {
     const announce = (notification: Notification): void => this.#announcements.announce(notification);
     const commits = (this.#commits = new Commits(store, {
       checkFiles: () => this.#checkFiles(),
-      first: (commit, contain) => this.#first(commit, contain),
-      due: (commit, contain) => this.#due(commit, contain),
-      last: (commit, contain) => this.#last(commit, contain),
+      first: (commit) => this.#first(commit),
+      due: (commit) => this.#due(commit),
+      last: (commit) => this.#last(commit),
       committed: (committed) => this.#committed(committed),
       failed: (cause) => this.#failed(cause),
       onFault,
@@ -211,44 +211,40 @@ export class Core {
   }
 
   /** Makes what is stored true of the files and of the clock, before anything is decided from it. */
-  #first(commit: Commit, contain: Contain): void {
+  #first(commit: Commit): void {
     const isStart = this.#seen === undefined;
     this.#faults.stuck.clear();
     if (isStart) {
-      if (commit.bots.size === 0) contain('', () => createFirstBots(commit, this.#ownFolders));
-      contain('', () => takeSecretsOutOfNames(commit));
-      contain('', () => warnOfUnknownZone(commit));
+      if (commit.bots.size === 0) commit.contain('', () => createFirstBots(commit, this.#ownFolders));
+      commit.contain('', () => takeSecretsOutOfNames(commit));
+      commit.contain('', () => warnOfUnknownZone(commit));
     }
-    if (isStart || folderStateOf(commit).damage) mendDamage(commit, contain);
+    if (isStart || folderStateOf(commit).damage) mendDamage(commit);
     const seen = { wall: commit.now(), awake: this.#alarm.awake() };
-    followClock(
-      commit,
-      contain,
-      this.#seen && { at: this.#seen.wall, awakeSince: seen.awake - this.#seen.awake },
-    );
-    if (isStart) recoverAtStart(commit, contain, this.#courier, this.#actions);
-    this.#courier.repeatUnheardEnds(commit, contain);
+    followClock(commit, this.#seen && { at: this.#seen.wall, awakeSince: seen.awake - this.#seen.awake });
+    if (isStart) recoverAtStart(commit, this.#courier, this.#actions);
+    this.#courier.repeatUnheardEnds(commit);
     commit.afterCommit(() => (this.#seen = seen));
   }
 
   /** Actions come before routines, so that one which turns a routine off or pauses all holds for the same moment. */
-  #due(commit: Commit, contain: Contain): void {
+  #due(commit: Commit): void {
     if (this.#stopping) return;
     const { stall } = this.#faults;
     endExpiredNotices(commit);
-    fireDueActions(commit, contain, this.#actions, { stall });
-    fireDueRoutines(commit, contain, { stall });
+    fireDueActions(commit, this.#actions, { stall });
+    fireDueRoutines(commit, { stall });
   }
 
-  #last(commit: Commit, contain: Contain): void {
+  #last(commit: Commit): void {
     // A run that is refused its turn lets the one behind it in, which may want a gate or another bot.
     for (let changes = -1; !this.#stopping && changes < commit.changeCount();) {
       changes = commit.changeCount();
-      this.#waits.beginGates(commit, contain);
-      this.#courier.beginTurns(commit, contain);
+      this.#waits.beginGates(commit);
+      this.#courier.beginTurns(commit);
     }
-    if (!this.#stopping) warnOfOverdue(commit, contain);
-    warnOfLostTimes(commit, contain);
+    if (!this.#stopping) warnOfOverdue(commit);
+    warnOfLostTimes(commit);
     this.#faults.tellIfSavingWorks(commit);
     foldAlerts(commit);
   }

@@ -6,7 +6,7 @@ import type { AgentTurn } from '../runtimes/agent-turn.ts';
 import { isQuiet } from '../runtimes/reply.ts';
 import type { Runtimes } from '../runtimes/runtime.ts';
 import { formatInstant } from '../schedule/instants.ts';
-import type { Commits, Contain } from '../store/commits.ts';
+import type { Commits } from '../store/commits.ts';
 import type { StoredBot, StoredMessage } from '../store/shapes.ts';
 import type { Commit, Store } from '../store/store.ts';
 import { counted } from '../host/text.ts';
@@ -67,27 +67,27 @@ export class Courier {
   }
 
   /** Inside a commit: begins every turn that can begin, and says of the others what they wait for. */
-  beginTurns(commit: Commit, contain: Contain): void {
+  beginTurns(commit: Commit): void {
     for (const { parent } of commit.sql.select(
       "SELECT DISTINCT parent FROM messages INDEXED BY messages_open WHERE open_status = 'pending'",
     )) {
       const bot = commit.bots.get(String(parent));
-      if (bot) this.#beginTurnsOf(commit, contain, bot);
+      if (bot) this.#beginTurnsOf(commit, bot);
     }
   }
 
   /** Inside the first commit. A turn that was begun is never replayed, since part of its work may be done. */
-  failInterrupted(commit: Commit, contain: Contain): void {
+  failInterrupted(commit: Commit): void {
     for (const message of commit.messages.where("open_status = 'running'")) {
       if (this.#turns.has(message.id)) continue;
       const ended = endMessage(commit, message, stoppedBy('app_stopped', message));
-      this.#reportEnd(commit, contain, ended);
+      this.#reportEnd(commit, ended);
     }
   }
 
   /** Once in each commit. */
-  repeatUnheardEnds(commit: Commit, contain: Contain): void {
-    for (const ended of this.#unheard.values()) this.#reportEnd(commit, contain, ended);
+  repeatUnheardEnds(commit: Commit): void {
+    for (const ended of this.#unheard.values()) this.#reportEnd(commit, ended);
   }
 
   unsavedOf(messageId: string): Unsaved | undefined {
@@ -111,15 +111,15 @@ export class Courier {
     await Promise.all(Object.values(this.#options.runtimes).map(async (runtime) => runtime.close?.()));
   }
 
-  #reportEnd(commit: Commit, contain: Contain, ended: EndedMessage): void {
+  #reportEnd(commit: Commit, ended: EndedMessage): void {
     commit.afterCommit(() => this.#unheard.set(ended.id, ended));
-    contain(ended.id, () => {
+    commit.contain(ended.id, () => {
       this.#options.listener.onTurnEnded(commit, ended);
       commit.afterCommit(() => this.#unheard.delete(ended.id));
     });
   }
 
-  #beginTurnsOf(commit: Commit, contain: Contain, bot: StoredBot): void {
+  #beginTurnsOf(commit: Commit, bot: StoredBot): void {
     const { listener, runtimes } = this.#options;
     const { capacity } = runtimes[bot.runtime.kind];
     const taken = [
@@ -130,7 +130,7 @@ export class Courier {
     for (let after = ''; !bot.paused && taken.length < capacity;) {
       const [id] = commit.messages.ids(`${PENDING} AND id > ? ORDER BY id LIMIT 1`, bot.id, after);
       if (id === undefined) break;
-      if (!this.#backingOff.has(id)) contain(id, () => this.#begin(commit, bot, id) && taken.push(id));
+      if (!this.#backingOff.has(id)) commit.contain(id, () => this.#begin(commit, bot, id) && taken.push(id));
       after = id;
     }
     if (!bot.paused && taken.length < capacity) return;
@@ -147,7 +147,9 @@ export class Courier {
       : `Waiting for ${bot.name}, which is busy with ${busyWith}.`;
     for (const message of commit.messages.where(`${PENDING} AND waits_for IS NOT ?`, bot.id, detail)) {
       if (!this.#backingOff.has(message.id))
-        contain(message.id, () => listener.onTurnWaits(commit, commit.messages.put({ ...message, detail })));
+        commit.contain(message.id, () =>
+          listener.onTurnWaits(commit, commit.messages.put({ ...message, detail })),
+        );
     }
   }
 
@@ -222,7 +224,7 @@ export class Courier {
         commits.soon();
       });
     }
-    return commits.record(id, (commit, contain) => {
+    return commits.record(id, (commit) => {
       commit.afterCommit(() => this.#turns.get(id)?.turn === turn && this.#turns.delete(id));
       if ('retryInMs' in next) {
         discardOutput(commit, id);
@@ -239,7 +241,7 @@ export class Courier {
       const quiet = (mayBeQuiet && isQuiet(viewOutput(commit, id, turn.shows))) || undefined;
       turn.shows.save(commit);
       const ended = endMessage(commit, message, { ...ending, quiet }, Math.min(endedAt, commit.now()));
-      return this.#reportEnd(commit, contain, ended);
+      return this.#reportEnd(commit, ended);
     });
   }
 }

@@ -98,7 +98,8 @@ export function restoreRoutine(commit: Commit, id: string): void {
 export function setBotPaused(commit: Commit, id: string, paused: boolean): void {
   const { name } = commit.bots.put({ ...requireActiveBot(commit, id), paused });
   if (!paused) return;
-  for (const routine of routinesOf(commit, id)) advanceRunsOf(commit, routine.id, SWITCHED);
+  for (const routine of routinesOf(commit, id))
+    commit.contain(routine.id, () => advanceRunsOf(commit, routine.id, SWITCHED));
   for (const message of pendingMessagesOf(commit, id))
     if (message.kind === 'deferred')
       withdrawMessage(commit, message, 'skipped', `${name} was paused before this began.`);
@@ -130,7 +131,7 @@ export function pauseAll(commit: Commit, until: string | undefined): void {
       'until',
     );
   const tellRuns = (): void => {
-    for (const id of openRunIds(commit).reverse()) advanceRun(commit, id, SWITCHED);
+    for (const id of openRunIds(commit).reverse()) commit.contain(id, () => advanceRun(commit, id, SWITCHED));
   };
   // An earlier pause may have ended with no event, and what was asked for under it must see that first.
   tellRuns();

@@ -6,7 +6,6 @@ import { isOn, overdueAt, saveState, stateOf } from '../routines/routine-state.t
 import { latenessOf } from '../runtimes/envelope.ts';
 import { reportOf } from '../runtimes/reply.ts';
 import { formatInstant } from '../schedule/instants.ts';
-import type { Contain } from '../store/commits.ts';
 import type { RoutineState, StoredMessage, StoredRoutine, StoredRun } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { counted } from '../host/text.ts';
@@ -210,13 +209,13 @@ function warnIfTimesAreLost(commit: Commit, state: RoutineState): void {
 }
 
 /** A catch-up that ends before it began has had its chance, and may have changed nothing else of its routine. */
-export function warnOfLostTimes(commit: Commit, contain: Contain): void {
+export function warnOfLostTimes(commit: Commit): void {
   const states = commit.changed('routineStates');
   for (const run of commit.changed('runs').values())
     if (run?.phase.is === 'ended' && !states.has(run.routineId))
       states.set(run.routineId, commit.routineStates.get(run.routineId));
   for (const state of states.values())
-    if (state?.health.lost) contain(state.id, () => warnIfTimesAreLost(commit, state));
+    if (state?.health.lost) commit.contain(state.id, () => warnIfTimesAreLost(commit, state));
 }
 
 /** Catches what no failure can report: a routine that is skipped, missed or stuck time after time. */

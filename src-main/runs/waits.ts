@@ -6,7 +6,7 @@ import { MINUTE, SECOND } from '../host/durations.ts';
 import type { ProcessNotes } from '../host/processes/process-notes.ts';
 import { requireRoutine } from '../routines/routine-state.ts';
 import type { Runtime } from '../runtimes/runtime.ts';
-import type { Commits, Contain } from '../store/commits.ts';
+import type { Commits } from '../store/commits.ts';
 import type { StoredRun } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import type { GateVerdict, RunEvent } from './events.ts';
@@ -45,11 +45,11 @@ export class Waits {
   }
 
   /** Inside a commit. A gate is recorded as begun before it runs, as a turn is. */
-  beginGates(commit: Commit, contain: Contain): void {
+  beginGates(commit: Commit): void {
     let room = this.#options.shell.capacity - commit.runs.count("open_phase = 'gate'");
     for (const id of room > 0 ? commit.runs.ids("open_phase = 'before_gate' ORDER BY id") : []) {
       if (room <= 0) return;
-      contain(id, () => {
+      commit.contain(id, () => {
         advanceRun(commit, id, { type: 'gate_offered' });
         const run = commit.runs.get(id);
         if (run?.phase.is !== 'gate') return;

@@ -2,22 +2,19 @@ import { messageOf, Refusal } from '../../src-shared/errors.ts';
 import { isStorageFault } from './database.ts';
 import { CannotEdit, type Commit, type Committed, type Store } from './store.ts';
 
-/** Does `work` so that a fault in it undoes only that work. `subject` is the id of the routine or record at stake. */
-export type Contain = (subject: string, work: () => void) => void;
-
 /** The work around the events and requests of every commit. docs/architecture.md has the order and its reasons. */
 export interface CommitPhases {
   /** Before the transaction. It may throw, and the commit then fails. */
   checkFiles(): void;
-  first(commit: Commit, contain: Contain): void;
+  first(commit: Commit): void;
   /** After the events and before the requests, so that no request overtakes a time that was already due. */
-  due(commit: Commit, contain: Contain): void;
-  last(commit: Commit, contain: Contain): void;
+  due(commit: Commit): void;
+  last(commit: Commit): void;
   committed(committed: Committed<unknown>): void;
   /** Says whether the cause has been mended, so that the commit is worth another try at once. */
   failed(cause: unknown): boolean;
   /** A fault of Routines' own. Its work was undone, and all else goes on. */
-  onFault(subject: string, error: unknown): void;
+  onFault(this: void, subject: string, error: unknown): void;
 }
 
 type Phase = 'first' | 'due' | 'last';
@@ -49,6 +46,7 @@ export class Commits {
   constructor(store: Store, phases: CommitPhases) {
     this.#store = store;
     this.#phases = phases;
+    store.onFault = phases.onFault;
   }
 
   /** Resolves once the change is on disk. If it throws or cannot be written, nothing has changed. */
@@ -60,11 +58,8 @@ export class Commits {
    * For what has already happened, such as the end of a turn: `work` is tried again at every commit until one holds.
    * Resolves after the first try, with whether that one did.
    */
-  record(subject: string, work: (commit: Commit, contain: Contain) => void): Promise<boolean> {
-    const contained = (commit: Commit): void => {
-      const contain = this.#containIn(commit);
-      contain(subject, () => work(commit, contain));
-    };
+  record(subject: string, work: (commit: Commit) => void): Promise<boolean> {
+    const contained = (commit: Commit): void => commit.contain(subject, () => work(commit));
     return this.#enqueue(this.#events, contained).then(
       () => true,
       () => false,
@@ -128,7 +123,7 @@ export class Commits {
   #runPhase(commit: Commit, phase: Phase, faults: Map<Phase, unknown>): void {
     if (faults.has(phase)) return this.#phases.onFault('', faults.get(phase));
     try {
-      return this.#phases[phase](commit, this.#containIn(commit));
+      return this.#phases[phase](commit);
     } catch (error) {
       if (isStorageFault(error)) throw error;
       faults.set(phase, error);
@@ -170,17 +165,6 @@ export class Commits {
       // It is refused below.
     }
     job.reject(refusal);
-  }
-
-  #containIn(commit: Commit): Contain {
-    return (subject, work) => {
-      try {
-        commit.attempt(work);
-      } catch (error) {
-        if (isStorageFault(error)) throw error;
-        this.#phases.onFault(subject, error);
-      }
-    };
   }
 
   #enqueue<Result>(queue: Job[], work: (commit: Commit) => Result): Promise<Result> {

@@ -2,7 +2,7 @@ import { messageOf, Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import type { Clock } from '../host/clock.ts';
 import type { Zones } from '../schedule/zones.ts';
-import type { SqlReader, SqlWriter } from './database.ts';
+import { isStorageFault, type SqlReader, type SqlWriter } from './database.ts';
 import type { DataFolder } from './folder.ts';
 import { idMaker, type NewId } from './ids.ts';
 import { type AllRecords, Definitions, recordsIn } from './records.ts';
@@ -44,6 +44,8 @@ export type Commit = Tables & {
   afterCommit(effect: () => void): void;
   /** All of `work`, or if it throws, none of it. */
   attempt<Result>(work: () => Result): Result;
+  /** Does `work` so that a fault in it undoes only that work, and is told. `subject` is the id of the record at stake. */
+  contain(subject: string, work: () => void): void;
   /** Does `work` and undoes it. `wrote` says whether it changed anything. */
   rehearse<Result>(work: () => Result): { result: Result; wrote: boolean };
 };
@@ -107,6 +109,8 @@ export function folderStateOf({ folder }: Pick<Stored, 'folder'>): FolderState {
 export class Store {
   readonly stored: Stored;
   readonly newId: NewId;
+  /** Told of a fault that was contained. */
+  onFault: ((subject: string, error: unknown) => void) | undefined;
   /** Told of a record that cannot be read, each time that it is met. */
   onSpoiled: (table: string) => void = () => {};
   readonly #folder: DataFolder;
@@ -157,6 +161,7 @@ export class Store {
       changeCount: () => this.#transaction().changes.length,
       afterCommit: (effect) => void this.#transaction().effects.push(effect),
       attempt: (work) => this.#attempt(work),
+      contain: (subject, work) => this.#contain(subject, work),
       rehearse: (work) => this.#rehearse(work),
     };
     this.stored = this.#commit;
@@ -233,6 +238,15 @@ export class Store {
   #transaction(): Transaction {
     if (!this.#open) throw new Error('Only a commit can write.');
     return this.#open;
+  }
+
+  #contain(subject: string, work: () => void): void {
+    try {
+      this.#attempt(work);
+    } catch (error) {
+      if (isStorageFault(error) || !this.onFault) throw error;
+      this.onFault(subject, error);
+    }
   }
 
   #attempt<Result>(work: () => Result): Result {

@@ -12,7 +12,6 @@ import { saveStanding } from '../runs/results.ts';
 import { advanceRun, openRunIds } from '../runs/runs.ts';
 import { formatLocal } from '../schedule/instants.ts';
 import { isElapsed, isOutdated, latestDueWith, nextAfter, nextOf, writtenWall } from '../schedule/place.ts';
-import type { Contain } from '../store/commits.ts';
 import type { RoutineState, StoredAction, StoredRoutine } from '../store/shapes.ts';
 import { type Commit, folderStateOf } from '../store/store.ts';
 import { actionInWords } from './action-words.ts';
@@ -66,29 +65,29 @@ function actionAfterSetBack(commit: Commit, action: StoredAction, ms: number): S
     : action;
 }
 
-function followSetBack(commit: Commit, contain: Contain, ms: number): void {
+function followSetBack(commit: Commit, ms: number): void {
   const folder = folderStateOf(commit);
   const { leap } = folder;
   const now = commit.now();
   // Only a return to within a leap shows that the earlier clock was the wrong one. A start in 1970 must cost nothing.
   const wasWrong = leap && ms > DAY && now >= leap.from - HOUR && now < leap.to;
   commit.folder.put({ ...folder, latestClock: now, leap: wasWrong ? undefined : leap });
-  const ran = wasWrong ? undoWrongClock(commit, contain, leap.firstId) : undefined;
+  const ran = wasWrong ? undoWrongClock(commit, leap.firstId) : undefined;
 
   for (const routine of ran ? [] : commit.routines.all())
-    contain(routine.id, () =>
+    commit.contain(routine.id, () =>
       saveStanding(commit, routine, routineAfterSetBack(commit, routine, stateOf(commit, routine), ms)),
     );
   for (const action of ran ? [] : commit.actions.where('true'))
-    contain(action.id, () => commit.actions.put(actionAfterSetBack(commit, action, ms)));
+    commit.contain(action.id, () => commit.actions.put(actionAfterSetBack(commit, action, ms)));
   for (const id of openRunIds(commit))
-    contain(id, () => advanceRun(commit, id, { type: 'clock_set_back', ms }));
+    commit.contain(id, () => advanceRun(commit, id, { type: 'clock_set_back', ms }));
   for (const post of commit.outbox.where("way != 'desktop'"))
     if (post.notBefore !== undefined) commit.outbox.put({ ...post, notBefore: post.notBefore - ms });
   const { pausedUntil } = commit.settings();
   // A pause that was over stays over, unless the clock may have been wrong about that.
   if (ms <= DAY && isPausedAt(pausedUntil, now) && !isPausedAt(pausedUntil, now + ms))
-    contain('', () => commit.setSettings({ ...commit.settings(), pausedUntil: null }));
+    commit.contain('', () => commit.setSettings({ ...commit.settings(), pausedUntil: null }));
   if (ms <= HOUR) return;
 
   const named = ran?.length
@@ -103,9 +102,9 @@ function followSetBack(commit: Commit, contain: Contain, ms: number): void {
 }
 
 /** A clock that was years behind has been corrected, so each schedule goes on from where it really was. */
-function followReturn(commit: Commit, contain: Contain): void {
+function followReturn(commit: Commit): void {
   for (const routine of commit.routines.all())
-    contain(routine.id, () => {
+    commit.contain(routine.id, () => {
       const state = stateOf(commit, routine);
       const last = Date.parse(latestDueWith(state, Date.parse(routine.createdAt)));
       if (nextOf(state) > last || last > commit.now()) return;
@@ -113,7 +112,7 @@ function followReturn(commit: Commit, contain: Contain): void {
       saveStanding(commit, routine, movedPast(commit, routine, { ...state, anchor }, last));
     });
   for (const action of commit.actions.where('next <= ?', commit.now()))
-    contain(action.id, () => {
+    commit.contain(action.id, () => {
       const last = Date.parse(action.latestDue ?? '');
       if (!(nextOf(action) <= last && last <= commit.now())) return;
       const zone = commit.zones.get(action.timeZone);
@@ -123,16 +122,12 @@ function followReturn(commit: Commit, contain: Contain): void {
 }
 
 /** First in every commit. `seen` is of the one before, if this process has had one. */
-export function followClock(
-  commit: Commit,
-  contain: Contain,
-  seen: { at: number; awakeSince: number } | undefined,
-): void {
+export function followClock(commit: Commit, seen: { at: number; awakeSince: number } | undefined): void {
   const now = commit.now();
   const folder = folderStateOf(commit);
   const latest = Math.max(seen?.at ?? -Infinity, folder.latestClock ?? -Infinity);
   if (latest - now > ON_TIME_MS)
-    return followSetBack(commit, contain, latest + Math.round(seen?.awakeSince ?? 0) - now);
+    return followSetBack(commit, latest + Math.round(seen?.awakeSince ?? 0) - now);
 
   const { leap } = folder;
   const size = leap ? leap.to - leap.from : 0;
@@ -140,13 +135,14 @@ export function followClock(
   const gap = Number.isFinite(latest) ? now - latest : 0;
   // A clock that showed a day before the folder was made was the wrong one, so leaving that is no leap.
   const madeAt = gap > DAY ? Date.parse(commit.bots.all()[0]?.createdAt ?? '') : NaN;
-  if (latest < madeAt - DAY && madeAt <= now) followReturn(commit, contain);
+  if (latest < madeAt - DAY && madeAt <= now) followReturn(commit);
   else if (gap > DAY && !(isDoubted && size > gap))
     commit.folder.put({ ...folder, leap: { from: latest, to: now, firstId: commit.newId('run') } });
   else if (leap && !isDoubted) commit.folder.put({ ...folder, leap: undefined });
 
   if (seen === undefined || gap <= ON_TIME_MS + LONGEST_WAIT_MS) return undefined;
-  for (const id of openRunIds(commit).reverse()) contain(id, () => advanceRun(commit, id, { type: 'slept' }));
+  for (const id of openRunIds(commit).reverse())
+    commit.contain(id, () => advanceRun(commit, id, { type: 'slept' }));
   return withdrawLateMessages(commit);
 }
 
@@ -183,16 +179,11 @@ function actionUnderRules(commit: Commit, action: StoredAction): StoredAction {
 }
 
 /** `work` gets no savepoint, which a start would pay for with each routine, so it must write last if at all. */
-function unlessRefused(
-  contain: Contain,
-  id: string,
-  work: () => void,
-  otherwise: (why: string) => void,
-): void {
+function unlessRefused(commit: Commit, id: string, work: () => void, otherwise: (why: string) => void): void {
   try {
     work();
   } catch (error) {
-    contain(id, () => {
+    commit.contain(id, () => {
       if (!(error instanceof Refusal)) throw error;
       otherwise(error.message);
     });
@@ -200,7 +191,7 @@ function unlessRefused(
 }
 
 /** Corrects next times that were worked out under older zone rules, and stops what these rules cannot read at all. */
-export function applyZoneRules(commit: Commit, contain: Contain): void {
+export function applyZoneRules(commit: Commit): void {
   const states = new Map(commit.routineStates.where('true').map((state) => [state.id, state]));
   for (const routine of commit.routines.all()) {
     const state = states.get(routine.id) ?? stateOf(commit, routine);
@@ -216,16 +207,16 @@ export function applyZoneRules(commit: Commit, contain: Contain): void {
     const check = (): void => {
       const checked = routineUnderRules(commit, routine, state);
       if (checked.next !== null && !commit.bots.get(routine.botId))
-        contain(routine.id, () =>
+        commit.contain(routine.id, () =>
           stop('Its bot could not be read. Choose another bot for it, and turn it on again.'),
         );
-      else if (checked !== state) contain(routine.id, () => saveStanding(commit, routine, checked));
+      else if (checked !== state) commit.contain(routine.id, () => saveStanding(commit, routine, checked));
     };
-    unlessRefused(contain, routine.id, check, (why) => stop(`Its schedule cannot be read. ${why}`));
+    unlessRefused(commit, routine.id, check, (why) => stop(`Its schedule cannot be read. ${why}`));
   }
   for (const action of commit.actions.where('true')) {
     unlessRefused(
-      contain,
+      commit,
       action.id,
       () => commit.actions.put(actionUnderRules(commit, action)),
       (why) => {

@@ -8,7 +8,7 @@ import { endFiring, type FiringEnding, sendDeferredMessage, withdrawMessage } fr
 import { dueTimes } from '../schedule/due-times.ts';
 import { formatInstant, formatLocal } from '../schedule/instants.ts';
 import { latestDueWith, nextAfter, nextOf } from '../schedule/place.ts';
-import type { Commits, Contain } from '../store/commits.ts';
+import type { Commits } from '../store/commits.ts';
 import { isStorageFault } from '../store/database.ts';
 import type { StoredAction, StoredFiring } from '../store/shapes.ts';
 import type { Commit } from '../store/store.ts';
@@ -141,15 +141,10 @@ export interface ActionFiring {
 }
 
 /** However many of an action's times have passed, it fires once, for the latest. */
-export function fireDueActions(
-  commit: Commit,
-  contain: Contain,
-  runner: ActionRunner,
-  { stall, decided }: ActionFiring,
-): void {
+export function fireDueActions(commit: Commit, runner: ActionRunner, { stall, decided }: ActionFiring): void {
   const now = commit.now();
   for (const id of commit.actions.ids('next <= ? ORDER BY next, id', now)) {
-    contain(id, () => {
+    commit.contain(id, () => {
       const action = commit.actions.get(id);
       // An action before it may have deleted it. One that cannot be read has been told of.
       if (!action) return commit.actions.delete(id);

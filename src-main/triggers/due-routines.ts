@@ -7,7 +7,6 @@ import { advanceRun, advanceRunsOf, requestRun } from '../runs/runs.ts';
 import { dueTimes } from '../schedule/due-times.ts';
 import { latestDueWith, localDate, nextOf, startOfNextDay } from '../schedule/place.ts';
 import type { Timetable } from '../schedule/timetable.ts';
-import type { Contain } from '../store/commits.ts';
 import type { RunEnding, StoredRoutine } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 
@@ -125,19 +124,19 @@ export function fireRoutine(commit: Commit, routine: StoredRoutine, { stall, dec
 }
 
 /** The times come before the retries, since a later time ends a run that still waits for one. */
-export function fireDueRoutines(commit: Commit, contain: Contain, firing: Firing): void {
+export function fireDueRoutines(commit: Commit, firing: Firing): void {
   for (const id of commit.routineStates.ids('next <= ? ORDER BY next, id', commit.now())) {
     const routine = commit.routines.get(id);
-    if (routine) contain(id, () => fireRoutine(commit, routine, firing));
+    if (routine) commit.contain(id, () => fireRoutine(commit, routine, firing));
   }
   for (const id of commit.runs.ids('retry_at <= ? ORDER BY retry_at, id', commit.now()))
-    contain(id, () => advanceRun(commit, id, { type: 'retry_due' }));
+    commit.contain(id, () => advanceRun(commit, id, { type: 'retry_due' }));
 }
 
-export function warnOfOverdue(commit: Commit, contain: Contain): void {
+export function warnOfOverdue(commit: Commit): void {
   for (const id of commit.routineStates.ids('overdue_at <= ?', commit.now())) {
     const routine = commit.routines.get(id);
-    if (routine) contain(id, () => warnIfOverdue(commit, routine));
+    if (routine) commit.contain(id, () => warnIfOverdue(commit, routine));
   }
 }
 

@@ -7,7 +7,6 @@ import { isScheduled } from '../runs/admission.ts';
 import { endFiring } from '../runs/messages.ts';
 import { abandonRun, advanceRun, openRunsOf } from '../runs/runs.ts';
 import { latestDueWith, nextOf } from '../schedule/place.ts';
-import type { Contain } from '../store/commits.ts';
 import { byId } from '../store/records.ts';
 import type { StoredRun } from '../store/shapes.ts';
 import { type Commit, folderStateOf, type Stored } from '../store/store.ts';
@@ -34,7 +33,7 @@ function openRunsNewestFirst({ runs }: Pick<Stored, 'runs'>): StoredRun[] {
 }
 
 /** Ends what refers to a record that is gone, and what is open by its columns but cannot be read. */
-function endOrphans(commit: Commit, contain: Contain): void {
+function endOrphans(commit: Commit): void {
   for (const id of commit.runs.ids('open_phase NOT NULL'))
     if (!commit.runs.get(id))
       commit.sql.run(
@@ -56,26 +55,26 @@ function endOrphans(commit: Commit, contain: Contain): void {
       !('messageId' in phase) ||
       commit.messages.count('id = ? AND open_status NOT NULL', phase.messageId) > 0;
     if (!hasMessage || !commit.bots.get(commit.routines.get(run.routineId)?.botId))
-      contain(run.id, () => abandonRun(commit, run, MAY_HAVE_RUN));
+      commit.contain(run.id, () => abandonRun(commit, run, MAY_HAVE_RUN));
   }
   for (const id of commit.routineStates.ids('true'))
     if (!commit.routines.get(id)) commit.routineStates.delete(id);
 }
 
 /** Tells of what was found wrong with the files, and mends what that left loose. */
-export function mendDamage(commit: Commit, contain: Contain): void {
+export function mendDamage(commit: Commit): void {
   const { damage = [], ...folder } = folderStateOf(commit);
   for (const notice of damage) raiseNotice(commit, notice);
   if (damage.length > 0) commit.folder.put(folder);
-  endOrphans(commit, contain);
-  applyZoneRules(commit, contain);
+  endOrphans(commit);
+  applyZoneRules(commit);
 }
 
 /** What is on record has happened, and whatever else was about to happen may have. */
-function failWhatMayHaveRun(commit: Commit, contain: Contain, runner: ActionRunner): void {
+function failWhatMayHaveRun(commit: Commit, runner: ActionRunner): void {
   const now = commit.now();
   for (const run of openRunsNewestFirst(commit))
-    if (run.phase.is !== 'running') contain(run.id, () => abandonRun(commit, run, MAY_HAVE_RUN));
+    if (run.phase.is !== 'running') commit.contain(run.id, () => abandonRun(commit, run, MAY_HAVE_RUN));
   for (const message of commit.messages.where("open_status = 'pending'"))
     endMessage(commit, message, MAY_HAVE_RUN);
   for (const id of commit.routineStates.ids('next <= ?', now)) {
@@ -97,8 +96,8 @@ function failWhatMayHaveRun(commit: Commit, contain: Contain, runner: ActionRunn
   for (const action of commit.actions.where('next <= ?', now))
     if (action.one_shot && commit.firings.count('parent = ? AND at = ?', action.id, nextOf(action)) > 0)
       commit.actions.delete(action.id);
-  fireDueRoutines(commit, contain, { decided: MAY_HAVE_RUN });
-  fireDueActions(commit, contain, runner, { decided: MAY_HAVE_RUN });
+  fireDueRoutines(commit, { decided: MAY_HAVE_RUN });
+  fireDueActions(commit, runner, { decided: MAY_HAVE_RUN });
   commit.folder.put({ ...folderStateOf(commit), behind: undefined });
 }
 
@@ -113,20 +112,19 @@ function dropUnpersisted(commit: Commit): void {
 /** Inside the first commit, after `mendDamage` and the check of the clock. */
 export function recoverAtStart(
   commit: Commit,
-  contain: Contain,
   courier: Pick<Courier, 'failInterrupted'>,
   runner: ActionRunner,
 ): void {
-  if (folderStateOf(commit).behind) failWhatMayHaveRun(commit, contain, runner);
+  if (folderStateOf(commit).behind) failWhatMayHaveRun(commit, runner);
   for (const run of openRunsNewestFirst(commit)) {
     const laterTimeCame =
       commit.routineStates.count('id = ? AND next <= ?', run.routineId, commit.now()) > 0 ||
       openRunsOf(commit, run.routineId).some((other) => other.id > run.id && isScheduled(other));
-    contain(run.id, () =>
+    commit.contain(run.id, () =>
       advanceRun(commit, run.id, { type: 'restarted', laterTimeCame, missed: missedTimes(1, 0, undefined) }),
     );
   }
-  courier.failInterrupted(commit, contain);
+  courier.failInterrupted(commit);
   withdrawLateMessages(commit);
   for (const firing of commit.firings.where("status = 'running'")) {
     if (commit.messages.count('id = ? AND open_status NOT NULL', firing.messageId ?? '') === 0)

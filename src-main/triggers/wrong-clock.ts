@@ -5,7 +5,6 @@ import { saveStanding } from '../runs/results.ts';
 import { abandonRun } from '../runs/runs.ts';
 import { formatInstant, formatLocal } from '../schedule/instants.ts';
 import { nextAfter } from '../schedule/place.ts';
-import type { Contain } from '../store/commits.ts';
 import { orderOf } from '../store/ids.ts';
 import type { Health, RoutineState, StoredAction, StoredRoutine, StoredRun } from '../store/shapes.ts';
 import type { Commit } from '../store/store.ts';
@@ -86,7 +85,7 @@ function mendAction(commit: Commit, action: StoredAction): StoredAction {
 }
 
 /** `firstId` is the first id that was made under the wrong clock. Gives the names of what ran. */
-export function undoWrongClock(commit: Commit, contain: Contain, firstId: string): string[] {
+export function undoWrongClock(commit: Commit, firstId: string): string[] {
   const now = commit.now();
   const ran = new Set<string>();
   const since = (prefix: string): string => `${prefix}_${orderOf(firstId)}`;
@@ -95,7 +94,7 @@ export function undoWrongClock(commit: Commit, contain: Contain, firstId: string
     .all()
     .flatMap(({ id }) => commit.runs.page({ parent: id, before: firstId, limit: 2 }));
   for (const run of [...earlier, ...commit.runs.where('id >= ?', firstId)].reverse()) {
-    contain(run.id, () => {
+    commit.contain(run.id, () => {
       if (mendRun(commit, commit.runs.get(run.id) ?? run).ran && run.id >= firstId)
         ran.add(`“${commit.routines.get(run.routineId)?.name}”`);
     });
@@ -122,10 +121,10 @@ export function undoWrongClock(commit: Commit, contain: Contain, firstId: string
     commit.firings.put(notAhead(mended, now, 'firedAt', 'endedAt' as 'firedAt'));
   }
   for (const action of commit.actions.where('true'))
-    contain(action.id, () => commit.actions.put(mendAction(commit, action)));
+    commit.contain(action.id, () => commit.actions.put(mendAction(commit, action)));
 
   for (const routine of commit.routines.all()) {
-    contain(routine.id, () => {
+    commit.contain(routine.id, () => {
       if (Date.parse(routine.createdAt) > now) commit.routines.put(notAhead(routine, now, 'createdAt'));
       saveStanding(commit, routine, mendState(commit, routine, stateOf(commit, routine)));
     });

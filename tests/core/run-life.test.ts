@@ -405,6 +405,19 @@ describe('a fault in one routine', () => {
     expect(await world.story(good)).toEqual(['08:00 failed app_stopped']);
   });
 
+  test('does not keep Pause all from holding the others', async () => {
+    const { world, tokyo } = await withTokyoThatBreaks();
+    world.runtime.capacity = 0;
+    await world.add(every(5), { name: 'Bad', timeZone: 'Asia/Tokyo' });
+    const good = await world.add(every(5));
+    await world.pass(6 * MINUTE);
+    tokyo.isBroken = true;
+    await world.call('app.pause', {});
+    expect(await world.story(good)).toEqual(['08:05 skipped all_paused']);
+    tokyo.isBroken = false;
+    expect(world.errors.splice(0)).not.toEqual([]);
+  });
+
   test.each([
     ['turn', {}, HOUR],
     ['gate', { gate: 'check' }, HOUR],

@@ -22,7 +22,7 @@ async function follow(routines: Routine[], duringRead?: Notification) {
   const listeners = new Set<(change: Notification) => void>();
   const tell = (change: object) => listeners.forEach((listener) => listener(change as Notification));
   const drawn: TraySummary[] = [];
-  const { read, seen } = watchCore(
+  const { read, markSeen } = watchCore(
     {
       async call() {
         if (duringRead) tell(duringRead);
@@ -41,7 +41,7 @@ async function follow(routines: Routine[], duringRead?: Notification) {
   );
   await read();
   const now = () => (vi.runAllTimers(), drawn.at(-1)!);
-  return { tell, drawn, seen, now };
+  return { tell, drawn, markSeen, now };
 }
 
 const changed = (to: Routine) => ({ type: 'routine.changed', routine: to }) as const;
