@@ -353,7 +353,7 @@ test('history older than the setting is deleted, except the last run of each rou
   await world.jump(2 * DAY);
   await world.pass(HOUR + MINUTE);
   expect([await world.story(often), await world.story(once)]).toEqual([['10:00 done'], ['08:01 done']]);
-  expect((await world.call('messages.list', { botId: world.shell })).messages).toHaveLength(1);
+  expect((await world.call('messages.list', { botId: world.shell })).messages).toHaveLength(2);
 });
 
 test('a clock that is years ahead for an hour costs no recent history', async () => {

@@ -44,7 +44,7 @@ await world.call('schedule.create', {
   params: { summary: 'Rent' },
 });
 
-const botId = await world.addAgent({ args: ['--acp'], model: 'small' }, { maxCostPerDay: 2 });
+const botId = await world.addAgent({ args: ['--acp'], model: 'small', cwd: '~/notes' }, { maxCostPerDay: 2 });
 await world.call('routines.runNow', { id: (await world.add(cron('@monthly'), { botId, name: 'Brief' })).id });
 const { agent } = world.agent.open[0];
 const use = { kind: 'execute', title: 'git log', tool: 'Bash', input: '{"command":"git log"}' };
