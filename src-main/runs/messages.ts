@@ -161,6 +161,8 @@ export const SENDERS: TurnListener = {
       withdrawMessage(commit, message, 'cancelled', `${bot.name} was archived before this began.`);
     else if (bot?.paused && kind === 'deferred')
       withdrawMessage(commit, message, 'skipped', `${bot.name} was paused before this began.`);
+    else if (kind === 'deferred' && isPausedAt(commit.settings().pausedUntil, commit.now()))
+      withdrawMessage(commit, message, 'skipped', ALL_PAUSED.detail);
   },
 
   onTurnEnded(commit, message) {

@@ -88,7 +88,13 @@ function followSetBack(commit: Commit, contain: Contain, ms: number): void {
   const { pausedUntil } = commit.settings();
   // A pause that was over stays over, unless the clock may have been wrong about that.
   if (ms <= DAY && isPausedAt(pausedUntil, now) && !isPausedAt(pausedUntil, now + ms))
-    contain('', () => commit.setSettings({ ...commit.settings(), pausedUntil: null }));
+    unlessRefused(
+      contain,
+      '',
+      () => commit.setSettings({ ...commit.settings(), pausedUntil: null }),
+      // The owner has been told that edits cannot be saved.
+      () => undefined,
+    );
   if (ms <= HOUR) return;
 
   const named = ran?.length

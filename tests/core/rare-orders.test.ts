@@ -82,3 +82,22 @@ test('an action that a pause skipped under a wrong clock is set again', async ()
   await world.jump(-3 * DAY);
   expect((await world.call('schedule.list')).events).toMatchObject([{ at: '2026-06-02T09:00:00Z' }]);
 });
+
+test('a deferred message whose turn could not start obeys a Pause all that came meanwhile', async () => {
+  const world = await startWorld();
+  const params = { botId: world.shell, text: 'later' };
+  await world.call('schedule.create', { at: '2026-06-01T08:01Z', action: 'messages.send', params });
+  await world.pass(MINUTE);
+  await world.call('app.pause');
+  await world.endTurn({ status: 'not_started', detail: 'Not now.' });
+  expect((await world.call('schedule.history')).firings).toMatchObject([{ status: 'skipped' }]);
+});
+
+test('a step back into a pause that was over is no internal error while edits cannot be saved', async () => {
+  const world = await startWorld();
+  await world.call('app.pause', { until: '2026-06-01T08:10Z' });
+  await world.pass(20 * MINUTE);
+  world.editsFail = true;
+  await world.jump(-15 * MINUTE);
+  expect(titles(await world.notices())).toEqual([]);
+});
