@@ -92,7 +92,10 @@ export function windowHasClosed(
   time: number,
   now: number,
 ): Skip | undefined {
-  return schedule && isLate(windowClosesAt(schedule, zone, time), now)
+  if (!schedule) return undefined;
+  // When the clocks skip the end of a window, its last time reads as past that end, and so as one of the next day's.
+  const isLast = windowClosesAt(schedule, zone, time - 1) === time;
+  return isLate(isLast ? time : windowClosesAt(schedule, zone, time), now)
     ? skip('too_late', `It was ${durationInWords(now - time)} late, and its hours for that day were over.`)
     : undefined;
 }

@@ -101,3 +101,14 @@ test('a step back into a pause that was over is no internal error while edits ca
   await world.jump(-15 * MINUTE);
   expect(titles(await world.notices())).toEqual([]);
 });
+
+test('hours that end within the hour that the clocks skip are over for a catch-up', async () => {
+  const world = await startWorld('2026-03-28T22:00:00Z');
+  const window = { days: ['sun'], from: '00:10', to: '02:40' };
+  const routine = await world.add({ kind: 'interval', minutes: 45, window }, { timeZone: 'Europe/Berlin' });
+  await world.jump(9 * HOUR);
+  expect((await world.routine(routine)).lastRun).toMatchObject({
+    scheduledFor: '2026-03-29T01:00:00Z',
+    reason: 'too_late',
+  });
+});
