@@ -7,6 +7,7 @@ import type { Dice } from './dice.ts';
 import type { Turn } from './model/bot.ts';
 import { MINUTE, SECOND } from './model/calendar.ts';
 import type { Model } from './model/model.ts';
+import { changesNothing } from './model/requests.ts';
 import type { Answer } from './model/telling.ts';
 
 type Disk = 'fine' | 'full' | 'refuses edits';
@@ -91,7 +92,8 @@ export class Computer {
     const isCarriedOut = await this.#follow({ method, params: { ...params, ...known } });
     // Cancel answers only once the turn has stopped, and marking what is read already needs no disk.
     if (!this.#world.alive || !reply || (method === 'results.markRead' && this.#disk === 'full')) return;
-    assert.equal(!reply.error, isCarriedOut, `${method} answered ${JSON.stringify(reply)}`);
+    const needsNoDisk = this.#disk === 'full' && changesNothing(this.#model, method, { ...params, ...known });
+    assert.equal(!reply.error, isCarriedOut || needsNoDisk, `${method} answered ${JSON.stringify(reply)}`);
     this.#model.count(`request: ${reply.error ? 'refused' : 'carried out'}`);
   }
 

@@ -161,3 +161,7 @@ export function plan(model: Model, method: string, params, action?: Action): Pla
       throw new Error(`The model does not know ${method}.`);
   }
 }
+
+/** Such a request is answered even when the disk takes no commit. */
+export const changesNothing = (model: Model, method: string, params) =>
+  plan(model, method, params) === NOTHING;
