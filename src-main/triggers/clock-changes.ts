@@ -87,7 +87,13 @@ function followSetBack(commit: Commit, ms: number): void {
   const { pausedUntil } = commit.settings();
   // A pause that was over stays over, unless the clock may have been wrong about that.
   if (ms <= DAY && isPausedAt(pausedUntil, now) && !isPausedAt(pausedUntil, now + ms))
-    commit.contain('', () => commit.setSettings({ ...commit.settings(), pausedUntil: null }));
+    unlessRefused(
+      commit,
+      '',
+      () => commit.setSettings({ ...commit.settings(), pausedUntil: null }),
+      // The owner has been told that edits cannot be saved.
+      () => undefined,
+    );
   if (ms <= HOUR) return;
 
   const named = ran?.length

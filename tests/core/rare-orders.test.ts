@@ -82,3 +82,33 @@ test('an action that a pause skipped under a wrong clock is set again', async ()
   await world.jump(-3 * DAY);
   expect((await world.call('schedule.list')).events).toMatchObject([{ at: '2026-06-02T09:00:00Z' }]);
 });
+
+test('a deferred message whose turn could not start obeys a Pause all that came meanwhile', async () => {
+  const world = await startWorld();
+  const params = { botId: world.shell, text: 'later' };
+  await world.call('schedule.create', { at: '2026-06-01T08:01Z', action: 'messages.send', params });
+  await world.pass(MINUTE);
+  await world.call('app.pause');
+  await world.endTurn({ status: 'not_started', detail: 'Not now.' });
+  expect((await world.call('schedule.history')).firings).toMatchObject([{ status: 'skipped' }]);
+});
+
+test('a step back into a pause that was over is no internal error while edits cannot be saved', async () => {
+  const world = await startWorld();
+  await world.call('app.pause', { until: '2026-06-01T08:10Z' });
+  await world.pass(20 * MINUTE);
+  world.editsFail = true;
+  await world.jump(-15 * MINUTE);
+  expect(titles(await world.notices())).toEqual([]);
+});
+
+test('hours that end within the hour that the clocks skip are over for a catch-up', async () => {
+  const world = await startWorld('2026-03-28T22:00:00Z');
+  const window = { days: ['sun'], from: '00:10', to: '02:40' };
+  const routine = await world.add({ kind: 'interval', minutes: 45, window }, { timeZone: 'Europe/Berlin' });
+  await world.jump(9 * HOUR);
+  expect((await world.routine(routine)).lastRun).toMatchObject({
+    scheduledFor: '2026-03-29T01:00:00Z',
+    reason: 'too_late',
+  });
+});
