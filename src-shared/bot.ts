@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { id, instant, name, text, wholeNumber } from './fields.ts';
 import { DEFAULT_SELF_SCHEDULED_PER_DAY, LIMITS } from './limits.ts';
+import { secretsField } from './secret.ts';
 import { budgetFields } from './usage.ts';
 
 const cwd = text('folder', LIMITS.pathChars).describe(
@@ -15,7 +16,8 @@ const env = z
   .refine(
     (variables) => Object.keys(variables).length <= LIMITS.envVariables,
     `Set at most ${LIMITS.envVariables} variables.`,
-  );
+  )
+  .describe('One that looks like a secret becomes one, and moves to the bot’s `secrets`');
 
 export const agentRuntime = z.strictObject({
   kind: z.literal('agent'),
@@ -49,17 +51,20 @@ const maxSelfScheduledPerDay = wholeNumber('The most self-scheduled turns a day'
 export const botFields = z.strictObject({
   name,
   runtime: runtimeSchema,
+  secrets: secretsField,
   ...budgetFields,
   maxSelfScheduledPerDay,
 });
 
 export const botDraft = botFields.partial({
+  secrets: true,
   maxRunsPerDay: true,
   maxCostPerDay: true,
   maxSelfScheduledPerDay: true,
 });
 
 export const BOT_DEFAULTS = {
+  secrets: [],
   maxRunsPerDay: null,
   maxCostPerDay: null,
   maxSelfScheduledPerDay: DEFAULT_SELF_SCHEDULED_PER_DAY,

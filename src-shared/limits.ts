@@ -14,6 +14,10 @@ export const LIMITS = {
   phraseChars: 1000,
   pathChars: 4096,
   envVariables: 200,
+  channels: 50,
+  addressChars: 2000,
+  secrets: 500,
+  secretNameChars: 100,
   timesPerDay: 288,
   cronChars: 500,
   intervalMinutes: 366 * 24 * 60,
@@ -50,6 +54,9 @@ export const LIMITS = {
   lineBytes: 1024 * 1024,
   nestingDepth: 16,
 } as const;
+
+/** A shorter value is found in too much that is no secret, so it is not searched for. */
+export const SHORTEST_MASKED = 6;
 
 export const DEFAULT_TIMEOUT_SECONDS = 3600;
 

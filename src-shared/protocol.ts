@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { agentPresetSchema, agentTestSchema, grantSchema, permissionRequestSchema } from './agent.ts';
 import { agentRuntime, botDraft, botFields, botSchema } from './bot.ts';
+import { CHANNEL_METHODS, channelSchema } from './channel.ts';
 import { deferredActionSchema, deferredDraft, deferredEventSchema, firingSchema } from './deferred.ts';
 import { checkSchema } from './doctor.ts';
 import type { Reply } from './errors.ts';
@@ -13,6 +14,7 @@ import { OVERVIEW_METHODS } from './overview.ts';
 import { dateFields, routineDraft, routineFields, routineSchema, routineStatsSchema } from './routine.ts';
 import { runSchema } from './run.ts';
 import { scheduleSchema } from './schedule.ts';
+import { SECRET_METHODS, secretSchema, secretsField } from './secret.ts';
 import { settingsFields, settingsSchema } from './settings.ts';
 import { statusSchema } from './status.ts';
 import { TRANSFER_METHODS } from './transfer.ts';
@@ -109,6 +111,7 @@ export const METHODS = {
     'Starts an agent apart from any bot to prove its set-up, and lists its models.',
     {
       runtime: agentRuntime,
+      secrets: secretsField.optional(),
       prompt: z.boolean().optional().describe('False sends the model nothing; default true'),
     },
     agentTestSchema.shape,
@@ -197,6 +200,8 @@ export const METHODS = {
     },
   ),
 
+  ...CHANNEL_METHODS,
+  ...SECRET_METHODS,
   ...OVERVIEW_METHODS,
   ...TRANSFER_METHODS,
   'doctor.check': read(
@@ -223,11 +228,6 @@ export const METHODS = {
     { settings: settingsSchema },
   ),
   'app.resume': change('Ends a pause.', {}, { settings: settingsSchema }),
-  'app.testWebhook': change(
-    'Posts a test notice to the webhook, and fails with the cause if that does.',
-    {},
-    {},
-  ),
   'app.getStartAtLogin': read(
     'Says whether the app starts at login. Only the app can tell; the daemon answers `available: false`.',
     {},
@@ -245,7 +245,7 @@ function notification<Payload extends z.ZodRawShape>(
 
 export const NOTIFICATIONS = {
   'routine.changed': notification('A routine, its next time or its last run changed.', { routine }),
-  'routine.run': notification('A run was recorded or moved on.', { run }),
+  'routine.run': notification('A run was recorded or moved on, or one of its deliveries did.', { run }),
   'bot.changed': notification('A bot changed.', { bot }),
   'message.changed': notification('A message moved on, or its output grew.', { message }),
   'schedule.event': notification('A deferred action fired. Every client gets it.', deferredEventSchema.shape),
@@ -265,6 +265,14 @@ export const NOTIFICATIONS = {
   'grant.changed': notification('A grant was made; `grant` is null when it is revoked.', {
     id,
     grant: grantSchema.nullable(),
+  }),
+  'channel.changed': notification('A channel changed, or was tried; `channel` is null when it is deleted.', {
+    id,
+    channel: channelSchema.nullable(),
+  }),
+  'secret.changed': notification('A secret was set; `secret` is null when it is deleted.', {
+    name: z.string(),
+    secret: secretSchema.nullable(),
   }),
   'settings.changed': notification('The settings changed.', { settings: settingsSchema }),
   'app.storage': notification('Saving stopped working, or works again.', { fault: z.string().nullable() }),

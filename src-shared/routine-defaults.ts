@@ -23,6 +23,9 @@ export function routineDefaults(kind: RuntimeKind): RoutineOptions {
     retries: 0,
     retryDelaySeconds: 60,
     notify: kind === 'agent' ? 'results' : 'failures',
+    deliver: [],
+    pingUrl: null,
+    secrets: [],
     turnOffAfterFailures: null,
     warnAfterMinutes: null,
   };

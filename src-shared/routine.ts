@@ -1,8 +1,10 @@
 import { z } from 'zod';
+import { deliverField, webAddress } from './channel.ts';
 import { id, instant, localInstant, name, prompt, timeZone, wholeNumber } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { runSchema } from './run.ts';
 import { date, scheduleSchema } from './schedule.ts';
+import { secretsField } from './secret.ts';
 import { budgetFields, usageSchema } from './usage.ts';
 
 const YEAR_MINUTES = 366 * 24 * 60;
@@ -53,6 +55,11 @@ export const routineFields = z.strictObject({
   notify: z
     .enum(['failures', 'results', 'never'])
     .describe('Default `results` for an agent, else `failures`'),
+  deliver: deliverField.describe('Channels that get these events of it too, whatever `notify` says'),
+  pingUrl: webAddress
+    .nullable()
+    .describe('Each run calls `/start` under it, and then the address itself or `/fail`; default null'),
+  secrets: secretsField,
   turnOffAfterFailures: wholeNumber('The number of failures', 1, 1000)
     .nullable()
     .describe('Failures in a row; default null'),

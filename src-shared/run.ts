@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { deliverySchema } from './channel.ts';
 import { id, instant, localInstant } from './fields.ts';
 import { usageSchema } from './usage.ts';
 
@@ -46,6 +47,7 @@ const common = z.object({
   quiet: z.boolean().optional().describe('The agent had nothing to report'),
   notable: z.boolean().optional().describe('It failed or had something to say, so it begins unread'),
   denied: z.array(z.string()).optional().describe('What the agent was not allowed to do'),
+  deliveries: z.array(deliverySchema).describe('What was to be sent of it to channels and its `pingUrl`'),
 });
 
 export const runSchema = z.discriminatedUnion('status', [

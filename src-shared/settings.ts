@@ -1,16 +1,6 @@
 import { z } from 'zod';
 import { instant, wholeNumber } from './fields.ts';
 
-const webhook = z
-  .string()
-  .trim()
-  .max(2000)
-  .refine(
-    (url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ''),
-    'Give a whole address that starts with https:// or http://.',
-  )
-  .nullable();
-
 /** What `settings.update` takes. */
 export const settingsFields = z.strictObject({
   persist_schedule: z.boolean().describe('Deferred actions survive a restart; default true'),
@@ -22,10 +12,6 @@ export const settingsFields = z.strictObject({
     'Past this many MiB, the oldest output of the routine that holds most is dropped; default 2,048',
   ),
   keepAwake: z.boolean().describe('Keep the computer from sleeping during a run; default true'),
-  webhookUrl: webhook.describe('Notices are also posted here as JSON; default null'),
-  webhookFailureUrl: webhook.describe(
-    'Bad news is posted here instead, as Healthchecks expects; default null',
-  ),
 });
 
 export const settingsSchema = settingsFields.extend({
@@ -43,7 +29,5 @@ export const DEFAULT_SETTINGS: Settings = {
   historyDays: null,
   historyMegabytes: 2048,
   keepAwake: true,
-  webhookUrl: null,
-  webhookFailureUrl: null,
   pausedUntil: null,
 };

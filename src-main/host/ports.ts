@@ -1,3 +1,4 @@
+import type { MailServer } from '../../src-shared/channel-kinds.ts';
 import type { Place } from '../../src-shared/notice.ts';
 
 /** What the core needs from the program around it: the app, the daemon or a test. */
@@ -13,6 +14,46 @@ export interface DesktopNotification {
 export interface Notifier {
   /** Resolves once the notification is handed over, and rejects with the cause when it cannot be. */
   show(notification: DesktopNotification): Promise<void>;
+}
+
+/** The system's store of secrets. Every call ends within a stated time, and a rejection names the cause and the fix. */
+export interface Keychain {
+  /** Asks the owner nothing. `detail` names the keychain, or says what is wrong. */
+  state(): Promise<{ is: 'ready' | 'locked' | 'none'; detail: string }>;
+  /** Undefined if the keychain is open and has no such value. */
+  read(key: string): Promise<string | undefined>;
+  write(key: string, value: string): Promise<void>;
+  /** A key that is not there is no error. */
+  delete(key: string): Promise<void>;
+}
+
+export interface WebRequest {
+  url: string;
+  headers: Record<string, string>;
+  body: string | Uint8Array;
+}
+
+export interface WebReply {
+  status: number;
+  retryAfter?: string | undefined;
+  /** The start of it. */
+  body: string;
+}
+
+export interface Mail {
+  from: string;
+  to: string;
+  subject: string;
+  text: string;
+  html?: string | undefined;
+  attachments?: { filename: string; content: string }[] | undefined;
+}
+
+/** Both reject when the server cannot be reached, and give whatever it answers. */
+export interface Network {
+  /** Follows no redirect. */
+  post(request: WebRequest, signal: AbortSignal): Promise<WebReply>;
+  mail(server: MailServer, mail: Mail, signal: AbortSignal): Promise<{ code: number; words: string }>;
 }
 
 export interface LoginItem {

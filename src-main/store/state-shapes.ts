@@ -20,14 +20,14 @@ export const toolKind = z.enum([
   'other',
 ]);
 
+export const ownerEvent = z.enum(['failed', 'recovered', 'result', 'needs_you', 'warning']);
+
 export const settingsShape = z.object({
   persist_schedule: boolean(),
   startAtLoginOffered: boolean(),
   historyDays: int().positive().nullable(),
   historyMegabytes: int().positive(),
   keepAwake: boolean(),
-  webhookUrl: z.url().nullable(),
-  webhookFailureUrl: z.url().nullable(),
   /** It stays after its time, since the clock writes nothing here. */
   pausedUntil: z.union([time, z.literal('resumed')]).nullable(),
 });
@@ -49,6 +49,7 @@ export const botShape = z.object({
       maxContextTokens: int().optional(),
     }),
   ]),
+  secrets: z.array(string()),
   ...budget,
   maxSelfScheduledPerDay: int().nullable(),
   paused: boolean(),
@@ -82,6 +83,9 @@ export const routineShape = z.object({
   retries: int(),
   retryDelaySeconds: int().positive(),
   notify: z.enum(['failures', 'results', 'never']),
+  deliver: z.array(z.object({ channelId: string(), on: z.array(ownerEvent) })),
+  pingUrl: z.url().nullable(),
+  secrets: z.array(string()),
   turnOffAfterFailures: int().nullable(),
   warnAfterMinutes: int().nullable(),
   archived: boolean(),
@@ -104,6 +108,36 @@ export const grantShape = z.object({
   createdAt: time,
 });
 
+export const channelShape = z.object({
+  id: string(),
+  name: string(),
+  kind: z.enum(['webhook', 'slack', 'discord', 'ntfy', 'telegram', 'email']),
+  events: z.array(ownerEvent),
+  host: string(),
+  /** The key under which each of these is kept. */
+  keys: z.object({ url: string(), token: string(), apiUrl: string(), smtpUrl: string() }).partial(),
+  chatId: string().optional(),
+  topicId: int().optional(),
+  from: string().optional(),
+  to: string().optional(),
+  /** Another channel on the same server, whose posts and its own keep one order. */
+  inOrderWith: string().optional(),
+  createdAt: time,
+});
+
+export const secretShape = z.object({
+  id: string(),
+  name: string(),
+  variable: string(),
+  source: z.union([
+    z.object({ key: string(), isShort: boolean().optional() }),
+    z.object({ command: string() }),
+  ]),
+  updatedAt: time,
+});
+
+export type StoredChannel = z.output<typeof channelShape>;
+export type StoredSecret = z.output<typeof secretShape>;
 export type StoredSettings = z.output<typeof settingsShape>;
 export type StoredBot = z.output<typeof botShape>;
 export type StoredRoutine = z.output<typeof routineShape>;

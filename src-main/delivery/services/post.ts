@@ -1,0 +1,54 @@
+import type { Delivery } from '../../../src-shared/channel.ts';
+import type { Network } from '../../host/ports.ts';
+
+/** One thing to tell, before any service's formatting. All its text may be a bot's, and has its secrets masked. */
+export interface Post {
+  event: Delivery['event'] | 'test';
+  at: string;
+  /** One line, such as the routine's name. */
+  title: string;
+  /** Plain text that `output` does not hold: a failure's cause, or how late a result is. It may be empty. */
+  lead: string;
+  /** As a desktop notification has it: `lead`, and a few hundred characters of `output`. */
+  message: string;
+  /** A result whole, or the end of a failure's output. */
+  output?: { text: string; as: 'markdown' | 'terminal' | 'plain' } | undefined;
+  ids: {
+    routineId?: string | undefined;
+    runId?: string | undefined;
+    botId?: string | undefined;
+    requestId?: string | undefined;
+  };
+}
+
+/** A channel with its secrets read, or a routine's `pingUrl`. */
+export type Destination =
+  | { kind: 'webhook' | 'slack' | 'discord' | 'ping'; url: string }
+  | { kind: 'ntfy'; url: string; token?: string | undefined }
+  | {
+      kind: 'telegram';
+      token: string;
+      chatId: string;
+      topicId?: number | undefined;
+      apiUrl?: string | undefined;
+    }
+  | { kind: 'email'; smtpUrl: string; from: string; to: string };
+
+export type Answer =
+  | { sent: true; words: string }
+  | {
+      sent: false;
+      words: string;
+      /** Another try would fare no better. */
+      isFinal: boolean;
+      /** As the header `Retry-After` has it: seconds, or a date. */
+      retryAfter?: string | undefined;
+    };
+
+/** One message of a post. The same post always gives the same parts, so a later try can go on where one stopped. */
+export interface Part {
+  /** Of what it sends, by which it is given time. */
+  bytes: number;
+  /** Rejects when the service cannot be reached. */
+  send(network: Network, signal: AbortSignal): Promise<Answer>;
+}
