@@ -5,6 +5,7 @@ import type { Turn, TurnResult } from '../src-main/runtimes/runtime.ts';
 import { systemClock } from '../src-main/host/clock.ts';
 import { Core } from '../src-main/api/core.ts';
 import { openLog } from '../src-main/host/log.ts';
+import { Masks } from '../src-main/host/masks.ts';
 import { openZones } from '../src-main/schedule/zones.ts';
 import { DataFolder } from '../src-main/store/folder.ts';
 import { type Reply, unwrap } from '../src-shared/errors.ts';
@@ -56,6 +57,9 @@ export class Rig {
       endProcessTree: unused,
       environment: unused,
       notifier: { show: unused },
+      network: { post: unused, mail: unused },
+      keychain: { state: unused, read: unused, write: unused, delete: unused },
+      masks: new Masks(),
       log,
     });
     this.#running = { core, log };

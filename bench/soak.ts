@@ -33,7 +33,7 @@ async function soakRow(root: string): Promise<Row> {
   const notifier = { show: async (): Promise<void> => {} };
   const service = await startService({ home, owner: 'daemon', notifier, commandPath: COMMAND });
   const client = await connectClient(home);
-  const { id } = await addShellRoutine(client, 'Soak', 'echo "run $$"; sleep 600 >/dev/null 2>&1 &');
+  const { id } = await addShellRoutine(client, 'Soak', 'echo "run $$"; setsid -f sleep 600 >/dev/null 2>&1');
   let ending = Promise.withResolvers<Run>();
   service.api.listen((news) => news.type === 'routine.run' && hasEnded(news.run) && ending.resolve(news.run));
 

@@ -5,12 +5,15 @@ import type { Log } from '../host/ports.ts';
 import {
   presentAction,
   presentBot,
+  presentChannel,
   presentFiring,
   presentNotice,
   presentRoutine,
   presentRun,
+  presentSecret,
   presentSettings,
 } from '../queries/present.ts';
+import type { SecretValues } from '../secrets/secret-values.ts';
 import type { Changed, Stored } from '../store/store.ts';
 
 function written<Row>(changes: Map<string, Row | undefined>): Row[] {
@@ -35,13 +38,18 @@ export class Announcements {
   readonly #listeners = new Set<(notification: Notification) => void>();
   readonly #stored: Stored;
   readonly #courier: Pick<Courier, 'present'>;
+  readonly #secretValues: Pick<SecretValues, 'isInFile'>;
   readonly #log: Log;
+  /** By id, since a secret that has been deleted is announced by its name. */
+  readonly #secretNames: Map<string, string>;
   /** As last announced, since a pause ends with no change to what is stored. */
   #pausedUntil: string | null;
 
-  constructor(stored: Stored, courier: Pick<Courier, 'present'>, log: Log) {
+  constructor(stored: Stored, courier: Pick<Courier, 'present'>, secretValues: Pick<SecretValues, 'isInFile'>, log: Log) {
     this.#stored = stored;
     this.#courier = courier;
+    this.#secretValues = secretValues;
+    this.#secretNames = new Map(stored.secrets.all().map(({ id, name }) => [id, name]));
     this.#log = log;
     this.#pausedUntil = presentSettings(stored).pausedUntil;
   }
@@ -64,10 +72,10 @@ export class Announcements {
   /** Worked out from what a commit changed, so that no change can be forgotten and none announced early. */
   announceCommit(changed: Changed, onFault: (subject: string, error: unknown) => void): void {
     const stored = this.#stored;
-    const tell = (subject: string, present: () => Notification): void => {
+    const tell = (subject: string, present: () => Notification, isLogged = true): void => {
       try {
         const notification = present();
-        this.#writeToLog(notification);
+        if (isLogged) this.#writeToLog(notification);
         this.announce(notification);
       } catch (error) {
         onFault(subject, error);
@@ -85,8 +93,24 @@ export class Announcements {
       tell(id, () => ({ type: 'grant.changed', id, grant }));
     for (const message of written(changed('messages')))
       tell(message.id, () => ({ type: 'message.changed', message: this.#courier.present(message) }));
-    const runs = written(changed('runs'));
-    for (const run of runs) tell(run.id, () => ({ type: 'routine.run', run: presentRun(stored, run) }));
+    const [movedOn, posts] = [changed('runs'), written(changed('outbox'))];
+    const delivered = new Set(posts.flatMap(({ ids: { runId } }) => (runId && !movedOn.has(runId) ? runId : [])));
+    const runs = [...written(movedOn), ...stored.runs.each(delivered)];
+    for (const run of runs)
+      tell(run.id, () => ({ type: 'routine.run', run: presentRun(stored, run) }), movedOn.has(run.id));
+    for (const id of new Set([
+      ...changed('channels').keys(),
+      ...changed('channelStates').keys(),
+      ...posts.flatMap(({ channelId }) => channelId ?? []),
+    ])) {
+      const channel = stored.channels.get(id);
+      tell(id, () => ({ type: 'channel.changed', id, channel: channel ? presentChannel(stored, channel) : null }));
+    }
+    for (const [id, secret] of changed('secrets')) {
+      const name = secret?.name ?? this.#secretNames.get(id) ?? '';
+      this.#secretNames.set(id, name);
+      tell(id, () => ({ type: 'secret.changed', name, secret: secret ? presentSecret(stored, secret, this.#secretValues) : null }));
+    }
     for (const id of new Set([
       ...changed('routines').keys(),
       ...changed('routineStates').keys(),

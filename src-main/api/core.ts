@@ -13,16 +13,24 @@ import { Outbox } from '../delivery/outbox.ts';
 import { Alarm } from '../host/alarm.ts';
 import type { Clock } from '../host/clock.ts';
 import { SECOND } from '../host/durations.ts';
-import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
+import type { Masks } from '../host/masks.ts';
+import type { KeepAwake, Keychain, Log, LoginItem, Network, Notifier } from '../host/ports.ts';
+import { within } from '../host/within.ts';
 import { ProcessNotes } from '../host/processes/process-notes.ts';
 import type { ProcessTree } from '../host/processes/process-table.ts';
+import { wholeResultOf } from '../runs/alerts.ts';
 import { SENDERS } from '../runs/messages.ts';
 import { warnOfLostTimes } from '../runs/results.ts';
 import { Waits } from '../runs/waits.ts';
 import type { AgentRuntime } from '../runtimes/agent/agent-runtime.ts';
+import { withChannels } from '../runtimes/reminder.ts';
 import type { Runtimes } from '../runtimes/runtime.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { Zones } from '../schedule/zones.ts';
+import { Scrubbing } from '../secrets/scrubbing.ts';
+import { SecretValues } from '../secrets/secret-values.ts';
+import { moveVariablesToSecrets } from '../secrets/secrets.ts';
+import { TurnSecrets } from '../secrets/turn-secrets.ts';
 import { Commits } from '../store/commits.ts';
 import { isDamage } from '../store/database.ts';
 import { type DataFolder, Displaced } from '../store/folder.ts';
@@ -40,6 +48,7 @@ import { Faults } from './faults.ts';
 import { Housekeeping } from './housekeeping.ts';
 
 const RETRY_SAVING_MS = 5 * SECOND;
+const KEYCHAIN_AT_STOP_MS = 2 * SECOND;
 
 export interface CoreOptions {
   owner: Status['owner'];
@@ -54,6 +63,9 @@ export interface CoreOptions {
   isOnline(this: void): boolean;
   keepAwake?: KeepAwake | undefined;
   notifier: Notifier;
+  network: Network;
+  keychain: Keychain;
+  masks: Masks;
   loginItem?: LoginItem | undefined;
   log: Log;
   /** The data folder was deleted, and has been written again. */
@@ -72,6 +84,8 @@ export class Core {
   readonly #courier: Courier;
   readonly #waits: Waits;
   readonly #outbox: Outbox;
+  readonly #secretValues: SecretValues;
+  readonly #scrubbing: Scrubbing;
   readonly #faults: Faults;
   readonly #announcements: Announcements;
   readonly #housekeeping: Housekeeping;
@@ -86,7 +100,8 @@ export class Core {
   #displaced = false;
 
   constructor(options: CoreOptions) {
-    const { owner, clock, zones, folder, runtimes, notifier, isOnline, log } = options;
+    const { owner, clock, zones, folder, notifier, network, keychain, masks, isOnline, log } = options;
+    const { mask } = masks;
     this.#options = options;
     const store = (this.#store = new Store(folder, clock, zones));
     const { stored } = store;
@@ -106,7 +121,19 @@ export class Core {
       () => commits.soon(),
       (error) => onFault('', error),
     ));
-    const outbox = (this.#outbox = new Outbox({ stored, commits, alarm, notifier, log }));
+    const values = (this.#secretValues = new SecretValues({ stored, keptAhead: store.keptAhead, file: folder.secretFile, keychain, masks, clock, log }));
+    const scrubbing = (this.#scrubbing = new Scrubbing({ store, commits, values, clock, log }));
+    const turnSecrets = new TurnSecrets({ stored, values, masks, shell: options.runtimes.shell, alarm });
+    const outbox = (this.#outbox = new Outbox({
+      stored, commits, alarm, notifier, network, mask, log,
+      recall: (key) => values.recall(key),
+      resultOf: (messageId) => wholeResultOf(stored, messageId),
+    }));
+    const runtimes = {
+      shell: turnSecrets.around(options.runtimes.shell),
+      agent: turnSecrets.around(options.runtimes.agent),
+      reminder: withChannels(options.runtimes.reminder, { stored, commits, outbox }),
+    };
     const faults = (this.#faults = new Faults({ home: folder.home, clock, commits, outbox, announce, log }));
     store.onSpoiled = (table) => faults.tellOfSpoiled(table);
     const processNotes = (this.#processNotes = new ProcessNotes(folder.home));
@@ -117,6 +144,7 @@ export class Core {
       alarm,
       newId: store.newId,
       announce,
+      mask,
       dataFolder: folder.home,
     });
     const courier = (this.#courier = new Courier({
@@ -128,23 +156,27 @@ export class Core {
       processNotes,
       listener: SENDERS,
       agentTurnFor: (bot, message, turn) =>
-        agentTurnFor({ stored, commits, permissions, botTokens, processNotes }, bot, message, turn),
+        agentTurnFor({ stored, commits, permissions, botTokens, processNotes, mask }, bot, message, turn),
       onOutput: (message) => announce({ type: 'message.changed', message }),
       onFault,
     }));
     this.#waits = new Waits({ stored, commits, alarm, shell: runtimes.shell, processNotes, isOnline });
-    this.#announcements = new Announcements(stored, courier, log);
+    this.#announcements = new Announcements(stored, courier, values, log);
     this.#housekeeping = new Housekeeping({ store, commits, alarm, stateFile: folder.stateFile, log });
     const dispatcher = new Dispatcher({
       ...options,
       store,
       commits,
-      alarm,
+      newId: store.newId,
+      outbox,
+      secretValues: values,
+      scrubbing,
+      turnSecrets,
       courier,
       permissions,
       botTokens,
       ownFolders: (this.#ownFolders = new OwnFolders(folder.home, options.botsFolder)),
-      agents: runtimes.agent,
+      agents: options.runtimes.agent,
       storageFault: () => faults.cannotSave,
       about: { owner, home: folder.home, startedAt: formatInstant(clock.now()) },
     });
@@ -168,6 +200,8 @@ export class Core {
     await this.#endWhatWasLeft();
     this.#commits.open();
     this.#housekeeping.start();
+    this.#secretValues.moveToKeychain();
+    this.#scrubbing.begin();
     this.#started.resolve();
   }
 
@@ -184,7 +218,9 @@ export class Core {
   async stop(): Promise<void> {
     this.#stopping = true;
     await Promise.all([this.#courier.stopAll('app_stopped'), this.#waits.stop()]);
+    this.#scrubbing.stop();
     await this.#outbox.stop();
+    await within(KEYCHAIN_AT_STOP_MS, this.#secretValues.settled());
     this.#commits.close();
     this.#alarm.stop();
     this.#housekeeping.stop();
@@ -218,6 +254,7 @@ export class Core {
       if (commit.bots.size === 0) commit.contain('', () => createFirstBots(commit, this.#ownFolders));
       commit.contain('', () => takeSecretsOutOfNames(commit));
       commit.contain('', () => warnOfUnknownZone(commit));
+      moveVariablesToSecrets(commit);
     }
     if (isStart || folderStateOf(commit).damage) mendDamage(commit);
     const seen = { wall: commit.now(), awake: this.#alarm.awake() };
@@ -250,10 +287,14 @@ export class Core {
   }
 
   /** Makes the world agree with what is now stored. */
-  #committed({ changed }: Committed<unknown>): void {
+  #committed({ changed, values }: Committed<unknown>): void {
     const { stored } = this.#store;
     const { stuck } = this.#faults;
     const parts = [
+      () => {
+        if (changed('secrets').size + changed('channels').size > 0) this.#secretValues.follow(values);
+        this.#scrubbing.follow(values.length > 0);
+      },
       () => this.#waits.follow(),
       () => {
         const posts = this.#outbox.send();

@@ -4,15 +4,17 @@ import { type MethodName, METHODS } from '../../src-shared/protocol.ts';
 import type { Clock } from '../host/clock.ts';
 import type { Log } from '../host/ports.ts';
 import { isSteps, Slices } from '../host/steps.ts';
+import type { SecretValues } from '../secrets/secret-values.ts';
 import type { Commits } from '../store/commits.ts';
 import { isDamage } from '../store/database.ts';
-import type { Commit, Store, Stored } from '../store/store.ts';
+import type { Commit, NewValue, Store, Stored } from '../store/store.ts';
 import type { Perform } from '../triggers/actions.ts';
 import type { Caller } from './api.ts';
 import { requireInScope } from './bot-scope.ts';
 import { agentHandlers } from './handlers/agents.ts';
 import { appHandlers } from './handlers/app.ts';
 import { botHandlers } from './handlers/bots.ts';
+import { channelHandlers } from './handlers/channels.ts';
 import { deferredHandlers } from './handlers/deferred.ts';
 import type { Applied, Handler, Reading } from './handlers/handler.ts';
 import { overviewHandlers } from './handlers/overview.ts';
@@ -24,15 +26,27 @@ type NeedsOf<Group extends (needs: never) => unknown> = Parameters<Group>[0];
 
 /** Each group of handlers names what it needs. */
 export type DispatcherOptions = {
-  store: Pick<Store, 'stored'>;
+  store: Pick<Store, 'stored' | 'keptAhead'>;
+  secretValues: Pick<SecretValues, 'keepFor'>;
   commits: Pick<Commits, 'request'>;
   clock: Pick<Clock, 'monotonic'>;
   log: Log;
 } & NeedsOf<typeof routineHandlers> &
   NeedsOf<typeof botHandlers> &
   NeedsOf<typeof appHandlers> &
+  NeedsOf<typeof channelHandlers> &
   NeedsOf<typeof agentHandlers> &
   NeedsOf<typeof transferHandlers>;
+
+/** Undoes a request until its secret values are in the keychain, which no commit can wait for. */
+class NotKeptYet extends Error {
+  readonly values: NewValue[];
+
+  constructor(values: NewValue[]) {
+    super('Its secrets have yet to be kept.');
+    this.values = values;
+  }
+}
 
 function isClosed(error: unknown): boolean {
   return systemCode(error) === 'ERR_INVALID_STATE';
@@ -55,6 +69,7 @@ export class Dispatcher {
       ...botHandlers(options),
       ...deferredHandlers({ botTokens: options.botTokens, perform: this.perform }),
       ...appHandlers(options),
+      ...channelHandlers(options),
       ...agentHandlers(options),
       ...overviewHandlers,
       ...transferHandlers(options),
@@ -62,14 +77,12 @@ export class Dispatcher {
   }
 
   async call(method: string, given: unknown, door: Caller): Promise<Reply<object>> {
-    const { store, commits, log } = this.#options;
+    const { store, log } = this.#options;
     try {
       const { params, caller } = this.#identify(given, door);
       const name = requireMethod(method);
       if (METHODS[name].kind === 'read') return await this.#read(name, params, caller);
-      const { effect, reply } = await commits.request((commit) =>
-        this.#handle<Applied<object>>(commit, name, params, caller),
-      );
+      const { effect, reply } = await this.#change(name, params, caller);
       if (effect) await effect();
       return reply(store.stored);
     } catch (error) {
@@ -77,6 +90,22 @@ export class Dispatcher {
       log.error(`${method} failed`, error);
       const message = `${method} failed unexpectedly (${messageOf(error)}). The log in the data folder has more.`;
       return { error: { code: 'internal', message } };
+    }
+  }
+
+  async #change(name: MethodName, params: unknown, caller: Caller): Promise<Applied<object>> {
+    const { store, commits, secretValues } = this.#options;
+    try {
+      return await commits.request((commit) => {
+        const before = commit.newValues().length;
+        const applied = this.#handle<Applied<object>>(commit, name, params, caller);
+        const unkept = commit.newValues().slice(before).filter((value) => !store.keptAhead.has(value));
+        if (unkept.length > 0) throw new NotKeptYet(unkept);
+        return applied;
+      });
+    } catch (error) {
+      if (!(error instanceof NotKeptYet)) throw error;
+      return secretValues.keepFor(error.values, () => this.#change(name, params, caller));
     }
   }
 

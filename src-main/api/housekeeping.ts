@@ -5,6 +5,7 @@ import { endNotice, raiseNotice } from '../delivery/notices.ts';
 import { indexOutput } from '../queries/search/output-index.ts';
 import { markRead } from '../runs/results.ts';
 import type { Commits } from '../store/commits.ts';
+import { DEFINITIONS } from '../store/definitions.ts';
 import { deleteBefore, dropOverLimit, giveSpaceBack, isOverLimit, oldestKept } from '../store/retention.ts';
 import type { StateFile } from '../store/state-file.ts';
 import type { Changed, Store } from '../store/store.ts';
@@ -51,7 +52,7 @@ export class Housekeeping {
   /** After a commit. */
   follow(changed: Changed): void {
     const hasNewSettings = changed('settings').size > 0;
-    if (hasNewSettings || (['bots', 'routines', 'grants'] as const).some((name) => changed(name).size > 0))
+    if (hasNewSettings || DEFINITIONS.some((name) => changed(name).size > 0))
       this.#copySoon();
     // A pass that is under way goes by the old settings, and would delete what the new ones keep.
     if (hasNewSettings) this.#underWay.delete(NOT_TRIMMED);

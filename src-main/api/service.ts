@@ -3,10 +3,13 @@ import { networkInterfaces } from 'node:os';
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
 import type { Status } from '../../src-shared/status.ts';
 import { systemClock } from '../host/clock.ts';
+import { openKeychain } from '../host/keychain.ts';
 import { LOG_FILE, type LogListener, openLog } from '../host/log.ts';
+import { Masks } from '../host/masks.ts';
+import { createNetwork } from '../host/network.ts';
 import type { KeepAwake, Log, LoginItem, Notifier } from '../host/ports.ts';
 import { endProcessTree } from '../host/processes/end-tree.ts';
-import { loginEnvironment } from '../host/processes/login-environment.ts';
+import { type Environment, loginEnvironment } from '../host/processes/login-environment.ts';
 import { createAgentRuntime } from '../runtimes/agent/agent-runtime.ts';
 import { mcpServerFor } from '../runtimes/agent/mcp-launch.ts';
 import { createReminderRuntime } from '../runtimes/reminder.ts';
@@ -15,12 +18,13 @@ import { openZones } from '../schedule/zones.ts';
 import { DATABASE_FILE } from '../store/files.ts';
 import { DataFolder } from '../store/folder.ts';
 import { LOCK_FILE, onDeleted } from '../store/ownership.ts';
+import { SECRET_FILE } from '../store/secret-file.ts';
 import type { Api } from './api.ts';
 import { Core } from './core.ts';
 import { recordedAddress } from './socket/address.ts';
 import { serveSocket, type SocketServer } from './socket/server.ts';
 
-const WATCHED_FILES = [LOCK_FILE, DATABASE_FILE, LOG_FILE, 'socket.json'];
+const WATCHED_FILES = [LOCK_FILE, DATABASE_FILE, LOG_FILE, SECRET_FILE, 'socket.json'];
 
 export interface ServiceOptions {
   home: string;
@@ -78,9 +82,16 @@ export async function startService(options: ServiceOptions): Promise<Service> {
   };
 
   try {
-    const log = openLog(home, onLog);
+    const masks = new Masks();
+    masks.learnVariables(process.env);
+    const log = openLog(home, onLog, masks.mask);
     closers.push(() => log.close());
-    const environment = loginEnvironment(log);
+    const readEnvironment = loginEnvironment(log);
+    const environment: Environment = async (failedAt) => {
+      const env = await readEnvironment(failedAt);
+      masks.learnVariables(env);
+      return env;
+    };
     const runtimes = {
       agent: createAgentRuntime({
         environment,
@@ -101,6 +112,9 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       endProcessTree,
       isOnline,
       environment,
+      masks,
+      keychain: openKeychain(process.env),
+      network: createNetwork(environment),
       keepAwake: options.keepAwake,
       notifier,
       loginItem,

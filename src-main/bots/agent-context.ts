@@ -17,6 +17,7 @@ interface Needs {
   permissions: Permissions;
   botTokens: BotTokens;
   processNotes: ProcessNotes;
+  mask(this: void, text: string): string;
 }
 
 /** Why the stored context is not to be carried on, if it is not. */
@@ -30,7 +31,7 @@ function whyAfresh({ runtime }: StoredBot, { session, startsAfresh }: BotState):
 
 /** Gives an agent's turn its prompt, its context, and its ways back into the core. */
 export function agentTurnFor(
-  { stored, commits, permissions, botTokens, processNotes }: Needs,
+  { stored, commits, permissions, botTokens, processNotes, mask }: Needs,
   bot: StoredBot,
   message: StoredMessage,
   { shows, over }: RunningTurn,
@@ -71,7 +72,7 @@ export function agentTurnFor(
     setUsage: (usage) => shows.set({ usage }),
     async mayUse(use) {
       const denial = await permissions.decide(bot, message, use, over);
-      if (denial !== undefined) shows.add('denied', `${use.title} (${denial})`);
+      if (denial !== undefined) shows.add('denied', mask(`${use.title} (${denial})`));
       return denial === undefined;
     },
   };

@@ -2,6 +2,7 @@ import { BOT_DEFAULTS, type BotDraft, type BotFields, type RuntimeConfig } from 
 import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { formatInstant } from '../schedule/instants.ts';
+import { withVariablesAsSecrets } from '../secrets/secrets.ts';
 import type { StoredBot } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import type { OwnFolders } from './own-folder.ts';
@@ -63,7 +64,7 @@ export function createBot(commit: Commit, ownFolders: OwnFolders, fields: BotDra
   }
   requireFreeName(commit, fields.name);
   const createdAt = formatInstant(now());
-  return bots.put({
+  const bot = {
     id: newId('bot'),
     ...BOT_DEFAULTS,
     ...fields,
@@ -71,7 +72,8 @@ export function createBot(commit: Commit, ownFolders: OwnFolders, fields: BotDra
     paused: false,
     archived: false,
     createdAt,
-  });
+  };
+  return bots.put(withVariablesAsSecrets(commit, bot));
 }
 
 export function updateBot(
@@ -93,7 +95,7 @@ export function updateBot(
   const runtime = changes.runtime
     ? withFolder(commit, ownFolders, changes.name ?? bot.name, changes.runtime, bot.runtime)
     : bot.runtime;
-  return commit.bots.put({ ...bot, ...changes, runtime });
+  return commit.bots.put(withVariablesAsSecrets(commit, { ...bot, ...changes, runtime }));
 }
 
 /** With these the app is useful before any account is set up. */

@@ -1,51 +1,77 @@
 /** What the owner is to be told is written here, in the commit that causes it. The outbox sends it from there. */
-import type { Place } from '../../src-shared/notice.ts';
+import type { OwnerEvent } from '../../src-shared/channel.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
-import { formatInstant } from '../schedule/instants.ts';
-import type { Outgoing, StoredSettings } from '../store/shapes.ts';
-import type { Commit } from '../store/store.ts';
 import { counted } from '../host/text.ts';
+import { formatInstant } from '../schedule/instants.ts';
+import type { Outgoing, StoredChannel } from '../store/shapes.ts';
+import type { Commit, Stored } from '../store/store.ts';
 
 /** Beyond this the oldest give way. They remain in the log. */
 const MOST_NOTICES = 100;
-/** More results than this in one commit, as after a crash, would bury the screen. */
+/** More than this in one commit, as after a crash, would bury the screen. */
 const MOST_AT_ONCE = 5;
 const FOLDED_CHARS = 300;
 
-export interface Alert {
-  event: Outgoing['event'];
-  summary: string;
-  body: string;
-  place?: Place | undefined;
+export const DESKTOP = 'desktop';
+
+export interface Alert extends Pick<Outgoing, 'summary' | 'body' | 'place' | 'lead' | 'output'> {
+  event: OwnerEvent;
+  /** By default those in `place`. */
+  ids?: Outgoing['ids'];
 }
 
-export interface NoticeDraft extends Omit<Alert, 'event'> {
+export interface NoticeDraft extends Omit<Alert, 'event' | 'ids'> {
   /** Names the cause. A new notice takes the place of one with its key, which by default is its words. */
   key?: string;
   /** When the cause ends by itself. */
   until?: number;
 }
 
-export type WebhookWay = Exclude<Outgoing['way'], 'desktop'>;
+export type Way = StoredChannel | typeof DESKTOP;
 
-export function webhookWayOf(event: Alert['event']): WebhookWay {
-  return event === 'failed' || event === 'warning' ? 'bad_news' : 'good_news';
+export function idsOf({ ids, place }: Pick<Alert, 'ids' | 'place'>): Outgoing['ids'] {
+  return ids ?? (place?.view === 'routine' ? { routineId: place.routineId, runId: place.runId } : {});
 }
 
-export function addressOf({ webhookUrl, webhookFailureUrl }: StoredSettings, way: WebhookWay): string | null {
-  return way === 'bad_news' ? (webhookFailureUrl ?? webhookUrl) : webhookUrl;
+export function lineOf({ id, inOrderWith }: StoredChannel): string {
+  return inOrderWith ?? id;
 }
 
-/** A desktop notification, and the same to the webhook. */
-export function alertOwner(
-  commit: Commit,
-  alert: Alert,
-  reach: 'everywhere' | 'desktop' = 'everywhere',
-): void {
-  const webhook = webhookWayOf(alert.event);
-  const posts = reach === 'everywhere' && addressOf(commit.settings(), webhook) !== null;
-  for (const way of posts ? (['desktop', webhook] as const) : (['desktop'] as const))
-    commit.outbox.put({ id: commit.newId('out'), at: formatInstant(commit.now()), ...alert, way, tries: 0 });
+/** Those that get this event of all routines. */
+export function channelsFor({ channels }: Pick<Stored, 'channels'>, event: OwnerEvent): StoredChannel[] {
+  return channels.all().filter(({ events }) => events.includes(event));
+}
+
+/** Those that the routine asks for. */
+export function channelsChosenFor(
+  { channels, routines }: Pick<Stored, 'channels' | 'routines'>,
+  routineId: string | undefined,
+  event: OwnerEvent,
+): StoredChannel[] {
+  const chosen = routines.get(routineId)?.deliver.filter(({ on }) => on.includes(event)) ?? [];
+  return [...channels.each(new Set(chosen.map(({ channelId }) => channelId)))];
+}
+
+export function waysFor(stored: Pick<Stored, 'channels' | 'routines'>, alert: Alert): Way[] {
+  const { event } = alert;
+  return [DESKTOP, ...channelsFor(stored, event), ...channelsChosenFor(stored, idsOf(alert).routineId, event)];
+}
+
+export function putInOutbox(commit: Commit, post: Omit<Outgoing, 'id' | 'at' | 'status' | 'tries'>): void {
+  commit.outbox.put({ id: commit.newId('out'), at: formatInstant(commit.now()), ...post, status: 'waiting', tries: 0 });
+}
+
+/** Once by each way, however often that is given. */
+export function alertOwner(commit: Commit, alert: Alert, ways = waysFor(commit, alert)): void {
+  const { event, summary, body, place } = alert;
+  for (const way of new Set(ways)) {
+    putInOutbox(
+      commit,
+      way === DESKTOP
+        ? { event, summary, body, place, ids: {}, line: DESKTOP, name: DESKTOP }
+        : { ...alert, ids: idsOf(alert), line: lineOf(way), channelId: way.id, name: way.name },
+    );
+  }
 }
 
 export function endNotice({ notices }: Pick<Commit, 'notices'>, key: string): void {
@@ -54,41 +80,47 @@ export function endNotice({ notices }: Pick<Commit, 'notices'>, key: string): vo
 
 /** In the window, until it is dismissed or its cause ends. */
 export function keepNotice(commit: Commit, draft: NoticeDraft): void {
-  const { summary, body, key = `${summary} ${body}` } = draft;
+  const { summary, body, place, until, key = `${summary} ${body}` } = draft;
   endNotice(commit, key);
   for (const id of commit.notices.ids(`true ORDER BY id DESC LIMIT -1 OFFSET ${MOST_NOTICES - 1}`))
     commit.notices.delete(id);
-  commit.notices.put({ id: commit.newId('ntc'), at: formatInstant(commit.now()), ...draft, key });
+  commit.notices.put({ id: commit.newId('ntc'), at: formatInstant(commit.now()), summary, body, place, key, until });
 }
 
 /** Notifications get lost, so the same words stay in the window. */
-export function raiseNotice(commit: Commit, draft: NoticeDraft, reach?: 'everywhere' | 'desktop'): void {
-  const { summary, body, place } = draft;
+export function raiseNotice(commit: Commit, draft: NoticeDraft, ways?: Way[]): void {
+  const { summary, body, place, lead, output } = draft;
   keepNotice(commit, draft);
-  alertOwner(commit, { event: 'warning', summary, body, place }, reach);
+  alertOwner(commit, { event: 'warning', summary, body, place, lead, output }, ways);
 }
 
 export function endExpiredNotices(commit: Commit): void {
   for (const id of commit.notices.ids('until <= ?', commit.now())) commit.notices.delete(id);
 }
 
-/** At the end of a commit: many results or failures at one moment become one, and so do many warnings. */
+function foldedInto(all: Outgoing[]): Alert {
+  const failed = all.filter(({ event }) => event === 'failed').length;
+  const body = excerpt(all.map(({ summary }) => summary).join(', '), FOLDED_CHARS);
+  const [event, summary]: [OwnerEvent, string] =
+    all[0]?.event === 'warning'
+      ? ['warning', `${counted(all.length, 'thing')} need you`]
+      : failed > 0
+        ? ['failed', `${counted(failed, 'run')} failed`]
+        : ['result', `${counted(all.length, 'run')} finished`];
+  return { event, summary, body, place: { view: 'home' } };
+}
+
+/**
+ * At the end of a commit: many warnings at one moment become one, and on the desktop so do many results and failures. A
+ * channel gets each of those whole, since its reader cannot click through to them.
+ */
 export function foldAlerts(commit: Commit): void {
-  const fresh = [...commit.changed('outbox').values()].flatMap((each) => (each?.tries === 0 ? [each] : []));
-  for (const [kind, all] of Map.groupBy(fresh, ({ event }) =>
-    event === 'warning' || event === 'needs_you' ? event : 'runs',
-  )) {
-    const shown = all.filter(({ way }) => way === 'desktop');
-    if (kind === 'needs_you' || shown.length <= MOST_AT_ONCE) continue;
+  const fresh = [...commit.changed('outbox').values()].flatMap((each) =>
+    each?.tries === 0 && !each.answer && !each.askedAt && each.event !== 'needs_you' && (each.line === DESKTOP || each.event === 'warning') ? [each] : [],
+  );
+  for (const all of Map.groupBy(fresh, ({ channelId, event }) => `${channelId} ${event === 'warning'}`).values()) {
+    if (all.length <= MOST_AT_ONCE) continue;
     for (const { id } of all) commit.outbox.delete(id);
-    const failed = shown.filter(({ event }) => event === 'failed').length;
-    const body = excerpt(shown.map(({ summary }) => summary).join(', '), FOLDED_CHARS);
-    const [event, summary]: [Alert['event'], string] =
-      kind === 'warning'
-        ? [kind, `${counted(shown.length, 'thing')} need you`]
-        : failed > 0
-          ? ['failed', `${counted(failed, 'run')} failed`]
-          : ['result', `${counted(shown.length, 'run')} finished`];
-    alertOwner(commit, { event, summary, body, place: { view: 'home' } });
+    alertOwner(commit, foldedInto(all), [commit.channels.get(all[0]?.channelId) ?? DESKTOP]);
   }
 }

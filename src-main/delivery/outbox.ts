@@ -1,147 +1,102 @@
 import { messageOf } from '../../src-shared/errors.ts';
-import { excerpt } from '../../src-shared/shortened.ts';
-import type { Alarm } from '../host/alarm.ts';
-import { DAY, MINUTE, SECOND } from '../host/durations.ts';
-import type { Log, Notifier } from '../host/ports.ts';
+import { SECOND } from '../host/durations.ts';
+import { type Log, NoDesktop, type Notifier } from '../host/ports.ts';
 import { within } from '../host/within.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { Commits } from '../store/commits.ts';
-import type { Outgoing } from '../store/shapes.ts';
+import type { Outgoing, StoredChannel } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
-import { counted } from '../host/text.ts';
-import {
-  addressOf,
-  type Alert,
-  endNotice,
-  keepNotice,
-  raiseNotice,
-  type WebhookWay,
-  webhookWayOf,
-} from './notices.ts';
-import { type PostFailure, postToWebhook } from './webhook.ts';
+import { addressStamp } from './channels.ts';
+import { deliveriesOf, receiverOf, recordAnswer, recordPartSent, recordShowing, recordTry, tryAgainNow } from './deliveries.ts';
+import { type Alert, channelsFor, DESKTOP } from './notices.ts';
+import { Sender, type SenderOptions, type Target } from './sender.ts';
+import type { Answer, Post } from './services/post.ts';
 
-const FIRST_WAIT_MS = 5 * SECOND;
-const LONGEST_WAIT_MS = 5 * MINUTE;
-const TRIED_FOR_MS = DAY;
-/** By then it has been failing for over two minutes. */
-const TRIES_BEFORE_TELLING = 6;
 /** Stopping fails the runs that are open, and that news should go out before the process ends. */
 const AT_STOP_MS = 2 * SECOND;
-const NAMED_CHARS = 200;
-const WAYS = ['good_news', 'bad_news'] as const;
+/** Channels have no such bound, so a thousand pings to a dead server hold up no result. */
+const MOST_PINGS_AT_ONCE = 32;
 
-export interface OutboxOptions {
-  stored: Pick<Stored, 'outbox' | 'settings' | 'now'>;
+export interface OutboxOptions extends SenderOptions {
+  stored: Pick<Stored, 'outbox' | 'channels' | 'routines' | 'sql' | 'now'>;
   commits: Pick<Commits, 'record'>;
-  alarm: Pick<Alarm, 'after'>;
   notifier: Notifier;
   log: Log;
+  /** A turn's whole result. Undefined once the message has been deleted. */
+  resultOf(this: void, messageId: string): string | undefined;
 }
 
-/** The ways that lead to one service. Its posts keep their order, so "works again" never arrives before "failed". */
-type Line = readonly WebhookWay[];
-
-function waitAfter({ retryAfter = '' }: PostFailure, tries: number, now: number): number {
-  const asked = /^\d+$/.test(retryAfter) ? Number(retryAfter) * SECOND : Date.parse(retryAfter) - now;
-  return Math.min(
-    Math.max(asked || 0, Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), LONGEST_WAIT_MS)),
-    TRIED_FOR_MS,
-  );
+function stampOf(target: Target | undefined): string | undefined {
+  return target && (target.kind === 'ping' ? target.url : addressStamp(target));
 }
 
-function waitingIn({ outbox }: Pick<Stored, 'outbox'>, line: Line, limit: number): Outgoing[] {
-  return line
-    .flatMap((way) => outbox.where('way = ? ORDER BY id LIMIT ?', way, limit))
-    .sort((a, b) => (a.id < b.id ? -1 : 1));
-}
-
-function giveUp(commit: Commit, lost: Outgoing[], why: string): void {
-  for (const { id } of lost) commit.outbox.delete(id);
-  const names = excerpt(lost.map(({ summary }) => summary).join(', '), NAMED_CHARS);
-  const body = `${why} ${counted(lost.length, 'notice')} did not arrive: ${names}. Check its address in the settings.`;
-  raiseNotice(commit, { key: 'webhook lost', summary: 'Notices did not reach the webhook', body }, 'desktop');
-}
-
-function recordTry(commit: Commit, line: Line, post: Outgoing, failure: PostFailure | undefined): void {
-  const now = commit.now();
-  const key = `webhook ${post.way}`;
-  if (!failure || failure.isFinal) {
-    endNotice(commit, key);
-    return failure ? giveUp(commit, [post], failure.why) : commit.outbox.delete(post.id);
-  }
-  const hasExpired = ({ at }: Outgoing): boolean => now - Date.parse(at) >= TRIED_FOR_MS;
-  const tries = post.tries + 1;
-  // One that has slept through its day still gets the tries that a network needs to come back.
-  if (hasExpired(post) && tries >= TRIES_BEFORE_TELLING) {
-    endNotice(commit, key);
-    return giveUp(commit, waitingIn(commit, line, -1).filter(hasExpired), failure.why);
-  }
-  commit.outbox.put({ ...post, tries, notBefore: now + waitAfter(failure, tries, now) });
-  if (tries !== TRIES_BEFORE_TELLING) return undefined;
-  const body = `${failure.why} They are kept, and tried for 24 hours. Check its address in the settings.`;
-  return raiseNotice(commit, { key, summary: 'Notices are not reaching the webhook', body }, 'desktop');
-}
-
-/** One that the desktop refuses is not tried again, since the window has the same news. */
-function recordShowing(commit: Commit, { id, summary }: Outgoing, refusal: string | undefined): void {
-  const key = 'desktop';
-  commit.outbox.delete(id);
-  if (refusal === undefined) return endNotice(commit, key);
-  const body = `“${excerpt(summary, NAMED_CHARS)}” could not be shown (${refusal}). Allow Routines’ notifications in the system’s settings, or set a webhook.`;
-  return keepNotice(commit, { key, summary: 'Notifications are not being shown', body });
-}
-
-/** After the settings have changed: what waits is tried at the new address at once, or dropped if there is none. */
-export function followNewAddresses(commit: Commit): void {
-  for (const way of WAYS) {
-    endNotice(commit, `webhook ${way}`);
-    const isGone = addressOf(commit.settings(), way) === null;
-    for (const post of waitingIn(commit, [way], isGone ? -1 : 1)) {
-      if (isGone) commit.outbox.delete(post.id);
-      else commit.outbox.put({ ...post, tries: Math.min(post.tries, 1), notBefore: undefined });
-    }
-  }
-}
-
-/** Sends what commits have left for the owner. A kill between sending and recording that sends it a second time. */
+/** Sends what commits have left for the owner. A kill between sending and recording that sends a part a second time. */
 export class Outbox {
   readonly #options: OutboxOptions;
-  /** By id, until the outcome is on disk. */
+  readonly #sender: Sender;
+  /** By line, or for the desktop by id, until the outcome is on disk. */
   readonly #sending = new Map<string, Promise<unknown>>();
+  readonly #watchers = new Set<() => void>();
   readonly #stopped = new AbortController();
 
   constructor(options: OutboxOptions) {
     this.#options = options;
+    this.#sender = new Sender(options);
   }
 
   /** After a commit: sends what is due, and gives the time at which more will be. */
   send(): number {
     const { stored } = this.#options;
     if (this.#stopped.signal.aborted) return Infinity;
-    for (const id of stored.outbox.ids("way = 'desktop' ORDER BY id")) {
-      const alert = this.#sending.has(id) ? undefined : stored.outbox.get(id);
-      if (alert) this.#whenSent(id, this.#show(alert), (commit, why) => recordShowing(commit, alert, why));
+    for (const watcher of this.#watchers) watcher();
+    let next = Infinity;
+    let pings = [...this.#sending.keys()].filter((key) => key.startsWith('ping ')).length;
+    for (const { line, id, notBefore, isPing } of this.#firstOfEachLine()) {
+      if (line === DESKTOP) this.#showAll();
+      else if (notBefore > stored.now()) next = Math.min(next, notBefore);
+      else if (!this.#sending.has(line) && (!isPing || pings++ < MOST_PINGS_AT_ONCE)) this.#post(id);
     }
-    const [good, bad] = WAYS.map((way) => URL.parse(addressOf(stored.settings(), way) ?? '')?.origin);
-    const lines: Line[] = good === bad ? [WAYS] : WAYS.map((way) => [way]);
-    return Math.min(...lines.map((line) => this.#postFirstOf(line)));
+    return next;
+  }
+
+  /** Resolves with nothing once a channel has a run's result, or with all its posts once each has failed. */
+  whenResultArrives(runId: string, over: AbortSignal): Promise<Outgoing[] | undefined> {
+    return new Promise((resolve) => {
+      const watcher = (): void => {
+        const posts = deliveriesOf(this.#options.stored, runId).filter(({ event }) => event === 'result');
+        const hasArrived = posts.some(({ status }) => status === 'sent');
+        if (!hasArrived && !over.aborted && posts.some(({ status }) => status === 'waiting')) return;
+        this.#watchers.delete(watcher);
+        resolve(hasArrived ? undefined : posts);
+      };
+      this.#watchers.add(watcher);
+      over.addEventListener('abort', watcher, { once: true });
+      watcher();
+    });
+  }
+
+  /** It passes what waits, since somebody is waiting for the answer. */
+  async test(channel: StoredChannel): Promise<Answer | undefined> {
+    const body = `This is a test of the channel “${channel.name}”.`;
+    const answer = await this.#sendOnce(channel, { event: 'test', summary: 'Routines can reach you', body });
+    await this.#options.commits.record(channel.id, (commit) => {
+      if (!answer || stampOf(commit.channels.get(channel.id)) !== stampOf(channel)) return;
+      recordAnswer(commit, receiverOf(channel), answer);
+      if (answer.sent) tryAgainNow(commit, receiverOf(channel), { isNewAddress: false });
+    });
+    return answer;
   }
 
   /** For news that cannot be stored, since it is that nothing can be. It gets one try. */
   async sendUnsaved(alert: Alert): Promise<void> {
-    const { stored, alarm } = this.#options;
-    const address = addressOf(stored.settings(), webhookWayOf(alert.event));
-    const post = { ...alert, at: formatInstant(stored.now()) };
-    await Promise.all([
-      this.#show(alert),
-      address && postToWebhook(address, post, alarm, this.#stopped.signal),
-    ]);
+    const channels = channelsFor(this.#options.stored, alert.event);
+    await Promise.all([this.#show(alert), ...channels.map((channel) => this.#sendOnce(channel, alert))]);
   }
 
   /** Gives what is under way a moment. The rest is sent after the next start. */
   async stop(): Promise<void> {
     const drain = async (): Promise<void> => {
-      for (let waited: unknown[] = []; ;) {
+      for (let waited: unknown[] = []; ; ) {
         const fresh = [...this.#sending.values()].filter((sending) => !waited.includes(sending));
         if (fresh.length === 0) return;
         await Promise.all(fresh);
@@ -152,41 +107,91 @@ export class Outbox {
     this.#stopped.abort();
   }
 
-  /** Gives the reason, if it could not be shown. */
-  async #show({ summary, body, place }: Alert): Promise<string | undefined> {
-    const { notifier, log } = this.#options;
+  /** One look-up for each line, however many wait in it. */
+  *#firstOfEachLine(): Generator<{ line: string; id: string; notBefore: number; isPing: boolean }> {
+    const first = 'SELECT waits_in, id, not_before, channel FROM outbox WHERE waits_in > ? ORDER BY waits_in, id LIMIT 1';
+    for (let line = ''; ; ) {
+      const [row] = this.#options.stored.sql.select(first, line);
+      if (!row) return;
+      line = String(row.waits_in);
+      yield { line, id: String(row.id), notBefore: Number(row.not_before), isPing: row.channel === null };
+    }
+  }
+
+  #targetOf({ channelId, ids }: Outgoing): Target | undefined {
+    const { channels, routines } = this.#options.stored;
+    const url = routines.get(ids.routineId)?.pingUrl;
+    return channelId ? channels.get(channelId) : url ? { kind: 'ping', url } : undefined;
+  }
+
+  #postOf({ event, at, summary, body, lead = body, output, ids }: Omit<Outgoing, 'id' | 'line' | 'name' | 'status' | 'tries' | 'event'> & Pick<Post, 'event'>): Post {
+    const { mask, resultOf } = this.#options;
+    const text = output && ('text' in output ? output.text : resultOf(output.messageId));
+    const whole = output && text ? { as: output.as, text: mask(text) } : undefined;
+    return { event, at, title: mask(summary), lead: mask(whole ? lead : body), message: mask(body), output: whole, ids };
+  }
+
+  async #sendOnce(channel: StoredChannel, alert: Pick<Alert, 'summary' | 'body'> & Pick<Post, 'event'>): Promise<Answer | undefined> {
+    const post = this.#postOf({ ...alert, at: formatInstant(this.#options.stored.now()), ids: {} });
+    return (await this.#sender.send(channel, () => post, this.#stopped.signal))?.answer;
+  }
+
+  #post(id: string): void {
+    const { stored, commits } = this.#options;
+    const post = stored.outbox.get(id);
+    // The record is damaged, and must not hold up its line.
+    if (!post) return void commits.record(id, (commit) => commit.outbox.delete(id));
+    const target = this.#targetOf(post);
+    // What a try says holds only for the address that it went to.
+    const ifCurrent = (commit: Commit, record: (now: Outgoing) => void): boolean => {
+      const now = commit.outbox.get(id);
+      const isCurrent = now?.status === 'waiting' && stampOf(this.#targetOf(now)) === stampOf(target);
+      if (isCurrent) record(now);
+      return isCurrent;
+    };
+    const onPartSent = async (partsSent: number, parts: number): Promise<boolean> => {
+      let goesOn = true;
+      await commits.record(id, (commit) => {
+        goesOn = ifCurrent(commit, (now) => recordPartSent(commit, now, { parts, partsSent }));
+      });
+      return goesOn && !this.#stopped.signal.aborted;
+    };
+    const sending = target
+      ? this.#sender.send(target, () => this.#postOf(post), this.#stopped.signal, { from: post.partsSent ?? 0, onPartSent })
+      : Promise.resolve({ answer: { sent: false, isFinal: true, words: 'Its address is gone.' } as const, parts: undefined });
+    return this.#whenSent(post.line, sending, (commit, outcome) => {
+      if (outcome) ifCurrent(commit, (now) => recordTry(commit, now, outcome.answer, outcome.parts));
+    });
+  }
+
+  #showAll(): void {
+    const { outbox } = this.#options.stored;
+    for (const id of outbox.ids('waits_in = ? ORDER BY id', DESKTOP)) {
+      const alert = this.#sending.has(id) ? undefined : outbox.get(id);
+      if (alert) this.#whenSent(id, this.#show(alert), (commit, why) => recordShowing(commit, alert, why));
+    }
+  }
+
+  /** Gives the reason, if a desktop refused it. */
+  async #show({ summary, body, place }: Pick<Alert, 'summary' | 'body' | 'place'>): Promise<string | undefined> {
+    const { notifier, log, mask } = this.#options;
     try {
-      await notifier.show({ summary, body, place });
+      await notifier.show({ summary: mask(summary), body: mask(body), place });
       return undefined;
     } catch (error) {
+      if (error instanceof NoDesktop) return undefined;
       log.error(`Could not show “${summary}”: ${messageOf(error)}`);
       return messageOf(error);
     }
   }
 
-  #postFirstOf(line: Line): number {
-    const { stored, alarm } = this.#options;
-    const [post] = waitingIn(stored, line, 1);
-    const address = post && post.way !== 'desktop' ? addressOf(stored.settings(), post.way) : null;
-    if (!post || address === null || this.#sending.has(post.id)) return Infinity;
-    if (post.notBefore !== undefined && post.notBefore > stored.now()) return post.notBefore;
-    this.#whenSent(post.id, postToWebhook(address, post, alarm, this.#stopped.signal), (commit, failure) => {
-      if (commit.outbox.get(post.id)) recordTry(commit, line, post, failure);
-    });
-    return Infinity;
-  }
-
-  #whenSent<Outcome>(
-    id: string,
-    sending: Promise<Outcome>,
-    record: (commit: Commit, outcome: Outcome) => void,
-  ): void {
+  #whenSent<Outcome>(key: string, sending: Promise<Outcome>, record: (commit: Commit, outcome: Outcome) => void): void {
     const recordOutcome = async (outcome: Outcome): Promise<unknown> =>
       this.#stopped.signal.aborted ||
-      this.#options.commits.record(id, (commit) => {
+      this.#options.commits.record(key, (commit) => {
         record(commit, outcome);
-        commit.afterCommit(() => this.#sending.delete(id));
+        commit.afterCommit(() => this.#sending.delete(key));
       });
-    this.#sending.set(id, sending.then(recordOutcome));
+    this.#sending.set(key, sending.then(recordOutcome));
   }
 }

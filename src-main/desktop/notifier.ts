@@ -3,8 +3,7 @@ import type { Place } from '../../src-shared/notice.ts';
 import { within } from '../host/within.ts';
 import type { Notifier } from '../host/ports.ts';
 import { SMALL_ICON } from './icons.ts';
-import { escapeMarkup } from '../host/text.ts';
-import { notificationText } from '../host/text.ts';
+import { escapeMarkup, notificationText } from '../host/text.ts';
 
 /** A notification that has been garbage collected no longer reports a click. */
 const CLICKABLE_NOTIFICATIONS = 100;

@@ -1,10 +1,12 @@
-import type { Bot } from '../../src-shared/bot.ts';
+import type { Channel } from '../../src-shared/channel.ts';
 import type { Check } from '../../src-shared/doctor.ts';
-import type { Settings } from '../../src-shared/settings.ts';
+import type { KeychainReport } from '../../src-shared/secret.ts';
 import type { Status } from '../../src-shared/status.ts';
 import type { LoginItem } from '../host/ports.ts';
 import type { Zones } from '../schedule/zones.ts';
+import type { State } from '../store/state-file.ts';
 import { checkBots } from './bot-programs.ts';
+import { checkChannel, checkKeychain, checkMissingSecrets } from './channels.ts';
 import { checkDataFolder } from './data-folder.ts';
 import { checkLoginShell, checkStartAtLogin, checkZoneData, NOT_RUNNING } from './computer.ts';
 import { checkNotifications } from './notifications.ts';
@@ -13,32 +15,36 @@ export interface SetUp {
   home: string;
   zones: Zones;
   now: number;
-  bots: readonly Bot[];
-  settings: Settings;
+  state: Pick<State, 'bots' | 'routines' | 'channels' | 'secrets'>;
+  keychain: KeychainReport;
   /** What only a running Routines knows. */
   running?: {
     owner: Status['owner'];
     storageFault: string | null;
     loginItem: LoginItem | undefined;
     environment(): Promise<NodeJS.ProcessEnv>;
+    channels: Channel[];
   };
 }
 
 /** Changes nothing, and starts no bot. */
-export async function checkSetUp({ home, zones, now, bots, settings, running }: SetUp): Promise<Check[]> {
+export async function checkSetUp({ home, zones, now, state, keychain, running }: SetUp): Promise<Check[]> {
   const [folder, login, inUse, startAtLogin, notifications] = await Promise.all([
     checkDataFolder(home, running?.storageFault ?? null),
     checkLoginShell(),
     running?.environment(),
     running ? checkStartAtLogin(running.loginItem) : NOT_RUNNING,
-    checkNotifications(running?.owner, settings.webhookUrl !== null),
+    checkNotifications(running?.owner, state.channels.some(({ events }) => events.includes('failed'))),
   ]);
   return [
     folder,
     checkZoneData(zones, now),
     login.check,
-    ...(await checkBots(bots, { inUse: inUse ?? login.env, fresh: login.env })),
+    ...(await checkBots(state.bots, { inUse: inUse ?? login.env, fresh: login.env })),
     startAtLogin,
     notifications,
+    ...(running?.channels.map(checkChannel) ?? []),
+    checkKeychain(keychain, state),
+    ...checkMissingSecrets(state),
   ];
 }

@@ -16,10 +16,10 @@ const ASK_NAME = [
   `--method=${SERVICE}.GetServerInformation`,
 ];
 const title = 'Notifications';
-const OR_WEBHOOK = 'or set a webhook to get notices elsewhere.';
+const OR_CHANNEL = 'or add a channel to get notices elsewhere.';
 
 function warning(detail: string, fix: string): Check {
-  return { title, status: 'warning', detail, fix: `${fix}, ${OR_WEBHOOK}` };
+  return { title, status: 'warning', detail, fix: `${fix}, ${OR_CHANNEL}` };
 }
 
 function hasSessionBus({ DBUS_SESSION_BUS_ADDRESS, XDG_RUNTIME_DIR }: NodeJS.ProcessEnv): boolean {
@@ -44,14 +44,14 @@ async function askDesktop(owner: Status['owner'] | undefined): Promise<Check> {
 /** Shows nothing itself. */
 export async function checkNotifications(
   owner: Status['owner'] | undefined,
-  hasWebhook: boolean,
+  hasChannel: boolean,
 ): Promise<Check> {
   if (process.platform !== 'linux') {
     const detail = 'The system shows them if its settings allow that, which Routines cannot see.';
     return { title, status: 'ok', detail };
   }
   const check = await askDesktop(owner);
-  return check.status !== 'ok' && hasWebhook
-    ? { title, status: 'ok', detail: `${check.detail} Notices go to the webhook.` }
+  return check.status !== 'ok' && hasChannel
+    ? { title, status: 'ok', detail: `${check.detail} Failures go to a channel.` }
     : check;
 }

@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Check } from '../../src-shared/doctor.ts';
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
-import { DEFAULT_SETTINGS } from '../../src-shared/settings.ts';
+import { openKeychain } from '../host/keychain.ts';
+import { readSecretFile, SECRET_FILE } from '../store/secret-file.ts';
 import { openZones } from '../schedule/zones.ts';
 import { checkSetUp } from './checks.ts';
 import { readHead, STATE_FILE } from '../store/files.ts';
-import { parseState, readJson, type State } from '../store/state-file.ts';
+import { EMPTY_STATE, parseState, readJson, type State } from '../store/state-file.ts';
 import { parseOlderState } from '../store/upgrade/format-1.ts';
 import { requireKnownFormats } from '../store/upgrade/upgrade.ts';
 
@@ -49,13 +50,15 @@ function readSaved(home: string): { state?: State; fault?: Check } {
 
 /** The doctor for when no Routines is running on `home`, which may be just what is wrong. */
 export async function offlineChecks(home: string): Promise<Check[]> {
-  const { state, fault } = readSaved(home);
+  const { state = EMPTY_STATE, fault } = readSaved(home);
+  const file = join(home, SECRET_FILE);
+  const valuesInFile = Object.keys(readSecretFile(file) ?? {}).length;
   const checks = await checkSetUp({
     home,
     zones: openZones(),
     now: Date.now(),
-    bots: state?.bots ?? [],
-    settings: state?.settings ?? DEFAULT_SETTINGS,
+    state,
+    keychain: { ...(await openKeychain(process.env).state()), file, valuesInFile },
   });
   return fault ? [fault, ...checks] : checks;
 }

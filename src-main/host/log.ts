@@ -21,6 +21,7 @@ function oneLine(text: string): string {
 export function openLog(
   home: string,
   listener?: LogListener,
+  mask = (text: string): string => text,
 ): Log & { reopenIfGone(): void; close(): Promise<void> } {
   let stream: Writable | undefined;
 
@@ -35,16 +36,17 @@ export function openLog(
     return opened.on('error', () => (stream = undefined));
   }
 
-  function write(level: keyof Log, line: string): void {
+  function write(level: keyof Log, text: string): void {
+    const line = oneLine(mask(text));
     listener?.(level, line);
     if (level !== 'debug') (stream ??= open()).write(`${new Date().toISOString()} ${level} ${line}\n`);
   }
 
   return {
-    debug: (line) => write('debug', oneLine(line)),
-    info: (line) => write('info', oneLine(line)),
+    debug: (line) => write('debug', line),
+    info: (line) => write('info', line),
     error: (line, cause) =>
-      write('error', oneLine(cause === undefined ? line : `${line}: ${inspect(cause)}`)),
+      write('error', cause === undefined ? line : `${line}: ${inspect(cause)}`),
     reopenIfGone() {
       if (existsSync(join(home, LOG_FILE))) return;
       stream?.end();

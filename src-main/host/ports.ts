@@ -11,6 +11,9 @@ export interface DesktopNotification {
   place?: Place;
 }
 
+/** The daemon has found no desktop for a notification, and has printed it instead. */
+export class NoDesktop extends Error {}
+
 export interface Notifier {
   /** Resolves once the notification is handed over, and rejects with the cause when it cannot be. */
   show(notification: DesktopNotification): Promise<void>;

@@ -1,14 +1,18 @@
 /** Stored records as the protocol gives them. */
 import type { Bot } from '../../src-shared/bot.ts';
+import type { Channel, Delivery } from '../../src-shared/channel.ts';
 import type { DeferredAction, Firing } from '../../src-shared/deferred.ts';
 import { Refusal } from '../../src-shared/errors.ts';
 import type { Notice } from '../../src-shared/notice.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import type { OpenRun, Run } from '../../src-shared/run.ts';
 import { type Schedule, WEEKDAYS } from '../../src-shared/schedule.ts';
+import type { Secret } from '../../src-shared/secret.ts';
 import type { Settings } from '../../src-shared/settings.ts';
 import type { Usage } from '../../src-shared/usage.ts';
 import { viewOutput } from '../bots/conversation.ts';
+import { deliveriesOf } from '../delivery/deliveries.ts';
+import { lineOf } from '../delivery/notices.ts';
 import { isOn, stateOf } from '../routines/routine-state.ts';
 import { isPausedAt } from '../runs/admission.ts';
 import { isKeyOfStanding } from '../runs/results.ts';
@@ -16,13 +20,18 @@ import { openRunsOf } from '../runs/runs.ts';
 import { standingOf } from '../runs/standing.ts';
 import { formatInstant, instantInWords } from '../schedule/instants.ts';
 import { describeSchedule } from '../schedule/words.ts';
+import type { SecretValues } from '../secrets/secret-values.ts';
+import { usersOf } from '../secrets/secrets.ts';
 import type {
+  Outgoing,
   StoredAction,
   StoredBot,
+  StoredChannel,
   StoredFiring,
   StoredNotice,
   StoredRoutine,
   StoredRun,
+  StoredSecret,
 } from '../store/shapes.ts';
 import type { Stored } from '../store/store.ts';
 import { STATUS_IN_PHASE } from '../store/tables.ts';
@@ -92,8 +101,15 @@ function waitOf(
   }
 }
 
+export function presentDelivery({ channels }: Pick<Stored, 'channels'>, post: Outgoing): Delivery {
+  const { id, channelId, event, status, answer, at, tries, triedAt, notBefore, parts, partsSent } = post;
+  const name = channels.get(channelId)?.name ?? post.name;
+  const nextTryAt = notBefore === undefined ? undefined : formatInstant(notBefore);
+  return { id, channelId, name, event, status, answer, at, tries, triedAt, nextTryAt, parts, partsSent };
+}
+
 export function presentRun(
-  stored: Pick<Stored, 'zones' | 'routines' | 'sql' | 'outputs'>,
+  stored: Pick<Stored, 'zones' | 'routines' | 'sql' | 'outputs' | 'outbox' | 'channels'>,
   run: StoredRun,
 ): Run {
   const { id, routineId, scheduledFor, cause, phase, attempts, notable } = run;
@@ -113,6 +129,7 @@ export function presentRun(
     quiet,
     notable,
     denied,
+    deliveries: deliveriesOf(stored, id).map((post) => presentDelivery(stored, post)),
   };
   return phase.is === 'ended'
     ? { ...common, ...phase.ending, endedAt: phase.at }
@@ -149,6 +166,31 @@ export function presentBot(
 ): Bot {
   const { session, startsAfresh, reportsCost } = botStates.get(bot.id) ?? {};
   return { ...bot, contextTokens: session?.contextTokens, startsAfresh, reportsCost };
+}
+
+export function presentChannel(
+  { channelStates, outbox }: Pick<Stored, 'channelStates' | 'outbox'>,
+  channel: StoredChannel,
+): Channel {
+  const { keys, inOrderWith: _line, ...shown } = channel;
+  return {
+    ...shown,
+    hasToken: keys.token !== undefined,
+    lastTry: channelStates.get(channel.id)?.lastTry,
+    waiting: outbox.count('waits_in = ? AND channel = ?', lineOf(channel), channel.id),
+  };
+}
+
+export function presentSecret(
+  stored: Pick<Stored, 'bots' | 'routines'>,
+  { name, variable, source, updatedAt }: StoredSecret,
+  values: Pick<SecretValues, 'isInFile'>,
+): Secret {
+  const kept: Pick<Secret, 'keptIn' | 'command' | 'tooShortToMask'> =
+    'key' in source
+      ? { keptIn: values.isInFile(source.key) ? 'file' : 'keychain', tooShortToMask: source.isShort }
+      : { keptIn: 'command', command: source.command };
+  return { name, variable, ...kept, updatedAt, ...usersOf(stored, name) };
 }
 
 export function presentSettings(stored: Pick<Stored, 'settings' | 'now'>): Settings {

@@ -124,9 +124,10 @@ export function outlineOf(passage: Passage, missing: ReadonlySet<string>): strin
 export function secretsStillMissing(
   { prompt, gate }: { prompt: string; gate?: string | null },
   runtime: RuntimeConfig,
+  provided: ReadonlySet<string>,
 ): string | undefined {
   const env = runtime.kind === 'reminder' ? {} : (runtime.env ?? {});
-  const unset = missingVariables(`${prompt}\n${gate}`).filter((name) => !env[name]);
+  const unset = missingVariables(`${prompt}\n${gate}`).filter((name) => !env[name] && !provided.has(name));
   const marked = [
     runtime.kind !== 'reminder' && prompt.includes(LEFT_OUT) && 'its text',
     gate?.includes(LEFT_OUT) && 'its gate',

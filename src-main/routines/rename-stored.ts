@@ -6,7 +6,7 @@ import type { Commit } from '../store/store.ts';
 
 const LIST_CHARS = 300;
 
-/** At a start, before any run is recorded, since a name goes to the log and the webhook. */
+/** At a start, before any run is recorded, since a name goes to the log and to channels. */
 export function takeSecretsOutOfNames(commit: Commit): void {
   const routines = commit.routines.all();
   const numbered = numberRepeats(routines.map(({ name }) => name));

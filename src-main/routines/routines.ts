@@ -5,6 +5,7 @@ import { LIMITS } from '../../src-shared/limits.ts';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import type { RoutineDraft, RoutineFields } from '../../src-shared/routine.ts';
 import { requireActiveBot } from '../bots/bots.ts';
+import { requireChannel } from '../delivery/channels.ts';
 import { formatInstant, instantInWords } from '../schedule/instants.ts';
 import { settleSchedule } from '../schedule/timetable.ts';
 import type { RoutineState, StoredRoutine } from '../store/shapes.ts';
@@ -28,6 +29,10 @@ export function requireRoom({ routines }: Pick<Stored, 'routines'>): void {
     'too_large',
     `There can be at most ${LIMITS.routines.toLocaleString('en')} routines. Archive one first.`,
   );
+}
+
+function requireChannels(stored: Pick<Stored, 'channels'>, deliver: RoutineFields['deliver'] = []): void {
+  deliver.forEach(({ channelId }, index) => requireChannel(stored, channelId, `deliver.${index}.channelId`));
 }
 
 /** Gives the zone its proper spelling and the schedule its defaults. */
@@ -62,6 +67,7 @@ export function createRoutine(commit: Commit, draft: RoutineDraft, createdBy?: s
   const { kind } = requireActiveBot(commit, draft.botId, 'botId').runtime;
   const defaults = routineDefaults(kind);
   requireNameWithoutSecret(draft, kind);
+  requireChannels(commit, draft.deliver);
   requireRoom(commit);
   const { skipNext, ...fields } = { ...defaults, ...draft, timeZone: commit.zones.get(draft.timeZone).name };
   const routine = settled(commit, {
@@ -101,6 +107,7 @@ export function editedRoutine(
     turnedOffBy: turnedOffByAfter(old, changes.enabled, by),
   });
   const { kind } = requireActiveBot(stored, routine.botId, 'botId').runtime;
+  requireChannels(stored, changes.deliver);
   if (routine.name !== old.name) requireNameWithoutSecret(routine, kind);
   const differs = (field: keyof StoredRoutine): boolean => !isDeepStrictEqual(routine[field], old[field]);
   const before = stateOf(stored, old);

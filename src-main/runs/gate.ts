@@ -55,7 +55,7 @@ interface Gate extends Pick<Turn, 'signal' | 'track' | 'showWait'> {
   envelope: Envelope;
 }
 
-/** Runs the gate as the shell bot would run it, in the folder and with the variables of the routine's own bot. */
+/** Runs the gate as the shell bot would run it, in the folder and with the variables and secrets of the routine's turn. */
 export async function runGate({
   shell,
   alarm,
@@ -74,7 +74,7 @@ export async function runGate({
   const { cwd, env } = bot.runtime.kind === 'reminder' ? {} : bot.runtime;
   const result = await shell
     .run({
-      bot,
+      bot: { ...bot, secrets: [...bot.secrets, ...routine.secrets] },
       config: { kind: 'shell', cwd, env },
       message: { id, text: routine.gate ?? '', envelope },
       leaveRunning: false,

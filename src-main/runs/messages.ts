@@ -12,8 +12,8 @@ import { formatInstant } from '../schedule/instants.ts';
 import type { StoredAction, StoredFiring, StoredMessage } from '../store/shapes.ts';
 import type { Commit } from '../store/store.ts';
 import { ALL_PAUSED, isPausedAt } from './admission.ts';
+import { failureInWords, resultInWords } from './alerts.ts';
 import { charge, noteWhetherCostIsReported, type Payers, reachedLimit, tellOfLimit } from './budget.ts';
-import { resultInWords } from './results.ts';
 import { advanceRun } from './runs.ts';
 import { causeInWords, MOST_CAUSES, TELL_AGAIN_MS } from './standing.ts';
 import type { TurnOutcome } from './events.ts';
@@ -61,11 +61,11 @@ export function endFiring(commit: Commit, firing: StoredFiring | undefined, endi
   const detail = [firing.detail, ending.detail].filter(Boolean).join(' ') || undefined;
   commit.firings.put({ ...firing, status: ending.status, detail, endedAt: formatInstant(commit.now()) });
   if (ending.status !== 'failed' || !isNews(commit, firing, detail)) return;
-  const body = excerpt(`${firing.words}: ${detail}`, ALERT_CHARS);
+  const cause = excerpt(`${firing.words}: ${detail}`, ALERT_CHARS);
   alertOwner(commit, {
     event: 'failed',
     summary: 'A scheduled action failed',
-    body,
+    ...failureInWords(commit, commit.messages.get(firing.messageId), cause),
     place: { view: 'deferred' },
   });
 }
@@ -185,7 +185,7 @@ export const SENDERS: TurnListener = {
       alertOwner(commit, {
         event: 'result',
         summary: bot.name,
-        body: resultInWords(commit, message),
+        ...resultInWords(commit, message),
         place: { view: 'bot', botId },
       });
   },

@@ -3,6 +3,7 @@ import { Refusal } from '../../src-shared/errors.ts';
 import type { RoutineFields } from '../../src-shared/routine.ts';
 import { requireActiveBot, requireBot, requireFreeName } from '../bots/bots.ts';
 import { pendingMessagesOf } from '../bots/conversation.ts';
+import { followPingUrl } from '../delivery/pings.ts';
 import {
   countedFromNow,
   isOff,
@@ -65,6 +66,7 @@ export function updateRoutine(
   const { routine, state } = editedRoutine(commit, old, changes, by);
   saveStanding(commit, commit.routines.put(routine), state);
   endNoticesOfLimits(commit, { botId: old.botId, routineId: id });
+  if (routine.pingUrl !== old.pingUrl) followPingUrl(commit, routine);
   advanceRunsOf(commit, id, { type: 'edited', hasNewBot: routine.botId !== old.botId });
   return routine;
 }

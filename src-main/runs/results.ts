@@ -1,25 +1,22 @@
 /** What a run's beginning and end do to its routine: its standing, its unread mark, and what the owner is told. */
 import { excerpt } from '../../src-shared/shortened.ts';
-import { presentMessage } from '../bots/conversation.ts';
-import { type Alert, alertOwner, endNotice, raiseNotice } from '../delivery/notices.ts';
+import { type Alert, endNotice, raiseNotice, type Way, waysFor } from '../delivery/notices.ts';
+import { pingEnd } from '../delivery/pings.ts';
 import { isOn, overdueAt, saveState, stateOf } from '../routines/routine-state.ts';
-import { latenessOf } from '../runtimes/envelope.ts';
-import { reportOf } from '../runtimes/reply.ts';
 import { formatInstant } from '../schedule/instants.ts';
-import type { RoutineState, StoredMessage, StoredRoutine, StoredRun } from '../store/shapes.ts';
+import type { RoutineState, StoredRoutine, StoredRun } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { counted } from '../host/text.ts';
+import { failureOfRun, reportIn, tellOfRun } from './alerts.ts';
 import {
   afterAttemptBegan,
   assess,
-  type Assessment,
   type EndedRun,
   isLosingDays,
   overdueInWords,
   standingOf,
 } from './standing.ts';
 
-const ALERT_CHARS = 300;
 const UNREAD_CHARS = 140;
 /** Enough of the output to fill an excerpt once its white space is squeezed. */
 const READ_CHARS = 2000;
@@ -69,55 +66,6 @@ export function noteAttemptBegun(commit: Commit, run: StoredRun): void {
   }));
 }
 
-function reportIn(stored: Stored, message: StoredMessage | undefined): string {
-  return message && !message.quiet ? reportOf(presentMessage(stored, message)) : '';
-}
-
-function withLateness(message: StoredMessage | undefined, text: string): string {
-  const late = message && latenessOf(message);
-  return late ? `${late} late. ${text}` : text;
-}
-
-/** A turn's result as a notification gives it. */
-export function resultInWords(stored: Stored, message: StoredMessage | undefined): string {
-  return withLateness(message, excerpt(reportIn(stored, message), ALERT_CHARS) || 'It finished.');
-}
-
-function alertFor(
-  stored: Stored,
-  routine: StoredRoutine,
-  run: EndedRun,
-  before: RoutineState,
-  { news, health }: Assessment,
-): Alert | undefined {
-  const { id: routineId, name, notify, botId } = routine;
-  if (!news || notify === 'never') return undefined;
-  const place = { view: 'routine', routineId, runId: run.id } as const;
-  const message = stored.messages.get(run.attempts.at(-1)?.messageId);
-  if (news === 'result') {
-    // A reminder's result is a notification already.
-    const isWanted = notify === 'results' && stored.bots.get(botId)?.runtime.kind !== 'reminder';
-    return isWanted ? { event: news, summary: name, body: resultInWords(stored, message), place } : undefined;
-  }
-  if (news === 'recovered') {
-    const { failing } = before.health;
-    const past = failing ? `It had failed ${counted(failing.count, 'time')}.` : 'It was overdue.';
-    const body = notify === 'results' ? `${past} ${resultInWords(stored, message)}` : past;
-    return { event: news, summary: `“${name}” works again`, body, place };
-  }
-  const { count = 1, detail = '' } = health.failing ?? {};
-  const what = { failed: 'failed', new_cause: 'failed in a new way', still_failing: 'is still failing' }[
-    news
-  ];
-  const streak = news === 'failed' ? '' : ` It has failed ${counted(count, 'time')} in a row.`;
-  return {
-    event: 'failed',
-    summary: `“${name}” ${what}`,
-    body: withLateness(message, detail + streak),
-    place,
-  };
-}
-
 /** As with cron's mail, a success that says nothing is no news. */
 function unreadTextOf(stored: Stored, run: EndedRun): string | undefined {
   const { ending } = run.phase;
@@ -142,25 +90,25 @@ function markUnread(commit: Commit, state: RoutineState, run: EndedRun, text: st
   return { ...state, unread };
 }
 
+/** Gives the ways by which it went. */
 function tellOf(
   commit: Commit,
   standing: (typeof NOTICED)[number],
   { id, name }: StoredRoutine,
   what: string,
-  body: string,
+  words: Pick<Alert, 'body' | 'lead' | 'output'>,
   runId?: string,
-): void {
-  raiseNotice(commit, {
-    key: `${id} ${standing}`,
-    summary: `“${name}” ${what}`,
-    body,
-    place: { view: 'routine', routineId: id, runId },
-  });
+): Way[] {
+  const place = { view: 'routine', routineId: id, runId } as const;
+  const notice = { summary: `“${name}” ${what}`, ...words, place };
+  const ways = waysFor(commit, { event: 'warning', ...notice });
+  raiseNotice(commit, { key: `${id} ${standing}`, ...notice }, ways);
+  return ways;
 }
 
 export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | undefined): void {
   const routine = commit.routines.get(run.routineId);
-  if (!routine) return;
+  if (!routine) return undefined;
   const before = stateOf(commit, routine);
   const assessment = assess(before.health, run, days);
   const { health } = assessment;
@@ -178,11 +126,11 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
   if (turnsOff) state = { ...state, stopped: 'failures', next: null, skipNext: false };
   saveStanding(commit, routine, state);
 
-  const alert = turnsOff ? undefined : alertFor(commit, routine, run, before, assessment);
-  if (alert) alertOwner(commit, alert);
-  if (!turnsOff) return;
-  const body = `It failed ${counted(health.failing?.count ?? 1, 'time')} in a row. ${health.failing?.detail} Turn it on again once that is fixed.`;
-  tellOf(commit, 'turned_itself_off', routine, 'turned itself off', body, run.id);
+  pingEnd(commit, routine, run.id, run.phase.ending, () => failureOfRun(commit, run).body);
+  if (!turnsOff) return tellOfRun(commit, routine, run, before, assessment);
+  const cause = `It failed ${counted(health.failing?.count ?? 1, 'time')} in a row. ${health.failing?.detail} Turn it on again once that is fixed.`;
+  const told = tellOf(commit, 'turned_itself_off', routine, 'turned itself off', failureOfRun(commit, run, cause), run.id);
+  return tellOfRun(commit, routine, run, before, assessment, told);
 }
 
 /**
@@ -200,11 +148,11 @@ function warnIfTimesAreLost(commit: Commit, state: RoutineState): void {
     if (run?.phase.is !== 'ended' || run.notable || later('true') > 0) return;
     saveStanding(commit, routine, markUnread(commit, state, { ...run, phase: run.phase }, lost.detail));
     const body = `${lost.detail} It has no later time. Use Run now if it is still wanted.`;
-    tellOf(commit, 'did_not_run', routine, 'did not run', body, run.id);
+    tellOf(commit, 'did_not_run', routine, 'did not run', { body }, run.id);
   } else if (!lost.told && next !== null && isLosingDays(state) && later("open_phase != 'queued'") === 0) {
     saveState(commit, routine, { ...state, health: { ...health, lost: { ...lost, told: true } } });
     const body = `It has not run on three or more of its days in a row. The last time: ${lost.detail}`;
-    tellOf(commit, 'losing_days', routine, 'is not getting to run', body, lost.runId);
+    tellOf(commit, 'losing_days', routine, 'is not getting to run', { body }, lost.runId);
   }
 }
 
@@ -227,7 +175,7 @@ export function warnIfOverdue(commit: Commit, routine: StoredRoutine): void {
   if (open.some(({ cause }) => cause.kind === 'catch_up')) return undefined;
   const overdue = { ...state, health: { ...state.health, overdueSince: formatInstant(commit.now()) } };
   saveState(commit, routine, overdue);
-  return tellOf(commit, 'overdue', routine, 'is overdue', overdueInWords(routine));
+  return void tellOf(commit, 'overdue', routine, 'is overdue', { body: overdueInWords(routine) });
 }
 
 export function markRead(commit: Commit, routine: StoredRoutine): void {

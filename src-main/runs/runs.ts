@@ -2,9 +2,11 @@
 import { Refusal } from '../../src-shared/errors.ts';
 import { requireBot } from '../bots/bots.ts';
 import { endMessage, envelopeFor, keepText, postMessage } from '../bots/conversation.ts';
+import { pingStart } from '../delivery/pings.ts';
 import { secretsStillMissing } from '../routines/left-out-secrets.ts';
 import { isOff, requireRoutine, stateOf } from '../routines/routine-state.ts';
 import { formatLocal } from '../schedule/instants.ts';
+import { variablesSetBy } from '../secrets/secrets.ts';
 import type { RunEnding, StoredRoutine, StoredRun } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { type Facts, isScheduled } from './admission.ts';
@@ -69,7 +71,7 @@ function factsFor(commit: Commit, run: StoredRun): Facts {
     zone: commit.zones.get(routine.timeZone),
     isOff: isOff(routine, stateOf(commit, routine)),
     bot,
-    missingSecrets: run.attempts.length === 0 ? secretsStillMissing(routine, bot.runtime) : undefined,
+    missingSecrets: run.attempts.length === 0 ? secretsStillMissing(routine, bot.runtime, variablesSetBy(commit, [...bot.secrets, ...routine.secrets])) : undefined,
     pausedUntil: commit.settings().pausedUntil,
     others: openRunsOf(commit, routine.id).filter(({ id }) => id !== run.id),
     reachedLimit: reachedLimit(commit, payersOf(routine, run, !hasHadTurn)),
@@ -127,6 +129,8 @@ function save(commit: Commit, before: StoredRun, { run, writes }: Stepped, days?
   for (const write of writes) perform(commit, run, write);
   const { phase } = run;
   if (phase.is === 'running' && before.phase.is !== 'running') noteAttemptBegun(commit, run);
+  const routine = commit.routines.get(run.routineId);
+  if (routine && (phase.is === 'gate' || phase.is === 'running')) pingStart(commit, routine, run.id);
   if (phase.is !== 'ended' || before.phase.is === 'ended') return;
   noteRunEnded(commit, { ...run, phase }, days);
   const queued = openRunsOf(commit, run.routineId).find(({ id }) => id > run.id);

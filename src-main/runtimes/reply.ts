@@ -26,7 +26,7 @@ const SIGNS_OFF =
 export function passagesOf({ output, outputChars, toolCalls = [] }: Reply): string[] {
   const { outputHeadChars: head, outputTailChars: tail } = LIMITS;
   const cuts = toolCalls.map(({ at }) =>
-    at <= head ? at : output.length - Math.min(outputChars - at, tail),
+    at <= head || output.length === outputChars ? at : output.length - Math.min(outputChars - at, tail),
   );
   return [0, ...cuts].map((from, index) => output.slice(from, cuts[index]).trim()).filter(Boolean);
 }
@@ -78,6 +78,11 @@ export function reportOf(reply: Reply): string {
   const news = newsIn(passages);
   const from = news.findLastIndex((passage, at) => at === 0 || !isPostscript(passage, news[at - 1] ?? ''));
   return from < 0 ? (passages.at(-1) ?? '') : news.slice(from).join('\n\n');
+}
+
+/** Every passage that says something, for a reader who has nothing else. */
+export function wholeReportOf(reply: Reply): string {
+  return newsIn(passagesOf(reply)).join('\n\n') || reportOf(reply);
 }
 
 /** It gave the marker, and said nothing else that the owner would want. */

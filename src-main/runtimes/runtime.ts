@@ -6,7 +6,7 @@ import type { ProcessRoot } from '../host/processes/process-table.ts';
 
 /** One message being worked on. It is already recorded as started, and will never be handed over again. */
 export interface Turn<Kind extends RuntimeKind = RuntimeKind> {
-  bot: Bot;
+  bot: Pick<Bot, 'id' | 'name' | 'secrets'>;
   config: Extract<RuntimeConfig, { kind: Kind }>;
   message: Pick<Message, 'id' | 'text' | 'envelope' | 'startedAt' | 'routineId' | 'runId'>;
   /** Let the processes that the turn started live on after it ends by itself. */

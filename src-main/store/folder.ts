@@ -20,6 +20,7 @@ import {
 import { LOCK_FILE, ownDataFolder } from './ownership.ts';
 import { recordsIn } from './records.ts';
 import { salvage } from './salvage.ts';
+import { SecretFile } from './secret-file.ts';
 import type { Damage, FolderState } from './shapes.ts';
 import { EMPTY_STATE, type State, StateFile, writeState } from './state-file.ts';
 import { upgradeFolder } from './upgrade/upgrade.ts';
@@ -50,6 +51,7 @@ export class DataFolder {
   readonly keptBeforeUpgrade: string | undefined;
   readonly stateFile: StateFile;
   readonly state: LowSync<State>;
+  readonly secretFile: SecretFile;
   database: Database;
   #release: () => void;
   #inodes: (bigint | undefined)[];
@@ -64,6 +66,8 @@ export class DataFolder {
       this.keptBeforeUpgrade = upgradeFolder(home);
       this.database = this.#open();
       this.#inodes = this.#readInodes();
+      this.secretFile = new SecretFile(home);
+      if (this.secretFile.damage) noteDamage(this.database, this.secretFile.damage);
     } catch (error) {
       this.#release();
       throw error;
@@ -90,8 +94,10 @@ export class DataFolder {
     const [lock, database, log] = this.#readInodes().map((inode, index) => inode !== this.#inodes[index]);
     const isStateGone = this.state.data.revision > 0 && !existsSync(this.#path(STATE_FILE));
     if (lock) this.#ownAgain();
+    const areSecretsGone = this.secretFile.isGone;
+    if (areSecretsGone) this.secretFile.writeAgain();
     const changed = this.stateFile.copyAsideIfChanged();
-    if (!lock && !database && !log && !isStateGone) {
+    if (!lock && !database && !log && !isStateGone && !areSecretsGone) {
       if (changed) {
         noteDamage(this.database, {
           summary: 'state.json was changed while Routines ran',

@@ -1,7 +1,7 @@
 import { decodeTime, isValid, monotonicFactory, type ULIDFactory } from 'ulid';
 import type { Clock } from '../host/clock.ts';
 
-export type IdPrefix = 'bot' | 'rtn' | 'run' | 'msg' | 'evt' | 'fir' | 'ntc' | 'ask' | 'grt' | 'out';
+export type IdPrefix = 'bot' | 'rtn' | 'run' | 'msg' | 'evt' | 'fir' | 'ntc' | 'ask' | 'grt' | 'out' | 'chn' | 'sec' | 'val';
 export type NewId = (prefix: IdPrefix) => string;
 
 /** The part of an id that sorts among the ids of every kind. */
@@ -10,7 +10,7 @@ export function orderOf(id: string): string {
 }
 
 /** Ids give lists their order, so each sorts after all of `earlier`, even when the clock has been set back. */
-export function idMaker(clock: Clock, earlier: () => string[]): NewId {
+export function idMaker(clock: Pick<Clock, 'now'>, earlier: () => string[]): NewId {
   let maker: { ulid: ULIDFactory; floor: number } | undefined;
   return (prefix) => {
     if (!maker) {

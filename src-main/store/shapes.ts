@@ -6,9 +6,9 @@
 import { z } from 'zod';
 import { placeSchema } from '../../src-shared/notice.ts';
 import { scheduleSchema } from '../../src-shared/schedule.ts';
-import { time, toolKind } from './state-shapes.ts';
+import { ownerEvent, time, toolKind } from './state-shapes.ts';
 
-export type { StoredBot, StoredGrant, StoredRoutine, StoredSettings } from './state-shapes.ts';
+export type { StoredBot, StoredChannel, StoredGrant, StoredRoutine, StoredSecret, StoredSettings } from './state-shapes.ts';
 
 export const FORMAT = 2;
 
@@ -36,6 +36,8 @@ export const folderShape = z.object({
   damage: z.array(damageShape).optional(),
   /** Part of what happened may be missing, so what is due may have run already. */
   behind: boolean().optional(),
+  /** The keys of the secret values that have yet to be taken out of the history. */
+  unscrubbed: z.array(string()).optional(),
 });
 
 const placeInSchedule = {
@@ -298,13 +300,36 @@ export const noticeShape = z.object({
   until: number().optional(),
 });
 
-/** Something to tell the owner by one way, until it has been. */
+const form = z.enum(['markdown', 'terminal', 'plain']);
+
+/** Something to tell the owner by one way. One that went to a channel or was a ping stays as long as its run does. */
 export const outgoingShape = z.object({
   ...told,
-  way: z.enum(['desktop', 'good_news', 'bad_news']),
-  event: z.enum(['failed', 'recovered', 'result', 'needs_you', 'warning']),
+  event: z.enum([...ownerEvent.options, 'ping_start', 'ping_done', 'ping_fail']),
+  /** What `body` says but for its excerpt of the output. */
+  lead: string().optional(),
+  /** A result is read from its message when it is sent, since it can be megabytes. */
+  output: z.union([z.object({ as: form, text: string() }), z.object({ as: form, messageId: string() })]).optional(),
+  ids: z.object({ routineId: string(), runId: string(), botId: string(), requestId: string() }).partial(),
+  /** Those of one line are sent one at a time, in order. */
+  line: string(),
+  channelId: string().optional(),
+  /** The channel's, or a ping's host, for when that is gone. */
+  name: string(),
+  status: z.enum(['waiting', 'sent', 'failed']),
   tries: int(),
   notBefore: number().optional(),
+  /** When the owner last asked for it to be sent again. */
+  askedAt: time.optional(),
+  triedAt: time.optional(),
+  answer: string().optional(),
+  parts: int().optional(),
+  partsSent: int().optional(),
+});
+
+export const channelStateShape = z.object({
+  id: string(),
+  lastTry: z.object({ at: time, sent: boolean(), answer: string() }),
 });
 
 export type Damage = z.output<typeof damageShape>;
@@ -321,4 +346,5 @@ export type StoredOutput = z.output<typeof outputShape>;
 export type StoredAction = z.output<typeof actionShape>;
 export type StoredFiring = z.output<typeof firingShape>;
 export type StoredNotice = z.output<typeof noticeShape>;
+export type ChannelState = z.output<typeof channelStateShape>;
 export type Outgoing = z.output<typeof outgoingShape>;

@@ -20,8 +20,8 @@ import { counted } from '../host/text.ts';
 import { copyAside, readHead, refuseNewer, rename, STATE_COPY, STATE_FILE, syncFolder } from './files.ts';
 import { readerOf } from './records.ts';
 import { type Damage, FORMAT } from './shapes.ts';
-import type { StoredBot, StoredGrant, StoredRoutine, StoredSettings } from './shapes.ts';
-import { botShape, grantShape, routineShape, settingsShape } from './state-shapes.ts';
+import type { StoredBot, StoredChannel, StoredGrant, StoredRoutine, StoredSecret, StoredSettings } from './shapes.ts';
+import { botShape, channelShape, grantShape, routineShape, secretShape, settingsShape } from './state-shapes.ts';
 
 const MOST_NAMED = 10;
 const WRITE_CHARS = 1024 * 1024;
@@ -34,6 +34,8 @@ export interface State {
   bots: readonly StoredBot[];
   routines: readonly StoredRoutine[];
   grants: readonly StoredGrant[];
+  channels: readonly StoredChannel[];
+  secrets: readonly StoredSecret[];
 }
 
 export const EMPTY_STATE: State = {
@@ -42,6 +44,8 @@ export const EMPTY_STATE: State = {
   bots: [],
   routines: [],
   grants: [],
+  channels: [],
+  secrets: [],
 };
 
 export function parseJson(text: string): unknown {
@@ -119,6 +123,8 @@ export function parseState(data: unknown): Parsed<State> | undefined {
       bots: rows,
       routines: rows,
       grants: rows,
+      channels: rows,
+      secrets: rows,
     })
     .safeParse(data).data;
   if (!raw) return undefined;
@@ -129,6 +135,8 @@ export function parseState(data: unknown): Parsed<State> | undefined {
     bots: wholeRecords('bot', botShape, raw.bots, spoiled),
     routines: wholeRecords('routine', routineShape, raw.routines, spoiled),
     grants: wholeRecords('permission', grantShape, raw.grants, spoiled),
+    channels: wholeRecords('channel', channelShape, raw.channels, spoiled),
+    secrets: wholeRecords('secret', secretShape, raw.secrets, spoiled),
   };
   return { state, spoiled };
 }

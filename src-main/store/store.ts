@@ -1,22 +1,22 @@
-import { messageOf, Refusal } from '../../src-shared/errors.ts';
-import { LIMITS } from '../../src-shared/limits.ts';
+import { messageOf, type Refusal } from '../../src-shared/errors.ts';
 import type { Clock } from '../host/clock.ts';
 import type { Zones } from '../schedule/zones.ts';
 import { isStorageFault, type SqlReader, type SqlWriter } from './database.ts';
+import { type AllDefinitions, type DefinitionRows, definitionsOf, listsOf, requireRoom } from './definitions.ts';
 import type { DataFolder } from './folder.ts';
 import { idMaker, type NewId } from './ids.ts';
-import { type AllRecords, Definitions, recordsIn } from './records.ts';
-import type { FolderState, StoredBot, StoredGrant, StoredRoutine, StoredSettings } from './shapes.ts';
+import { type AllRecords, recordsIn } from './records.ts';
+import type { KeptValue } from './secret-file.ts';
+import type { FolderState, StoredSettings } from './shapes.ts';
 import type { RowOf, TableName } from './tables.ts';
 
-type DefinitionName = 'bots' | 'routines' | 'grants';
-type Rows = { [Name in TableName]: RowOf<Name> } & {
-  bots: StoredBot;
-  routines: StoredRoutine;
-  grants: StoredGrant;
-  settings: StoredSettings;
-};
-type Tables = AllRecords & { [Name in DefinitionName]: Definitions<Rows[Name]> };
+type Rows = { [Name in TableName]: RowOf<Name> } & DefinitionRows & { settings: StoredSettings };
+type Tables = AllRecords & AllDefinitions;
+
+/** A secret value that a commit has been handed. */
+export interface NewValue extends KeptValue {
+  label: string;
+}
 
 /** All that is stored, to read. Outside a commit it is exactly what is on disk. */
 export type Stored = { [Name in keyof Tables]: Omit<Tables[Name], 'put' | 'delete'> } & {
@@ -37,6 +37,9 @@ export type Commit = Tables & {
   settings(): StoredSettings;
   setSettings(settings: StoredSettings): void;
   newId: NewId;
+  /** Gives the key for a record to hold. Unless the value was kept ahead, the commit puts it in the private file. */
+  keepValue(label: string, value: string): string;
+  newValues(): readonly NewValue[];
   changed: Changed;
   /** Grows with each change. */
   changeCount(): number;
@@ -54,6 +57,7 @@ export interface Committed<Result> {
   result: Result;
   changed: Changed;
   effects: (() => void)[];
+  values: readonly NewValue[];
   /** Whether anything went to disk. */
   wrote: boolean;
 }
@@ -73,11 +77,11 @@ interface Transaction {
   now: number;
   changes: Change[];
   effects: (() => void)[];
+  values: NewValue[];
   noEdits: Refusal | undefined;
 }
 
 const REHEARSED = new Error('It was only a rehearsal.');
-const SMALL_EDIT_BYTES = 100;
 
 function changedIn(changes: Change[]): Changed {
   return <Name extends keyof Rows>(name: Name) =>
@@ -88,19 +92,6 @@ function changedIn(changes: Change[]): Changed {
     );
 }
 
-function bytesOf(row: object | undefined): number {
-  return row ? Buffer.byteLength(JSON.stringify(row)) : 0;
-}
-
-function requireRoom(bytes: number, growth: number): void {
-  // Turning something off adds a few bytes, and must always work.
-  if (growth <= SMALL_EDIT_BYTES || bytes + growth <= LIMITS.definitionBytes) return;
-  throw new Refusal(
-    'too_large',
-    `Bots and routines, with their texts, can take up ${LIMITS.definitionBytes / 2 ** 20} MiB in all. Shorten some, or keep long scripts in files of their own.`,
-  );
-}
-
 export function folderStateOf({ folder }: Pick<Stored, 'folder'>): FolderState {
   return folder.get('folder') ?? { id: 'folder', revision: 0 };
 }
@@ -109,6 +100,8 @@ export function folderStateOf({ folder }: Pick<Stored, 'folder'>): FolderState {
 export class Store {
   readonly stored: Stored;
   readonly newId: NewId;
+  /** The values that are in their place already, for a request that is about to store their keys. */
+  readonly keptAhead = new Set<NewValue>();
   /** Told of a fault that was contained. */
   onFault: ((subject: string, error: unknown) => void) | undefined;
   /** Told of a record that cannot be read, each time that it is met. */
@@ -124,29 +117,19 @@ export class Store {
   constructor(folder: DataFolder, clock: Clock, zones: Zones) {
     this.#folder = folder;
     this.#clock = clock;
-    const { settings, bots, routines, grants } = folder.state.data;
-    this.#settings = settings;
+    this.#settings = folder.state.data.settings;
     this.newId = idMaker(clock, () => this.#latestIds());
     this.#definitionBytes = folder.stateFile.size();
     const sql: SqlWriter = {
       select: (text, ...values) => folder.database.select(text, ...values),
       run: (text, ...values) => folder.database.run(text, ...values),
     };
-    const definitions = <Row extends { id: string }>(
-      name: DefinitionName,
-      rows: readonly Row[],
-    ): Definitions<Row> =>
-      new Definitions(rows, (id, row, old, undo) =>
-        this.#edit({ name, id, row, undo }, bytesOf(row) - bytesOf(old)),
-      );
     this.#commit = {
       ...recordsIn(sql, {
         onChange: (name, id, row) => this.#open?.changes.push({ name, id, row }),
         onSpoiled: (name) => this.onSpoiled(name),
       }),
-      bots: definitions('bots', bots),
-      routines: definitions('routines', routines),
-      grants: definitions('grants', grants),
+      ...definitionsOf(folder.state.data, (change, growth) => this.#edit(change, growth)),
       zones,
       sql,
       now: () => this.#open?.now ?? clock.now(),
@@ -157,6 +140,8 @@ export class Store {
         this.#settings = next;
       },
       newId: this.newId,
+      keepValue: (label, value) => this.#keepValue(this.#transaction().values, label, value),
+      newValues: () => this.#transaction().values,
       changed: (name) => changedIn(this.#transaction().changes)(name),
       changeCount: () => this.#transaction().changes.length,
       afterCommit: (effect) => void this.#transaction().effects.push(effect),
@@ -174,7 +159,7 @@ export class Store {
   commit<Result>(work: (commit: Commit) => Result, noEdits?: Refusal): Committed<Result> {
     const { state } = this.#folder;
     const saved = state.data;
-    const open: Transaction = (this.#open = { now: this.#clock.now(), changes: [], effects: [], noEdits });
+    const open: Transaction = (this.#open = { now: this.#clock.now(), changes: [], effects: [], values: [], noEdits });
     try {
       let count: number | undefined;
       const result = this.#attempt(() => {
@@ -187,6 +172,7 @@ export class Store {
         result,
         changed: changedIn(open.changes),
         effects: open.effects,
+        values: open.values,
         wrote: open.changes.length > 0,
       };
     } catch (error) {
@@ -204,28 +190,25 @@ export class Store {
   }
 
   /**
-   * A copy of the bots, routines and grants, with the same limits and no history, that keeps what is done to it to
-   * itself. Unlike a rehearsal it holds up no commit, so work on it can take its time.
+   * A copy of what the owner decided, with the same limits and no history, that keeps what is done to it to itself.
+   * Unlike a rehearsal it holds up no commit, so work on it can take its time.
    */
   scratchCopy(): Commit {
-    const { bots, routines, grants } = this.#commit;
     const now = this.#clock.now();
+    const values: NewValue[] = [];
     let bytes = this.#definitionBytes;
-    const copyOf = <Row extends { id: string }>(table: Definitions<Row>): Definitions<Row> =>
-      new Definitions(table.all(), (_id, row, old) => {
-        const growth = bytesOf(row) - bytesOf(old);
-        requireRoom(bytes, growth);
-        bytes += growth;
-      });
     const sql = { select: () => [], run() {} };
     return {
       ...this.#commit,
       ...recordsIn(sql),
+      ...definitionsOf(listsOf(this.#commit), (_change, growth) => {
+        requireRoom(bytes, growth);
+        bytes += growth;
+      }),
       sql,
-      bots: copyOf(bots),
-      routines: copyOf(routines),
-      grants: copyOf(grants),
       now: () => now,
+      keepValue: (label, value) => this.#keepValue(values, label, value),
+      newValues: () => values,
       afterCommit() {},
     };
   }
@@ -250,8 +233,9 @@ export class Store {
   }
 
   #attempt<Result>(work: () => Result): Result {
-    const { changes, effects } = this.#transaction();
-    const [changeCount, effectCount, bytes] = [changes.length, effects.length, this.#definitionBytes];
+    const { changes, effects, values } = this.#transaction();
+    const [changeCount, effectCount, valueCount] = [changes.length, effects.length, values.length];
+    const bytes = this.#definitionBytes;
     try {
       const { database } = this.#folder;
       return database.transact(work, () =>
@@ -260,6 +244,7 @@ export class Store {
     } catch (error) {
       for (const { undo } of changes.splice(changeCount).reverse()) undo?.();
       effects.length = effectCount;
+      values.length = valueCount;
       this.#definitionBytes = bytes;
       throw error;
     }
@@ -280,6 +265,13 @@ export class Store {
     }
   }
 
+  #keepValue(values: NewValue[], label: string, value: string): string {
+    const ahead = [...this.keptAhead].find((kept) => kept.label === label && kept.value === value);
+    const kept = ahead ?? { key: `${label} ${this.newId('val')}`, label, value };
+    values.push(kept);
+    return kept.key;
+  }
+
   #edit(change: Change, growth: number): void {
     const { changes, noEdits } = this.#transaction();
     if (noEdits) throw noEdits;
@@ -291,12 +283,14 @@ export class Store {
   /** The last step of a commit that changed something. Gives the commit's number. */
   #stage(): number {
     const commit = this.#commit;
-    const { state } = this.#folder;
-    if (this.#transaction().changes.some(({ undo }) => undo)) {
-      const [bots, routines, grants] = [commit.bots.all(), commit.routines.all(), commit.grants.all()];
-      state.data = { revision: state.data.revision + 1, settings: this.#settings, bots, routines, grants };
+    const { state, secretFile } = this.#folder;
+    const { changes, values } = this.#transaction();
+    if (changes.some(({ undo }) => undo)) {
+      state.data = { revision: state.data.revision + 1, settings: this.#settings, ...listsOf(commit) };
       this.#hasStaged = true;
+      const unkept = values.filter((value) => !this.keptAhead.has(value));
       try {
+        if (unkept.length > 0) secretFile.put(unkept, { moves: true });
         state.write();
       } catch (cause) {
         throw new CannotEdit(messageOf(cause), { cause });
@@ -305,7 +299,8 @@ export class Store {
     const known = folderStateOf(commit);
     const latestClock = Math.max(commit.now(), known.latestClock ?? 0);
     const commits = (known.commits ?? 0) + 1;
-    commit.folder.put({ ...known, revision: state.data.revision, commits, latestClock });
+    const unscrubbed = values.length > 0 ? [...(known.unscrubbed ?? []), ...values.map(({ key }) => key)] : known.unscrubbed;
+    commit.folder.put({ ...known, revision: state.data.revision, commits, latestClock, unscrubbed });
     return commits;
   }
 
@@ -319,9 +314,9 @@ export class Store {
   }
 
   #latestIds(): string[] {
-    const { bots, routines, grants, runs, messages, actions, firings, notices, outbox } = this.#commit;
+    const { runs, messages, actions, firings, notices, outbox } = this.#commit;
     return [
-      ...[bots, routines, grants].flatMap((table) => table.all().at(-1)?.id ?? []),
+      ...Object.values(listsOf(this.#commit)).flatMap((rows) => rows.at(-1)?.id ?? []),
       ...[runs, messages, actions, firings, notices, outbox].flatMap((table) =>
         table.ids('true ORDER BY id DESC LIMIT 1'),
       ),

@@ -141,7 +141,20 @@ export const TABLES = {
     { key: ({ key }) => key, until: ({ until }) => until },
     { key: '(key)', until: '(until) WHERE until NOT NULL' },
   ),
-  outbox: table(shapes.outgoingShape, { way: ({ way }) => way }, { way: '(way, id)' }),
+  outbox: table(
+    shapes.outgoingShape,
+    {
+      run: ({ ids }) => ids.runId,
+      channel: ({ channelId }) => channelId,
+      waits_in: ({ status, line }) => (status === 'waiting' ? line : undefined),
+      not_before: ({ notBefore }) => notBefore,
+    },
+    {
+      run: '(run, id) WHERE run NOT NULL',
+      waiting: '(waits_in, id, not_before, channel) WHERE waits_in NOT NULL',
+    },
+  ),
+  channelStates: table(shapes.channelStateShape),
 };
 
 export type TableName = keyof typeof TABLES;
@@ -176,7 +189,8 @@ export const SCHEMA = [
      DELETE FROM output_index WHERE rowid = old.row;
      DELETE FROM unindexed WHERE row = old.row;
    END`,
-  `CREATE TRIGGER forget_gate_output AFTER DELETE ON runs BEGIN
+  `CREATE TRIGGER forget_run AFTER DELETE ON runs BEGIN
+     DELETE FROM outbox WHERE run = old.id AND waits_in IS NULL;
      DELETE FROM outputs WHERE id = old.id;
      DELETE FROM output_pieces WHERE message = old.id;
    END`,

@@ -89,7 +89,15 @@ function requireThatItWorks(
     );
   }
   try {
-    commit.rehearse(() => perform(commit, action, params, { at: commit.now(), whileOff }));
+    commit.rehearse(() => {
+      const before = commit.newValues().length;
+      perform(commit, action, params, { at: commit.now(), whileOff });
+      if (commit.newValues().length === before) return;
+      throw new Refusal(
+        'invalid_params',
+        'These params hold a secret, which a deferred action would store in the open. Set it now, and give only its name.',
+      );
+    });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     // A conflict that no parameter causes, such as a paused bot, may be over by then.

@@ -82,7 +82,7 @@ function followSetBack(commit: Commit, ms: number): void {
     commit.contain(action.id, () => commit.actions.put(actionAfterSetBack(commit, action, ms)));
   for (const id of openRunIds(commit))
     commit.contain(id, () => advanceRun(commit, id, { type: 'clock_set_back', ms }));
-  for (const post of commit.outbox.where("way != 'desktop'"))
+  for (const post of commit.outbox.where('waits_in NOT NULL'))
     if (post.notBefore !== undefined) commit.outbox.put({ ...post, notBefore: post.notBefore - ms });
   const { pausedUntil } = commit.settings();
   // A pause that was over stays over, unless the clock may have been wrong about that.

@@ -135,6 +135,7 @@ export function undoWrongClock(commit: Commit, firstId: string): string[] {
     if (notice.until !== undefined && Date.parse(notice.at) > now) commit.notices.delete(notice.id);
     else commit.notices.put(notAhead(notice, now, 'at'));
   }
-  for (const post of commit.outbox.where('true')) commit.outbox.put(notAhead(post, now, 'at'));
+  for (const post of commit.outbox.where('waits_in NOT NULL'))
+    commit.outbox.put(notAhead(post, now, 'at', 'askedAt', 'triedAt'));
   return [...ran];
 }

@@ -1,27 +1,46 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { AgentTest } from '../../../src-shared/agent.ts';
+import type { AgentConfig } from '../../../src-shared/bot.ts';
+import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import { requireBot } from '../../bots/bots.ts';
 import { revokeGrant } from '../../bots/permissions/grants.ts';
 import type { Permissions } from '../../bots/permissions/permissions.ts';
 import { raiseNotice } from '../../delivery/notices.ts';
+import type { Masks } from '../../host/masks.ts';
 import type { AgentRuntime } from '../../runtimes/agent/agent-runtime.ts';
+import type { TurnSecrets } from '../../secrets/turn-secrets.ts';
+import type { NewId } from '../../store/ids.ts';
 import { type Handlers, NOTHING_TO_SAY } from './handler.ts';
 
 interface Needs {
   agents: Pick<AgentRuntime, 'presets' | 'test'>;
   permissions: Permissions;
+  turnSecrets: Pick<TurnSecrets, 'variablesOf'>;
+  masks: Masks;
+  newId: NewId;
 }
 
-export function agentHandlers({ agents, permissions }: Needs): Handlers<'agents' | 'permissions'> {
+export function agentHandlers({ agents, permissions, turnSecrets, masks, newId }: Needs): Handlers<'agents' | 'permissions'> {
+  async function test(runtime: AgentConfig, secrets: string[], prompt: boolean): Promise<AgentTest> {
+    const asker = { bot: { id: '', name: 'Test', secrets }, message: { id: newId('msg') }, signal: new AbortController().signal, track() {} };
+    const variables = await turnSecrets.variablesOf(secrets, asker).catch((error: unknown) => {
+      throw new Refusal('invalid_params', messageOf(error), 'secrets');
+    });
+    masks.learnVariables(runtime.env ?? {});
+    const tried = await agents.test({ ...runtime, env: { ...runtime.env, ...variables } }, { prompt });
+    return JSON.parse(JSON.stringify(tried), (_key, value: unknown) => (typeof value === 'string' ? masks.mask(value) : value));
+  }
+
   return {
     'agents.presets': async () => ({ presets: await agents.presets() }),
-    'agents.test': async (_stored, { runtime, prompt = true }) => {
-      if (runtime.cwd?.trim()) return agents.test(runtime, { prompt });
+    'agents.test': async (_stored, { runtime, secrets = [], prompt = true }) => {
+      if (runtime.cwd?.trim()) return test(runtime, secrets, prompt);
       // As empty as the folder that a bot with these settings would get.
       const cwd = await mkdtemp(join(tmpdir(), 'routines-test-'));
       try {
-        return await agents.test({ ...runtime, cwd }, { prompt });
+        return await test({ ...runtime, cwd }, secrets, prompt);
       } finally {
         await rm(cwd, { recursive: true, force: true, maxRetries: 3 });
       }

@@ -2,16 +2,15 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { messageOf, Refusal } from '../../../src-shared/errors.ts';
 import type { Settings } from '../../../src-shared/settings.ts';
 import type { Status } from '../../../src-shared/status.ts';
-import { followNewAddresses } from '../../delivery/outbox.ts';
-import { postToWebhook } from '../../delivery/webhook.ts';
-import type { Alarm } from '../../host/alarm.ts';
 import { DAY, durationInWords, MINUTE } from '../../host/durations.ts';
-import type { LoginItem, Notifier } from '../../host/ports.ts';
+import { type LoginItem, NoDesktop, type Notifier } from '../../host/ports.ts';
 import { mapInSteps } from '../../host/steps.ts';
-import { presentNotice, presentSettings } from '../../queries/present.ts';
+import { presentChannel, presentNotice, presentSettings } from '../../queries/present.ts';
 import { isLate } from '../../runs/admission.ts';
 import { pauseAll } from '../../runs/operations.ts';
 import { formatInstant } from '../../schedule/instants.ts';
+import type { SecretValues } from '../../secrets/secret-values.ts';
+import { listsOf } from '../../store/definitions.ts';
 import { historyBytes } from '../../store/retention.ts';
 import { type Applied, type Handlers, NOTHING_TO_SAY } from './handler.ts';
 
@@ -24,7 +23,7 @@ interface Needs {
   environment(this: void): Promise<NodeJS.ProcessEnv>;
   loginItem?: LoginItem | undefined;
   notifier: Notifier;
-  alarm: Pick<Alarm, 'after'>;
+  secretValues: Pick<SecretValues, 'report'>;
 }
 
 const WITH_SETTINGS: Applied<{ settings: Settings }> = {
@@ -43,7 +42,7 @@ export function appHandlers({
   environment,
   loginItem,
   notifier,
-  alarm,
+  secretValues,
 }: Needs): Handlers<'app' | 'doctor' | 'settings' | 'zones' | 'notices' | 'notifications'> {
   return {
     'app.status': (stored) => {
@@ -90,43 +89,24 @@ export function appHandlers({
       commit.setSettings({ ...commit.settings(), pausedUntil: null });
       return WITH_SETTINGS;
     },
-    'app.testWebhook': (commit) => {
-      const { webhookUrl } = commit.settings();
-      if (webhookUrl === null) throw new Refusal('conflict', 'No webhook is set. Set webhookUrl first.');
-      const post = {
-        event: 'test',
-        summary: 'Routines can reach you',
-        body: 'This is a test of the webhook.',
-        at: formatInstant(commit.now()),
-      } as const;
-      const effect = async (): Promise<void> => {
-        const failure = await postToWebhook(webhookUrl, post, alarm);
-        if (failure) failingAs('The webhook failed')(failure.why);
-      };
-      return { ...NOTHING_TO_SAY, effect };
-    },
-    'doctor.check': async ({ zones, now, bots, settings }) => {
+    'doctor.check': async (stored) => {
       const { checkSetUp } = await import('../../doctor/checks.ts');
-      const running = { owner: about.owner, storageFault: storageFault(), loginItem, environment };
-      return {
-        checks: await checkSetUp({
-          home: about.home,
-          zones,
-          now: now(),
-          bots: bots.all(),
-          settings: settings(),
-          running,
-        }),
+      const { zones, channels } = stored;
+      const running = {
+        owner: about.owner,
+        storageFault: storageFault(),
+        loginItem,
+        environment,
+        channels: channels.all().map((channel) => presentChannel(stored, channel)),
       };
+      const keychain = await secretValues.report();
+      const setUp = { home: about.home, zones, now: stored.now(), state: listsOf(stored), keychain, running };
+      return { checks: await checkSetUp(setUp) };
     },
 
     'settings.get': WITH_SETTINGS.reply,
     'settings.update': (commit, changes) => {
-      const before = commit.settings();
-      const after = { ...before, ...changes };
-      commit.setSettings(after);
-      if (after.webhookUrl !== before.webhookUrl || after.webhookFailureUrl !== before.webhookFailureUrl)
-        followNewAddresses(commit);
+      commit.setSettings({ ...commit.settings(), ...changes });
       return WITH_SETTINGS;
     },
 
@@ -167,7 +147,10 @@ export function appHandlers({
         : notification;
       return {
         ...NOTHING_TO_SAY,
-        effect: () => notifier.show(shown).catch(failingAs('The notification could not be shown')),
+        effect: () =>
+          notifier.show(shown).catch((error: unknown) => {
+            if (!(error instanceof NoDesktop)) failingAs('The notification could not be shown')(error);
+          }),
       };
     },
   };

@@ -30,7 +30,10 @@ interface Asking {
   message: StoredMessage;
   /** As the turn began, which is where its agent is at work whatever has been changed since. */
   config: AgentConfig;
+  /** With its secrets masked, as it is shown and granted. */
   use: ToolUse;
+  /** What a path is judged by. */
+  unmasked: ToolUse;
   over: AbortSignal;
 }
 
@@ -49,6 +52,7 @@ export interface PermissionsOptions {
   alarm: Pick<Alarm, 'after'>;
   newId: NewId;
   announce(this: void, notification: Notification): void;
+  mask(this: void, text: string): string;
   dataFolder: string;
 }
 
@@ -68,11 +72,13 @@ export class Permissions {
   }
 
   /** `began` is the bot as its turn began. */
-  async decide(began: Bot, message: StoredMessage, use: ToolUse, over: AbortSignal): Promise<Denial> {
+  async decide(began: Bot, message: StoredMessage, unmasked: ToolUse, over: AbortSignal): Promise<Denial> {
     // Read anew, so that a change of level holds for the turn that is running.
     const bot = this.#options.stored.bots.get(began.id);
     if (over.aborted || bot?.runtime.kind !== 'agent' || began.runtime.kind !== 'agent') return TURN_OVER;
-    const asking = { message, config: began.runtime, use, over };
+    const { mask } = this.#options;
+    const use = { ...unmasked, title: mask(unmasked.title), tool: mask(unmasked.tool), input: mask(unmasked.input) };
+    const asking = { message, config: began.runtime, use, unmasked, over };
     const settled = this.#settledWithoutAsking(bot, asking);
     if (settled) return settled;
     if (this.#unanswered.has(over)) return 'nobody answered an earlier request';
@@ -122,8 +128,8 @@ export class Permissions {
     return level === 'allow_all' || this.#isGranted(bot, asking) ? Promise.resolve(undefined) : undefined;
   }
 
-  async #judgeReading(botName: string, { use, config, over }: Asking): Promise<Denial> {
-    const judged = whyNotRead(use, surroundingsOf(config, this.#options.dataFolder));
+  async #judgeReading(botName: string, { unmasked, config, over }: Asking): Promise<Denial> {
+    const judged = whyNotRead(unmasked, surroundingsOf(config, this.#options.dataFolder));
     const why = await unlessAborted(over, judged);
     return over.aborted ? TURN_OVER : why && `${botName} ${why}`;
   }
@@ -207,6 +213,7 @@ export class Permissions {
         summary: `Needs you: ${botName}`,
         body: `It asks to: ${request.title}\nWith no answer in ${durationInWords(patience)}, it is denied.`,
         place: { view: 'bot', botId },
+        ids: { requestId: id, botId, routineId, runId },
       } as const;
       void commits.record(message.id, (commit) => this.#open.has(id) && alertOwner(commit, alert));
     });

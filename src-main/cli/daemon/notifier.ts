@@ -1,9 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { messageOf } from '../../../src-shared/errors.ts';
-import { escapeMarkup } from '../../host/text.ts';
-import { notificationText } from '../../host/text.ts';
-import type { DesktopNotification, Log, Notifier } from '../../host/ports.ts';
+import { escapeMarkup, notificationText } from '../../host/text.ts';
+import { type DesktopNotification, type Log, NoDesktop, type Notifier } from '../../host/ports.ts';
 
 const SHOW_WAIT_MS = 5000;
 /** More than anyone could read. Past it, a burst goes to the log. */
@@ -11,14 +10,16 @@ const MAX_WAITING = 50;
 /** After a failure, the desktop is not tried again for this long. */
 const REST_MS = 10_000;
 
-/** Shows notifications on `desktop`, one at a time, and logs those that it cannot show. */
+/** Shows notifications on `desktop`, one at a time, and prints those that it cannot show. */
 export function createNotifier(desktop: Notifier, log: (level: keyof Log, line: string) => void): Notifier {
   let queue = Promise.resolve();
   let waiting = 0;
   let failedAt = -Infinity;
 
-  const toLog = ({ summary, body }: DesktopNotification): void =>
+  function toLog({ summary, body }: DesktopNotification): never {
     log('info', `Notification: ${summary}${body ? `: ${body}` : ''}`);
+    throw new NoDesktop('No desktop showed it.');
+  }
 
   async function deliver(notification: DesktopNotification): Promise<void> {
     if (performance.now() - failedAt < REST_MS) return toLog(notification);
@@ -36,9 +37,9 @@ export function createNotifier(desktop: Notifier, log: (level: keyof Log, line: 
     async show(notification) {
       if (waiting >= MAX_WAITING) return toLog(notification);
       waiting += 1;
-      queue = queue.then(() => deliver(notification));
-      await queue;
-      waiting -= 1;
+      const delivered = queue.then(() => deliver(notification));
+      queue = delivered.catch(() => {});
+      return delivered.finally(() => (waiting -= 1));
     },
   };
 }

@@ -167,7 +167,10 @@ export class AgentProcess {
 
   #remember(text: string): void {
     // What it prints from here on is about being ended, and would push out the cause.
-    if (!this.#broke) this.#tail = (this.#tail + text).slice(-TAIL_CHARS);
+    if (this.#broke) return;
+    const all = this.#tail + text;
+    // The rest of a word that is cut may be the end of a secret, which could not be masked.
+    this.#tail = all.length > TAIL_CHARS ? all.slice(-TAIL_CHARS).replace(/^\S+(?=\s)/, '') : all;
   }
 
   #count(bytes: number): void {

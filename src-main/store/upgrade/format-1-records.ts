@@ -22,6 +22,9 @@ export function stoppedByItself(routine: Old): 'finished' | 'failures' | undefin
 export function routineOf(routine: Old): Old {
   const enabled = stoppedByItself(routine) ? true : routine.enabled;
   return {
+    deliver: [],
+    pingUrl: null,
+    secrets: [],
     ...routine,
     enabled,
     turnedOffBy: enabled ? undefined : routine.turnedOffBy === 'bot' ? 'bot' : 'owner',

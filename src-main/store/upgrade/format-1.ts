@@ -11,14 +11,17 @@ import { processRootSchema, processTreeSchema } from '../../host/processes/proce
 import { counted } from '../../host/text.ts';
 import type { SqlWriter } from '../database.ts';
 import { DATABASE_FILE } from '../files.ts';
+import { idMaker } from '../ids.ts';
 import { bytesWorthDropping, savePieces } from '../output.ts';
 import { readerOf, type Records, recordsIn } from '../records.ts';
 import { readWhatIsLeft } from '../salvage.ts';
+import { type KeptValue, SecretFile } from '../secret-file.ts';
 import type { Damage } from '../shapes.ts';
 import { botShape, grantShape, routineShape } from '../state-shapes.ts';
 import { loadState, type Parsed, parseJson, type State, wholeRecords, wholeSettings } from '../state-file.ts';
 import { type TableName, TABLES } from '../tables.ts';
 import { fieldsOf, keyOf, type Old, routineOf, runOf, stoppedByItself } from './format-1-records.ts';
+import { webhooksAsChannels } from './format-1-webhooks.ts';
 
 const OLD_DEFAULT_DAYS = 365;
 const LEFT_OUT = /^\n\[… [\d,]+ characters left out …\]\n/;
@@ -154,23 +157,28 @@ class Converter {
   }
 }
 
-function parseOld(data: unknown): Parsed<{ old: z.output<typeof oldState>; state: State }> | undefined {
+function parseOld(data: unknown): Parsed<{ old: z.output<typeof oldState>; state: State; values: KeptValue[] }> | undefined {
   const old = oldState.safeParse(data).data;
   if (!old) return undefined;
   const spoiled: string[] = [];
   const settings = wholeSettings(old.settings, spoiled);
   const bots = old.bots.map((bot) => ({
     maxSelfScheduledPerDay: DEFAULT_SELF_SCHEDULED_PER_DAY,
+    secrets: [],
     ...fieldsOf(bot),
   }));
+  const newId = idMaker({ now: () => Date.parse(old.latestClock) }, () => []);
+  const { channels, values } = webhooksAsChannels(old.settings, old.latestClock, newId);
   const state = {
     revision: 1,
     settings: settings.historyDays === OLD_DEFAULT_DAYS ? { ...settings, historyDays: null } : settings,
     bots: wholeRecords('bot', botShape, bots, spoiled),
     routines: wholeRecords('routine', routineShape, old.routines.map(fieldsOf).map(routineOf), spoiled),
     grants: wholeRecords('permission', grantShape, old.grants, spoiled),
+    channels,
+    secrets: [],
   };
-  return { state: { old, state }, spoiled };
+  return { state: { old, state, values }, spoiled };
 }
 
 /** The definitions alone, for a folder that has not been upgraded yet. */
@@ -208,7 +216,7 @@ export function convertFormat1(
   { kept, keepsState }: { kept: string; keepsState: boolean },
 ): State | undefined {
   const loaded = keepsState ? undefined : loadState(home, parseOld);
-  const { old, state } = loaded?.state ?? {};
+  const { old, state, values = [] } = loaded?.state ?? {};
   const damage: Damage[] = loaded?.damage ?? [];
   const converter = new Converter(sql);
 
@@ -250,6 +258,7 @@ export function convertFormat1(
   for (const notice of old?.notices.map(fieldsOf) ?? [])
     converter.put('notices', { ...notice, key: keyOf(notice) });
   if (old) noteProcesses(home, old);
+  if (values.length > 0) new SecretFile(home).put(values, { moves: true });
 
   if (!hasHistory)
     damage.push({
@@ -270,6 +279,7 @@ export function convertFormat1(
     latestClock,
     damage: damage.length > 0 ? damage : undefined,
     behind: loaded?.fromCopy || undefined,
+    unscrubbed: values.length > 0 ? values.map(({ key }) => key) : undefined,
   });
   return state;
 }

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { vi } from 'vitest';
 import type { World } from '../support/world.ts';
 import { Auditor } from './auditor.ts';
 import type { Dice } from './dice.ts';
@@ -59,13 +58,12 @@ export class Computer {
       this.killAt = undefined;
       world.crash();
     };
-    vi.stubGlobal('fetch', async (_url, { body }) => {
+    world.network.answer = (posted) => {
       const { answer } = this;
-      if (world.alive) this.#seen.push({ posted: JSON.parse(body), answer });
-      if (answer === 'unreachable') throw new Error('connection refused');
-      const headers = new Map([['retry-after', answer.retryAfter?.toString()]]);
-      return { ok: answer.status === 200, status: answer.status, headers };
-    });
+      world.network.tries = [];
+      this.#seen.push({ posted, answer });
+      return answer === 'unreachable' ? answer : { ...answer, retryAfter: answer.retryAfter?.toString() };
+    };
   }
 
   get isRunning() {

@@ -1,4 +1,4 @@
-import { afterAll, afterEach, expect, test, vi } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { simulate } from './simulation.ts';
 
 /**
@@ -88,7 +88,8 @@ const MUST_OCCUR = {
     'A scheduled action did not run',
     'Routines cannot save',
     'Routines can save again',
-    'Notices are not reaching the webhook',
+    'Posts are not reaching the channel “hook”',
+    'Posts did not reach the channel “hook”',
   ],
   post: ['200', '404', '429', '503', 'unreachable', 'given up after a day'],
 };
@@ -97,8 +98,6 @@ const MUST_OCCUR = {
 const MUST_OCCUR_IN_MANY = ['too late: one-time, by a week', 'too late: Run now, by a week'];
 
 const totals: Record<string, number> = {};
-
-afterEach(() => void vi.unstubAllGlobals());
 
 test.each(seeds)(
   'every record, turn, standing and alert is as the model predicts: SEEDS=%i',

@@ -46,8 +46,7 @@ class Simulation {
       new Bot(model, world.shell, { name: 'Shell' }, world.runtime.capacity),
       new Bot(model, await world.addAgent(), { name: 'Ada', isAgent: true }, world.agent.capacity),
     ];
-    // The computer stands in for `fetch`, so nothing is sent anywhere.
-    await world.call('settings.update', { webhookUrl: 'http://receiver.invalid/' });
+    await world.addChannel('hook', { events: ['failed', 'recovered', 'result', 'warning'] });
     for (let number = 1; number <= ROUTINES; number++) {
       const fields = this.#owner.draft(`R${number}`);
       model.routines.push(new Routine(model, (await world.add(fields.schedule, fields)).id, fields));

@@ -5,10 +5,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
 import { createReminderRuntime } from '../../../src-main/runtimes/reminder.ts';
 import { Core } from '../../../src-main/api/core.ts';
+import { loadServices } from '../../../src-main/delivery/sender.ts';
+import { Masks } from '../../../src-main/host/masks.ts';
+import { NoDesktop } from '../../../src-main/host/ports.ts';
 import { openZones } from '../../../src-main/schedule/zones.ts';
 import { DataFolder } from '../../../src-main/store/folder.ts';
 import { unwrap } from '../../../src-shared/errors.ts';
 import { METHODS, NOTIFICATIONS } from '../../../src-shared/protocol.ts';
+import { FakeKeychain, FakeNetwork } from './fake-surroundings.ts';
 import { FakeRuntime } from './fake-runtime.ts';
 import { ManualClock } from './manual-clock.ts';
 
@@ -20,6 +24,8 @@ export const every = (minutes: number) => ({ kind: 'interval', minutes });
 export const cron = (expression: string) => ({ kind: 'cron', expression });
 
 const zones = openZones({ computerZone: 'UTC' });
+// The first post would otherwise take longer than `settle` waits.
+await loadServices();
 
 /** The real core and the real files, on a manual clock and a fake runtime. */
 export class World {
@@ -29,7 +35,11 @@ export class World {
   zones = zones;
   runtime = new FakeRuntime();
   agent = Object.assign(new FakeRuntime(), { capacity: 1 });
+  keychain = new FakeKeychain();
+  network = new FakeNetwork();
+  masks!: Masks;
   online = true;
+  hasDesktop = true;
   awake: boolean[] = [];
   shown: any[] = [];
   heard: any[] = [];
@@ -72,6 +82,7 @@ export class World {
     };
     const notifier = {
       show: async (notification) => {
+        if (!this.hasDesktop) throw new NoDesktop();
         if (this.notifierBroken) throw new Error('no notification server');
         if (dead) return;
         this.shown.push(notification);
@@ -95,6 +106,13 @@ export class World {
       keepAwake: (awake) => void (dead || this.awake.push(awake)),
       endProcessTree: async (tree) => void this.endedTrees.push(tree),
       notifier,
+      keychain: this.keychain,
+      network: {
+        post: (request, signal) => (dead ? new Promise(() => {}) : this.network.post(request, signal)),
+        mail: () => Promise.reject(new Error('No test of the core sends mail.')),
+      },
+      masks: (this.masks = new Masks()),
+      environment: async () => ({}),
       log: {
         debug() {},
         info() {},
@@ -183,6 +201,12 @@ export class World {
         ...fields,
       })
     ).routine;
+  }
+
+  /** A webhook, unless `fields` say otherwise. Its name is the path that its posts come to. */
+  async addChannel(name = 'hook', fields: object = {}): Promise<string> {
+    const url = `https://receiver.invalid/${name}`;
+    return (await this.call('channels.create', { name, kind: 'webhook', url, ...fields })).channel.id;
   }
 
   async addAgent(config: object = {}, fields: object = {}) {

@@ -5,7 +5,6 @@ import type { Model } from './model.ts';
 const MOST_AT_ONCE = 5;
 const TRIES_BEFORE_TELLING = 6;
 export const SET_BACK = 'The clock was set back';
-const UNREACHABLE = 'Notices are not reaching the webhook';
 
 interface Alert {
   event: string;
@@ -105,23 +104,23 @@ export class Telling {
 
   /** At the end of a commit. */
   sendFresh() {
-    const warnings = this.#fresh.filter(({ event }) => event === 'warning');
-    const results = this.#fresh.filter(({ event }) => event !== 'warning');
-    const failed = results.filter(({ event }) => event === 'failed').length;
-    const fold = (many: Alert[], event: string, title: string) => {
-      if (many.length <= MOST_AT_ONCE) return;
+    const fresh = this.#fresh.splice(0);
+    const isWarning = ({ event }: Alert) => event === 'warning';
+    const fold = (all: Alert[], many: Alert[], event: string, title: string) => {
+      if (many.length <= MOST_AT_ONCE) return all;
       this.#model.count('told: many as one');
-      this.#fresh = [...this.#fresh.filter((alert) => !many.includes(alert)), { event, name: '', title }];
+      return [...all.filter((alert) => !many.includes(alert)), { event, name: '', title }];
     };
-    fold(warnings, 'warning', `${warnings.length} things need you`);
-    if (failed > 0) fold(results, 'failed', `${failed} ${failed === 1 ? 'run' : 'runs'} failed`);
-    else fold(results, 'result', `${results.length} runs finished`);
-    const commit = this.#commits++;
-    for (const alert of this.#fresh.splice(0)) {
-      const sent = { ...alert, commit, at: this.#model.now };
-      this.#desktop.push(sent);
-      if (!alert.desktopOnly) this.#posts.push(sent);
-    }
+    const foldWarnings = (all: Alert[]) =>
+      fold(all, all.filter(isWarning), 'warning', `${all.filter(isWarning).length} things need you`);
+    const results = fresh.filter((alert) => !isWarning(alert));
+    const failed = results.filter(({ event }) => event === 'failed').length;
+    const title = failed > 0 ? `${failed} ${failed === 1 ? 'run' : 'runs'} failed` : `${results.length} runs finished`;
+    const when = { commit: this.#commits++, at: this.#model.now };
+    for (const alert of fold(foldWarnings(fresh), results, failed > 0 ? 'failed' : 'result', title))
+      this.#desktop.push({ ...alert, ...when });
+    for (const alert of foldWarnings(fresh.filter(({ desktopOnly }) => !desktopOnly)))
+      this.#posts.push({ ...alert, ...when });
   }
 
   expectShown({ summary, body }) {
@@ -170,14 +169,23 @@ export class Telling {
     }
     this.nextTryAt =
       now + Math.max(retryAfter * SECOND, Math.min(5 * SECOND * 2 ** (this.#tries - 1), 5 * MINUTE));
-    if (this.#tries === TRIES_BEFORE_TELLING) this.warn('', UNREACHABLE, { desktopOnly: true });
+    if (this.#tries === TRIES_BEFORE_TELLING) this.#tellOfChannel('are not reaching');
   }
 
   #drop(posts: Sent[], areLost: boolean) {
     this.#posts = this.#posts.filter((post) => !posts.includes(post));
     [this.#tries, this.nextTryAt] = [0, -Infinity];
-    this.endWarning('', UNREACHABLE);
-    if (areLost) this.warn('', 'Notices did not reach the webhook', { desktopOnly: true });
+    if (areLost) this.#tellOfChannel('did not reach');
+    else this.endNotice('channel');
+  }
+
+  /** The desktop hears of it unless the window says the same already. */
+  #tellOfChannel(what: string) {
+    const title = `Posts ${what} the channel “hook”`;
+    const told = this.notices.find((notice) => notice.title === title);
+    if (!told) return this.warn('', title, { key: 'channel', desktopOnly: true });
+    this.endNotice('channel');
+    this.notices.push({ ...told, at: this.#model.now });
   }
 
   forgetUnrecorded() {

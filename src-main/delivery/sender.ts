@@ -1,0 +1,109 @@
+/** Sends one post to one place. It stores nothing. */
+import { SECRET_FIELDS, type SecretField } from '../../src-shared/channel-kinds.ts';
+import { messageOf } from '../../src-shared/errors.ts';
+import { excerpt } from '../../src-shared/shortened.ts';
+import type { Alarm } from '../host/alarm.ts';
+import { durationInWords, SECOND } from '../host/durations.ts';
+import { formsOf, Mask } from '../host/masks.ts';
+import type { Network } from '../host/ports.ts';
+import type { StoredChannel } from '../store/shapes.ts';
+import type { Answer, Destination, Part, Post } from './services/post.ts';
+
+const TIMEOUT_MS = { post: 10 * SECOND, mail: 30 * SECOND };
+/** A slow uplink, for the time that a large part is given besides. */
+const BYTES_A_SECOND = 100_000;
+const ANSWER_CHARS = 400;
+
+/** A channel, or a routine's `pingUrl`. */
+export type Target = StoredChannel | { kind: 'ping'; url: string };
+
+export interface SenderOptions {
+  network: Network;
+  alarm: Pick<Alarm, 'after'>;
+  /** Undefined for a value that is gone. */
+  recall(this: void, key: string): Promise<string | undefined>;
+  mask(this: void, text: string): string;
+}
+
+export interface Progress {
+  /** So many parts have arrived already. */
+  from: number;
+  /** After each part but the last. Says whether to go on. */
+  onPartSent(sent: number, parts: number): Promise<boolean>;
+}
+
+export interface Outcome {
+  answer: Answer;
+  /** How many it takes, if several. */
+  parts?: number | undefined;
+}
+
+let services: Promise<{ partsOf(this: void, to: Destination, post: Post): Part[] }> | undefined;
+
+/** At the first post, so that an app with no channel pays nothing for a Markdown parser. */
+export function loadServices(): NonNullable<typeof services> {
+  return (services ??= import('./services/parts.ts'));
+}
+
+export class Sender {
+  readonly #options: SenderOptions;
+
+  constructor(options: SenderOptions) {
+    this.#options = options;
+  }
+
+  /** Never rejects. Gives nothing if it was told not to go on. */
+  async send(target: Target, post: () => Post, stopped: AbortSignal, progress?: Progress): Promise<Outcome | undefined> {
+    const { mask } = this.#options;
+    // A ping's address is in no keychain, and a service may repeat it.
+    const ownForms = target.kind === 'ping' ? formsOf(target.url) : [];
+    const safe = (answer: Answer): Answer => ({
+      ...answer,
+      words: excerpt(new Mask(() => ownForms).of(mask(answer.words)), ANSWER_CHARS),
+    });
+    let parts: Part[];
+    try {
+      const [to, { partsOf }] = await Promise.all([this.#destinationOf(target), loadServices()]);
+      if (!to) return { answer: { sent: false, isFinal: false, words: 'Its address or token is gone. Give it again.' } };
+      parts = partsOf(to, post());
+    } catch (error) {
+      return { answer: safe({ sent: false, isFinal: false, words: messageOf(error) }) };
+    }
+    const count = parts.length > 1 ? parts.length : undefined;
+    for (let index = Math.min(progress?.from ?? 0, parts.length - 1); ; index++) {
+      const answer = await this.#sendPart(parts[index], target.kind === 'email' ? 'mail' : 'post', stopped);
+      if (!answer.sent || index === parts.length - 1) return { answer: safe(answer), parts: count };
+      if (progress && !(await progress.onPartSent(index + 1, parts.length))) return undefined;
+    }
+  }
+
+  async #destinationOf(target: Target): Promise<Destination | undefined> {
+    if (target.kind === 'ping') return target;
+    const { kind, keys, chatId = '', topicId, from = '', to = '' } = target;
+    const values: Partial<Record<SecretField, string>> = {};
+    for (const field of SECRET_FIELDS) {
+      const key = keys[field];
+      if (key !== undefined && (values[field] = await this.#options.recall(key)) === undefined) return undefined;
+    }
+    const { url = '', token, apiUrl, smtpUrl = '' } = values;
+    if (kind === 'email') return { kind, smtpUrl, from, to };
+    if (kind === 'telegram') return { kind, token: token ?? '', chatId, topicId, apiUrl };
+    return kind === 'ntfy' ? { kind, url, token } : { kind, url };
+  }
+
+  async #sendPart(part: Part | undefined, by: keyof typeof TIMEOUT_MS, stopped: AbortSignal): Promise<Answer> {
+    if (!part) return { sent: false, isFinal: true, words: 'There was nothing to send.' };
+    const { network, alarm } = this.#options;
+    const limit = TIMEOUT_MS[by] + Math.floor(part.bytes / BYTES_A_SECOND) * SECOND;
+    const timeout = new AbortController();
+    const cancelTimeout = alarm.after(limit, () => timeout.abort());
+    try {
+      return await part.send(network, AbortSignal.any([timeout.signal, stopped]));
+    } catch (error) {
+      const why = timeout.signal.aborted ? `no answer within ${durationInWords(limit)}` : messageOf(error);
+      return { sent: false, isFinal: false, words: `It could not be reached: ${why.replace(/\.$/, '')}.` };
+    } finally {
+      cancelTimeout();
+    }
+  }
+}
