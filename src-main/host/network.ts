@@ -1,12 +1,85 @@
+import type { SecureContext } from 'node:tls';
+import { messageOf } from '../../src-shared/errors.ts';
 import type { Network } from './ports.ts';
+import { isLoopback, type Proxy, proxyFor, type Target } from './proxy.ts';
+import type { Route } from './senders.ts';
+import { unlessAborted } from './within.ts';
 
-export function createNetwork(_environment: () => Promise<NodeJS.ProcessEnv>): Network {
+const CAUSES: [RegExp, string][] = [
+  [/ECONNREFUSED/, 'the connection was refused'],
+  [/ENOTFOUND|EAI_AGAIN/, 'the name was not found. Check the address, and that this computer is online'],
+  [/E(HOST|NET)UNREACH/, 'there is no route to it'],
+  [/ETIMEDOUT/, 'there was no answer'],
+  [/\(407\)/, 'the proxy wants a user and a password, or refused them'],
+  [/WRONG.VERSION.NUMBER|packet length too long/i, 'it does not use TLS on that port. Check the start of the address'],
+  [/does not match certificate/, 'its certificate is for another name'],
+  [/certificate has expired/, 'its certificate has expired'],
+  [
+    /self.signed certificate|unable to (get|verify) .*certificate/,
+    'its certificate is not trusted. Add its authority to the system’s, or name its file in NODE_EXTRA_CA_CERTS',
+  ],
+  [/ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_PRX_CONN|Connection closed/, 'the connection was closed before an answer'],
+  [/HTTPParserError/, 'what answers there is not a web server'],
+];
+
+function causeOf(error: unknown): string {
+  // A name with several addresses fails once for each, under an error with no message.
+  if (error instanceof AggregateError) return causeOf(error.errors[0]);
+  const said = `${error instanceof Error && 'code' in error ? error.code : ''} ${String(error)}`;
+  const [, status] = /Proxy response \((?!407)(\d+)\)/.exec(said) ?? [];
+  if (status) return `the proxy answered with status ${status}. If it is not needed, add the host to NO_PROXY`;
+  return CAUSES.find(([sign]) => sign.test(said))?.[1] ?? messageOf(error).trim().replace(/\.$/, '');
+}
+
+/** A rejection's message is a clause, such as "ntfy.sh:443: the connection was refused", and has no path or password. */
+export function createNetwork(environment: () => Promise<NodeJS.ProcessEnv>): Network {
+  let authorities: Promise<SecureContext> | undefined;
+
+  async function reach<Reply>(
+    target: Target,
+    mayUseProxy: boolean,
+    signal: AbortSignal,
+    send: (senders: typeof import('./senders.ts'), route: Route) => Promise<Reply>,
+  ): Promise<Reply> {
+    signal.throwIfAborted();
+    const over = new AbortController();
+    let proxy: Proxy | undefined;
+    const attempt = async (): Promise<Reply> => {
+      const env = await environment();
+      proxy = mayUseProxy ? proxyFor(target, env) : undefined;
+      // Loaded at the first post, since most launches make none.
+      const senders = await import('./senders.ts');
+      if (target.scheme === 'https' || proxy?.origin.startsWith('https:'))
+        authorities ??= import('./certificates.ts').then((loaded) => loaded.trustedAuthorities(env));
+      const secureContext = await authorities;
+      over.signal.throwIfAborted();
+      return send(senders, { proxy, secureContext, over: over.signal });
+    };
+    try {
+      const reply = await unlessAborted(signal, attempt());
+      if (reply !== undefined) return reply;
+    } catch (error) {
+      // The owner may mend a certificate's file before the next try.
+      authorities = undefined;
+      const way = proxy ? ` by the proxy ${new URL(proxy.origin).host}` : '';
+      throw new Error(`${target.host}:${target.port}${way}: ${causeOf(error)}`);
+    } finally {
+      over.abort();
+    }
+    throw signal.reason;
+  }
+
   return {
-    async post({ url, headers, body }, signal) {
-      const response = await fetch(url, { method: 'POST', headers, body, redirect: 'manual', signal });
-      const retryAfter = response.headers.get('retry-after') ?? undefined;
-      return { status: response.status, retryAfter, body: await response.text() };
+    async post(request, signal) {
+      const { protocol, hostname, port } = new URL(request.url);
+      const [scheme, usualPort] = protocol === 'https:' ? (['https', 443] as const) : (['http', 80] as const);
+      const target = { scheme, host: hostname.replaceAll(/[[\]]/g, ''), port: Number(port || usualPort) };
+      return reach(target, true, signal, (senders, route) => senders.post(request, route));
     },
-    mail: () => Promise.reject(new Error('Mail cannot be sent yet.')),
+    // On loopback a password may be unencrypted, so it must not leave by a proxy.
+    mail: (server, mail, signal) =>
+      reach({ ...server, scheme: 'https' }, !isLoopback(server.host), signal, (senders, route) =>
+        senders.mail(server, mail, route),
+      ),
   };
 }

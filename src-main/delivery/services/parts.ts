@@ -1,7 +1,28 @@
+import { discordParts } from './discord.ts';
+import { emailParts } from './email.ts';
+import { ntfyParts } from './ntfy.ts';
+import { pingParts } from './ping.ts';
 import type { Destination, Part, Post } from './post.ts';
-import { pingParts, webhookParts } from './webhook.ts';
+import { slackParts } from './slack.ts';
+import { telegramParts } from './telegram.ts';
+import { webhookParts } from './webhook.ts';
 
 /** A post in the service's own formatting, split or attached by its limits. */
 export function partsOf(to: Destination, post: Post): Part[] {
-  return to.kind === 'ping' ? pingParts(to.url, post) : 'url' in to ? webhookParts(to.url, post) : [];
+  switch (to.kind) {
+    case 'webhook':
+      return webhookParts(to.url, post);
+    case 'slack':
+      return slackParts(to.url, post);
+    case 'discord':
+      return discordParts(to.url, post);
+    case 'ntfy':
+      return ntfyParts(to, post);
+    case 'telegram':
+      return telegramParts(to, post);
+    case 'email':
+      return emailParts(to, post);
+    case 'ping':
+      return pingParts(to.url, post);
+  }
 }
