@@ -26,7 +26,7 @@ const compileWhole: Plugin = {
   },
 };
 
-// Every library is bundled, so the build runs with no node_modules beside it.
+// Every library is bundled but the keychain's native module, which only the helper loads.
 export default defineConfig({
   main: {
     plugins: [commonJsFolder],
@@ -34,8 +34,8 @@ export default defineConfig({
       externalizeDeps: false,
       minify: true,
       rolldownOptions: {
-        input: { index: at('src-main/desktop/main.ts'), cli: at('src-main/cli/main.ts') },
-        external: [/^node:/],
+        input: { index: at('src-main/desktop/main.ts'), cli: at('src-main/cli/main.ts'), 'chunks/keychain-helper': at('src-main/host/keychain/keychain-helper.ts') },
+        external: [/^node:/, '@napi-rs/keyring'],
         // An ES module that imports one of Node's own also loads all its lazy parts, which slows the command's start.
         output: {
           format: 'cjs',

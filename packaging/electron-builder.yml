@@ -3,8 +3,11 @@ appId: app.routines.desktop
 artifactName: Routines-${version}-${arch}.${ext}
 icon: resources/icon.png
 publish: null
-# Every library is bundled into out/.
+# Every library is bundled into out/ but the keychain's. That is the one entry in `dependencies`, and comes built.
 npmRebuild: false
+# From inside the archive, a native module is copied to a temporary file at each load.
+asarUnpack:
+  - '**/*.node'
 files:
   - out/**
   - resources/*icon.png

@@ -1,6 +1,7 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
+import lock from '../package-lock.json' with { type: 'json' };
 import manifest from '../package.json' with { type: 'json' };
 import { findElectron, PROJECT, run } from './electron.ts';
 
@@ -46,6 +47,15 @@ async function forLinux(targets: string[], compress: boolean): Promise<void> {
   ]);
 }
 
+async function forMac(): Promise<void> {
+  // npm installs the keychain's native module only for this computer's processor.
+  const { version } = lock.packages['node_modules/@napi-rs/keyring'];
+  const modules = ['arm64', 'x64'].map((arch) => `@napi-rs/keyring-darwin-${arch}@${version}`);
+  const code = await run(['npm', 'install', '--no-save', '--force', '--ignore-scripts', ...modules]);
+  if (code !== 0) process.exit(code);
+  await tool([...BUILDER, '--mac', 'dmg', '--arm64', '--x64']);
+}
+
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { uncompressed: { type: 'boolean' } },
@@ -60,4 +70,4 @@ if (unknown !== undefined) {
 if (process.platform === 'linux')
   await forLinux(positionals.length > 0 ? positionals : possible, !values.uncompressed);
 else if (process.platform === 'win32') await tool([...BUILDER, '--win', 'nsis']);
-else await tool([...BUILDER, '--mac', 'dmg', '--arm64', '--x64']);
+else await forMac();

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import which from 'which';
+import { NO_KEYRING } from '../tests/support/private-keyring.ts';
 import { findElectron, PLAYWRIGHT, run } from './electron.ts';
 
 function obstacle(): string | undefined {
@@ -8,7 +9,7 @@ function obstacle(): string | undefined {
   if (spawnSync('dpkg', ['--status', 'routines']).status === 0) {
     return 'Routines is installed here, and the test would remove it. To go ahead: apt-get purge routines';
   }
-  return undefined;
+  return NO_KEYRING || undefined;
 }
 
 const why = obstacle();

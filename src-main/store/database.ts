@@ -1,13 +1,16 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, statSync } from 'node:fs';
 import { DatabaseSync, type SQLInputValue, type SQLOutputValue, type StatementSync } from 'node:sqlite';
 import { PRIVATE_FILE } from '../host/data-folder.ts';
+import type { Steps } from '../host/steps.ts';
 import { removeDatabase } from './files.ts';
+import { zeroUnusedSpace } from './remnants.ts';
 import { FORMAT } from './shapes.ts';
 import { SCHEMA } from './tables.ts';
 
 const CODES = { BUSY: 5, READONLY: 8, IOERR: 10, CORRUPT: 11, FULL: 13, CANTOPEN: 14, NOTADB: 26 };
 
 const BUILDING_CACHE_KIB = 64 * 1024;
+const ERASED_PAGES_A_STEP = 256;
 
 export type SqlRow = Record<string, SQLOutputValue>;
 
@@ -55,10 +58,16 @@ export class Database implements SqlWriter {
   /** A full disk can roll back the whole transaction, savepoints or not, so nothing may carry on after one. */
   #fault: unknown;
   #depth = 0;
+  readonly #path: string;
+  readonly #inode: bigint;
+  /** Once open it stays so, since closing any descriptor of the file would drop the connection's locks. */
+  #file: number | undefined;
 
   /** An empty or missing file is given the schema. */
   constructor(path: string, journal: 'WAL' | 'MEMORY' = 'WAL') {
     createPrivately(path);
+    this.#path = path;
+    this.#inode = statSync(path, { bigint: true }).ino;
     this.#connection = new DatabaseSync(path);
     try {
       const isNew = this.select('PRAGMA user_version')[0]?.user_version === 0;
@@ -66,7 +75,7 @@ export class Database implements SqlWriter {
       if (isNew) this.#connection.exec('PRAGMA page_size = 2048; PRAGMA auto_vacuum = INCREMENTAL');
       this.#connection.exec(
         `PRAGMA journal_mode = ${journal}; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY;
-         PRAGMA synchronous = FULL; PRAGMA fullfsync = ON`,
+         PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON`,
       );
       if (isNew) this.#connection.exec(`BEGIN; ${SCHEMA}; PRAGMA user_version = ${FORMAT}; COMMIT`);
       // The write-ahead log is made by the first read, and must be there before the folder's files are watched.
@@ -129,9 +138,30 @@ export class Database implements SqlWriter {
     }
   }
 
+  /** When this has ended, nothing that was deleted or changed before it began is left in the file or its log. */
+  *eraseRemnants(): Steps<void> {
+    const pragma = (name: string): number => Number(this.select(`PRAGMA ${name}`)[0]?.[name]);
+    const pageSize = pragma('page_size');
+    const bytes = ERASED_PAGES_A_STEP * pageSize;
+    // From the end, since making the file smaller moves its last pages forward.
+    for (let from = Math.floor(pragma('page_count') / ERASED_PAGES_A_STEP) * bytes; from >= 0; from -= bytes) {
+      // A copy of a page in the log, or in memory, would be written over the clean one.
+      if (this.select('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy)
+        throw new Error(`Another program is reading ${this.#path}. Close it.`);
+      this.run('PRAGMA shrink_memory');
+      if (statSync(this.#path, { bigint: true }).ino !== this.#inode)
+        throw new Error(`${this.#path} has been replaced.`);
+      zeroUnusedSpace((this.#file ??= openSync(this.#path, 'r+')), pageSize, from, bytes);
+      fsyncSync(this.#file);
+      yield;
+    }
+  }
+
   close(): void {
     this.#statements.clear();
     if (this.#connection.isOpen) this.#connection.close();
+    if (this.#file !== undefined) closeSync(this.#file);
+    this.#file = undefined;
   }
 }
 

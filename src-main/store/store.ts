@@ -1,5 +1,6 @@
 import { messageOf, type Refusal } from '../../src-shared/errors.ts';
 import type { Clock } from '../host/clock.ts';
+import type { Steps } from '../host/steps.ts';
 import type { Zones } from '../schedule/zones.ts';
 import { isStorageFault, type SqlReader, type SqlWriter } from './database.ts';
 import { type AllDefinitions, type DefinitionRows, definitionsOf, listsOf, requireRoom } from './definitions.ts';
@@ -216,6 +217,10 @@ export class Store {
   /** For output, the search index and old history, which nothing waits for: no fsync, and no announcement. */
   writeAside<Result>(work: (tables: Pick<Commit, 'sql' | TableName>) => Result): Result {
     return this.#folder.database.transactUnsynced(() => work(this.#commit));
+  }
+
+  eraseRemnants(): Steps<void> {
+    return this.#folder.database.eraseRemnants();
   }
 
   #transaction(): Transaction {

@@ -133,6 +133,7 @@ export class Computer {
       TMPDIR: temp,
       TEMP: temp,
       ROUTINES_HOME: this.dataFolder,
+      ROUTINES_KEYCHAIN: 'off',
       SHELL: '/bin/sh',
       LANG: 'en_US.UTF-8',
       TZ: 'UTC',

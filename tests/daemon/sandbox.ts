@@ -65,6 +65,7 @@ export class Sandbox {
     SHELL: '/bin/sh',
     TZ: 'UTC',
     ROUTINES_HOME: this.home,
+    ROUTINES_KEYCHAIN: 'off',
   };
   readonly #launched: Launched[] = [];
   readonly #clients: Client[] = [];

@@ -78,6 +78,11 @@ test('the command runs the daemon and a routine with no Node on the PATH', async
   await user.expectWorkingCommand(COMMAND);
 });
 
+test('the app keeps a secret in the keychain', ({ user }) =>
+  user.expectWorkingKeychain(programIn(ENTRY), '--hidden', ...sandboxArgs));
+
+test('the daemon keeps a secret in the keychain', ({ user }) => user.expectWorkingKeychain(COMMAND, 'daemon'));
+
 test('an MCP client schedules work in the app through the command', async ({ user }) => {
   user.start(programIn(ENTRY), '--hidden', ...sandboxArgs);
   await user.call('app.status', {});

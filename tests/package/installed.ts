@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { type Browser, chromium, type Page } from '@playwright/test';
 import { Computer, exitOf, expect, test as base } from '../app/harness.ts';
+import { filesHolding } from '../support/files-holding.ts';
+import { PrivateKeyring } from '../support/private-keyring.ts';
 
 export const execute = promisify(execFile);
 
@@ -59,6 +61,19 @@ export class User extends Computer {
     expect(await this.run(command, 'run', 'Sum', '--wait')).toContain(`42 as ${NOBODY.uid}, clean`);
     daemon.kill();
     expect(await exitOf(daemon)).toBe(0);
+  }
+
+  /** Starts the app or the daemon so, and has it keep a secret in a real keychain. */
+  async expectWorkingKeychain(program: string, ...args: string[]): Promise<void> {
+    await using keyring = await PrivateKeyring.start(NOBODY);
+    Object.assign(this.env, keyring.env);
+    const owner = this.start(program, ...args);
+    const value = 'kept-by-an-installed-copy';
+    const { secret } = await this.call('secrets.set', { name: 'TOKEN', value });
+    expect([secret.keptIn, await keyring.values()]).toEqual(['keychain', [value]]);
+    owner.kill();
+    expect(await exitOf(owner)).toBe(0);
+    expect(filesHolding(this.dataFolder, value)).toEqual([]);
   }
 
   override async dispose(): Promise<void> {

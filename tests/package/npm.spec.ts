@@ -40,15 +40,19 @@ async function install(user: User, ...what: string[]): Promise<string> {
   return join(prefix, 'bin/routines');
 }
 
-test('installed from a tarball, the command runs the daemon and a routine', async ({ user }) => {
+test('installed from a tarball, the command runs the daemon and a routine, and uses the keychain', async ({ user }) => {
   // Packing builds, so it is done in a copy, away from the build that the .deb is being made of.
   const copy = await repositoryIn(join(user.home, 'copy'));
   symlinkSync(join(PROJECT, 'node_modules'), join(copy, 'node_modules'));
   await execute('npm', ['pack'], { cwd: copy, env });
-  await user.expectWorkingCommand(await install(user, join(copy, `routines-${manifest.version}.tgz`)));
+  const command = await install(user, join(copy, `routines-${manifest.version}.tgz`));
+  await user.expectWorkingCommand(command);
+  await user.expectWorkingKeychain(command, 'daemon');
 });
 
-test('installed from a git address, the command runs the daemon and a routine', async ({ user }) => {
+test('installed from a git address, the command runs the daemon and a routine, and uses the keychain', async ({ user }) => {
   const address = `git+${pathToFileURL(await repositoryIn(join(user.home, 'repository'))).href}`;
-  await user.expectWorkingCommand(await install(user, '--install-links', address));
+  const command = await install(user, '--install-links', address);
+  await user.expectWorkingCommand(command);
+  await user.expectWorkingKeychain(command, 'daemon');
 });
