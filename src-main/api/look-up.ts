@@ -1,4 +1,5 @@
 import type { Bot } from '../../src-shared/bot.ts';
+import type { Channel } from '../../src-shared/channel.ts';
 import { Refusal } from '../../src-shared/errors.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import type { Schedule } from '../../src-shared/schedule.ts';
@@ -33,6 +34,16 @@ export function findBot(client: Requests, typed: string, first: ListName = 'live
   const list = async (archived: boolean): Promise<Bot[]> =>
     (await client.call('bots.list', { archived })).bots;
   return find({ what: 'bot', typed, first, list, about: (bot) => bot.runtime.kind });
+}
+
+export function findChannel(client: Requests, typed: string): Promise<Channel> {
+  const list = async (archived: boolean): Promise<Channel[]> =>
+    archived ? [] : (await client.call('channels.list', {})).channels;
+  return find({ what: 'channel', typed, first: 'live', list, about: (channel) => channel.kind });
+}
+
+export function isNamed({ name }: Named, typed: string): boolean {
+  return comparable(name) === comparable(typed);
 }
 
 /** Finds every one before any is acted on, so that a mistyped name changes nothing. */
@@ -71,7 +82,7 @@ export function withIds<Item extends { id: string }>(items: Item[], ids: string[
 }
 
 interface Search<Item> {
-  what: 'routine' | 'bot';
+  what: 'routine' | 'bot' | 'channel';
   typed: string;
   first: ListName;
   list(archived: boolean): Promise<Item[]>;

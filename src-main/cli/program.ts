@@ -5,6 +5,8 @@ import { HOW_TO_START, Unreachable } from '../api/socket/client.ts';
 import { addBotCommands } from './bots/bot-commands.ts';
 import { addPermissionCommands } from './bots/permission-commands.ts';
 import { addCallCommand } from './call.ts';
+import { addChannelCommands } from './channels/channel-commands.ts';
+import { addDeliveryCommands } from './channels/delivery-commands.ts';
 import { examples } from './command.ts';
 import { EXIT, EXIT_FOR_ERROR, EXIT_MEANINGS } from './exit-codes.ts';
 import { addChangeCommands, addStateCommands } from './routines/change-commands.ts';
@@ -17,6 +19,7 @@ import { addActionCommands } from './scheduler/action-commands.ts';
 import { addPauseCommands } from './scheduler/pause-commands.ts';
 import { addSettingsCommand } from './scheduler/settings-command.ts';
 import { addDoctorCommand, addNoticeCommands, addStatusCommand } from './scheduler/status-commands.ts';
+import { addSecretCommands } from './secrets/secret-commands.ts';
 import { addDaemonCommand, addMcpCommand } from './server-commands.ts';
 import { print, printJson, printRemark } from './terminal/print.ts';
 import { addExportCommand } from './transfer/export-command.ts';
@@ -29,6 +32,7 @@ const GROUPS: Record<string, ((program: Command, commandPath: string) => void)[]
   'Runs:': [addRunsCommand, addRunCommands, addWatchCommand],
   'Stopping and starting:': [addStateCommands, addPauseCommands],
   'Bots and agents:': [addBotCommands, addPermissionCommands, addActionCommands],
+  'Channels and secrets:': [addChannelCommands, addDeliveryCommands, addSecretCommands],
   'The scheduler:': [
     addDaemonCommand,
     addStatusCommand,

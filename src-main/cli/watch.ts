@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Notification } from '../../src-shared/protocol.ts';
 import { type Client, Unreachable } from '../api/socket/client.ts';
+import { deliveriesInShort } from './channels/delivery-wording.ts';
 import { examples, wantsJson, withClient } from './command.ts';
 import { nextRun, outcome, outcomeInFull } from './routines/wording.ts';
 import { asJson, asLine, print, printRemark } from './terminal/print.ts';
@@ -55,8 +56,11 @@ function eventPrinter(client: Client): (event: Notification) => void {
 
 async function inWords(event: Notification, nameOf: (routineId: string) => Promise<string>): Promise<string> {
   switch (event.type) {
-    case 'routine.run':
-      return `"${await nameOf(event.run.routineId)}" ${outcomeInFull(event.run)}`;
+    case 'routine.run': {
+      // A run is also told of when only a delivery has moved on.
+      const { text } = deliveriesInShort(event.run.deliveries);
+      return `"${await nameOf(event.run.routineId)}" ${outcomeInFull(event.run)}${text && ` [${text}]`}`;
+    }
     case 'routine.changed':
       return `"${event.routine.name}" changed. Next run: ${nextRun(event.routine)}`;
     case 'bot.changed':
@@ -81,6 +85,10 @@ async function inWords(event: Notification, nameOf: (routineId: string) => Promi
         : `${event.id} no longer needs you.`;
     case 'grant.changed':
       return event.grant ? `Always allowed: ${event.grant.title}` : `${event.id} was revoked.`;
+    case 'channel.changed':
+      return event.channel ? `The channel "${event.channel.name}" changed, or was tried.` : `${event.id} was deleted.`;
+    case 'secret.changed':
+      return `The secret ${event.name} was ${event.secret ? 'set' : 'deleted'}.`;
     case 'settings.changed':
       return 'The settings changed.';
     default:

@@ -1,6 +1,6 @@
 import type { RuntimeConfig, RuntimeKind } from '../../src-shared/bot.ts';
 import { findSecrets, replaceSecrets, type Secret } from '../../src-shared/secrets/find.ts';
-import { isHarmless, looksLikePassword, namesSecret } from '../../src-shared/secrets/looks.ts';
+import { CRONTAB_MARK, isHarmless, looksLikePassword, namesSecret } from '../../src-shared/secrets/looks.ts';
 import { quoted, unquoted } from '../../src-shared/secrets/quoting.ts';
 import type { Steps } from '../host/steps.ts';
 import { listOf } from '../schedule/english.ts';
@@ -12,6 +12,12 @@ const DEMAND = 'was left out of the export';
 const DEMANDED = new RegExp(`"?\\$\\{(\\w+):\\?${DEMAND}\\}"?`, 'g');
 /** How an imported job is handed to a shell other than `/bin/sh`. */
 const HANDED_ON = /(?<="\$SHELL" -c )('(?:[^'\n]|'\\'')*')$/m;
+
+/** Stands in an imported job's script for a variable that comes from a secret. To a shell it changes nothing. */
+export function keptAsSecretLine(variable: string): string {
+  return `export ${variable} ${CRONTAB_MARK}, kept as a secret`;
+}
+const KEPT_AS_SECRET = new RegExp(`^${keptAsSecretLine(String.raw`(\w+)`)}$`, 'gm');
 
 /** A routine's text or its gate. */
 export interface Passage {
@@ -106,7 +112,10 @@ export function lacksSecrets(text: string): boolean {
 
 /** The same for a text and its export, in which `missing` variables have no value either. */
 export function outlineOf(passage: Passage, missing: ReadonlySet<string>): string {
-  const blanked = mapCommands({ ...passage, text: passage.text.replaceAll(DEMANDED, LEFT_OUT) }, (commands) =>
+  const text = passage.text
+    .replaceAll(DEMANDED, LEFT_OUT)
+    .replaceAll(KEPT_AS_SECRET, `export $1=${LEFT_OUT} ${CRONTAB_MARK}`);
+  const blanked = mapCommands({ ...passage, text }, (commands) =>
     commands.replaceAll(/\b(\w+)=(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()'"\\])+/g, (word, name: string) =>
       missing.has(name) ? `${name}=${LEFT_OUT}` : word,
     ),
@@ -137,7 +146,7 @@ export function secretsStillMissing(
   ].filter((place) => typeof place === 'string');
   const needs = [
     unset.length > 0 &&
-      `It needs ${listOf(unset)}, which the export left out. Fill in its script, or the bot's variables.`,
+      `It needs ${listOf(unset)}, which the export left out. Set ${unset.length > 1 ? 'each' : 'it'} as a secret that the routine or its bot lists, or fill in its script.`,
     marked.length > 0 &&
       `The export left out a secret. Put it back in ${listOf(marked)}, in place of ${LEFT_OUT}.`,
   ];

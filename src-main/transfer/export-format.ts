@@ -1,16 +1,41 @@
 import { z } from 'zod';
 import { botDraft } from '../../src-shared/bot.ts';
+import { deliverField } from '../../src-shared/channel.ts';
 import { name, timeZone } from '../../src-shared/fields.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { routineDraft } from '../../src-shared/routine.ts';
+import { secretSchema } from '../../src-shared/secret.ts';
 
 /** A change that older releases could misread, a new default included, needs a new version. */
-export const EXPORT_FORMAT = { format: 'routines', version: 1 } as const;
+export const EXPORT_FORMAT = { format: 'routines', version: 2 } as const;
 
 export const exportedBot = botDraft.extend({ variables: z.array(name).max(LIMITS.envVariables).optional() });
 
-/** A routine names its bot, since ids mean nothing on another computer. */
-export const exportedRoutine = routineDraft.omit({ botId: true }).extend({ bot: name, timeZone });
+const namedDelivery = deliverField.element.omit({ channelId: true }).extend({ channel: name });
+
+/** A routine names its bot and its channels, since ids mean nothing on another computer. */
+export const exportedRoutine = routineDraft.omit({ botId: true }).extend({
+  bot: name,
+  timeZone,
+  deliver: z.array(namedDelivery).max(LIMITS.channels).optional(),
+  /** Its `pingUrl` was left out. */
+  pinged: z.boolean().optional(),
+});
+
+const secretName = secretSchema.shape.name;
+
+/** By name, the variable that a secret sets, where the two differ. */
+export const exportedVariables = z.object({ secretVariables: z.record(secretName, secretName).optional() });
 
 export type ExportedBot = z.output<typeof exportedBot>;
 export type ExportedRoutine = z.output<typeof exportedRoutine>;
+export type NamedDelivery = z.output<typeof namedDelivery>;
+
+/**
+ * The oldest that holds all of it. A reader of version 1 takes these fields for mistakes, and taking them out would let
+ * a script run without its password. Version 2 makes it say "Update Routines".
+ */
+export function versionFor(records: (ExportedBot | ExportedRoutine)[]): number {
+  const isNew = (record: object): boolean => ['secrets', 'deliver', 'pinged'].some((field) => field in record);
+  return records.some(isNew) ? EXPORT_FORMAT.version : 1;
+}

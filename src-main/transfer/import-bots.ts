@@ -9,6 +9,7 @@ import { type Level, LEVEL_WORDS, levelOf } from '../bots/permissions/levels.ts'
 import { listOf } from '../schedule/english.ts';
 import type { StoredBot } from '../store/shapes.ts';
 import type { IncomingBot } from './incoming.ts';
+import type { NamesHere } from './names-here.ts';
 import { argumentsWithoutSecrets, LEFT_OUT } from '../routines/left-out-secrets.ts';
 import type { OwnFolders } from '../bots/own-folder.ts';
 import type { Commit } from '../store/store.ts';
@@ -65,29 +66,36 @@ function misfit(here: RuntimeConfig, theirs: RuntimeConfig): string | undefined 
 export interface Placing {
   /** The bot here that may be given its routines. */
   here: StoredBot | undefined;
-  /** The bots that earlier imports made of it, which may have its routines already. */
+  /** Those that may have its routines already: what earlier imports made of it, and a namesake with more secrets. */
   earlier: StoredBot[];
   /** For a new bot, and why that is not its own. */
   name: string;
   whyRenamed: string | undefined;
 }
 
-export function placeBot(inUse: StoredBot[], draft: BotDraft): Placing {
-  const { runtime } = draft;
+export function placeBot(inUse: StoredBot[], { draft, variables }: IncomingBot, names: NamesHere): Placing {
+  const { runtime, secrets = [] } = draft;
+  // What was a variable of the bot in the file becomes a secret here when it is filled in.
+  const inFile = [...variables, ...variablesOf(runtime), ...secrets.map((name) => names.variableInFile(name))];
+  const hasMoreSecrets = (bot: StoredBot): boolean =>
+    bot.secrets.some((name) => !secrets.includes(name) && !inFile.includes(names.variableOf(name)));
+  const whyNot = (bot: StoredBot): string | undefined =>
+    misfit(bot.runtime, runtime) ?? (hasMoreSecrets(bot) ? 'has secrets that the file does not name' : undefined);
   const origin = originOf(draft);
-  const earlier = inUse.filter(({ importedAs }) => importedAs === origin);
+  const made = inUse.filter(({ importedAs }) => importedAs === origin);
   // A folder or a program that the owner gave it since is how it works on this computer.
-  const imported = earlier.find((bot) => !isWider(bot.runtime, runtime));
+  const imported = made.find((bot) => !isWider(bot.runtime, runtime) && !hasMoreSecrets(bot));
   const named = (name: string): StoredBot | undefined =>
     inUse.find((bot) => bot.name.toLowerCase() === name.toLowerCase());
   const namesake = named(draft.name);
-  const whyRenamed = namesake && misfit(namesake.runtime, runtime);
+  const whyRenamed = namesake && whyNot(namesake);
+  const earlier = namesake && !misfit(namesake.runtime, runtime) ? [...made, namesake] : made;
   const label = namesake?.runtime.kind === runtime.kind ? 'imported' : runtime.kind;
   for (let count = 0; ; count++) {
     const suffix = count === 0 ? '' : ` (${label}${count === 1 ? '' : ` ${count}`})`;
     const name = draft.name.slice(0, LIMITS.nameChars - suffix.length) + suffix;
     const here = named(name);
-    if (!here || !misfit(here.runtime, runtime)) return { here: imported ?? here, earlier, name, whyRenamed };
+    if (!here || !whyNot(here)) return { here: imported ?? here, earlier, name, whyRenamed };
   }
 }
 
@@ -103,7 +111,7 @@ function newBotNotes({ name, runtime }: BotDraft, whyRenamed: string | undefined
 }
 
 function differences(draft: BotDraft, here: StoredBot): (string | false)[] {
-  const limits = botFields.omit({ name: true, runtime: true }).keyof().options;
+  const limits = botFields.omit({ name: true, runtime: true, secrets: true }).keyof().options;
   const [theirLevel, ourLevel] = [levelOf(draft.runtime), levelOf(here.runtime)];
   return [
     limits.some((field) => ({ ...BOT_DEFAULTS, ...draft })[field] !== here[field]) &&
@@ -128,6 +136,7 @@ export function importBot(
   ownFolders: OwnFolders,
   { draft, variables }: IncomingBot,
   { here, name, whyRenamed }: Placing,
+  names: NamesHere,
 ): { bot: StoredBot; item: ImportItem } {
   const bot =
     here ??
@@ -135,11 +144,18 @@ export function importBot(
       ...createBot(commit, ownFolders, { ...draft, name, runtime: narrowed(draft.runtime) }),
       importedAs: originOf(draft),
     });
-  const set = variablesOf(bot.runtime);
-  const missing = [...variables, ...variablesOf(draft.runtime)].filter((variable) => !set.includes(variable));
+  const listed = (here ?? draft).secrets ?? [];
+  const set = [...variablesOf(bot.runtime), ...listed.map((each) => names.variableOf(each))];
+  const unset = (each: string): boolean => !set.includes(each);
+  const given = variablesOf(draft.runtime).filter(unset);
+  const missing = [...variables.filter(unset), ...(here ? given : [])];
+  const unlisted = (draft.secrets ?? []).filter((each) => unset(names.variableInFile(each)) && !listed.includes(each));
   const notes = [
     ...(here ? differences(draft, here) : newBotNotes(draft, whyRenamed)),
     missing.length > 0 && `Set ${listOf(missing)} in its variables: the import does not.`,
+    ...(here ? [] : given.map((variable) => `${variable} is kept as a secret.`)),
+    ...names.secretNotes(listed),
+    unlisted.length > 0 && `The one in the file also gets ${listOf(unlisted)}. Add that to its secrets: the import does not.`,
   ];
   const note = notes.filter(Boolean).join(' ') || undefined;
   return {

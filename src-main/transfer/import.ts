@@ -2,11 +2,14 @@ import { Refusal } from '../../src-shared/errors.ts';
 import type { ParsedParams } from '../../src-shared/protocol.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
 import type { ImportItem, ImportPlan } from '../../src-shared/transfer.ts';
-import { requireActiveBot } from '../bots/bots.ts';
+import { requireActiveBot, requireBot } from '../bots/bots.ts';
 import { mapInSteps, type Steps } from '../host/steps.ts';
+import { secretsStillMissing } from '../routines/left-out-secrets.ts';
 import { createRoutine, routinesOf } from '../routines/routines.ts';
+import { listOf } from '../schedule/english.ts';
 import { settleSchedule } from '../schedule/timetable.ts';
 import { describeSchedule } from '../schedule/words.ts';
+import { keepAsSecret } from '../secrets/secrets.ts';
 import type { StoredBot, StoredRoutine } from '../store/shapes.ts';
 import { numberRepeats } from '../routines/default-name.ts';
 import { atPlace } from './at-place.ts';
@@ -14,6 +17,7 @@ import { readCrontab } from './crontab/read-crontab.ts';
 import { importBot, isAgentWithNoFolder, placeBot } from './import-bots.ts';
 import type { Incoming, IncomingBot, IncomingRoutine } from './incoming.ts';
 import { matchesOf } from './matching.ts';
+import { NamesHere } from './names-here.ts';
 import { looksLikeJson } from './parse-json.ts';
 import { readExport } from './read-export.ts';
 import { readSource } from './source.ts';
@@ -48,7 +52,7 @@ function itemFor(
   { draft, line, command }: IncomingRoutine,
   routine: StoredRoutine,
   status: ImportItem['status'],
-  notes: (string | false)[],
+  notes: (string | false | undefined)[],
 ): ImportItem {
   return {
     kind: 'routine',
@@ -82,6 +86,7 @@ function* receiveBot(
   ownFolders: OwnFolders,
   given: IncomingBot | string,
   routines: IncomingRoutine[],
+  names: NamesHere,
 ): Steps<Arrival> {
   const drafts = routines.map(({ draft, otherZone }) => ({ ...draft, otherZone }));
   if (typeof given === 'string')
@@ -99,19 +104,45 @@ function* receiveBot(
       ? { ...each, runtime: { ...each.runtime, cwd: '~' } }
       : asChosen(each);
   const inUse = commit.bots.all().flatMap((each) => (each.archived ? [] : asItWorks(each)));
-  const placing = placeBot(inUse, bot.draft);
+  const placing = placeBot(inUse, bot, names);
   const known = [...new Set([placing.here ?? [], placing.earlier].flat())];
   const matches = yield* matchesOf(
     known.flatMap(({ id }) => routinesOf(commit, id)),
     drafts,
     bot.draft.runtime.kind,
   );
-  // One that was given wider permissions since its import takes nothing new, and needs no twin while nothing is new.
+  // One that was given wider permissions or more secrets since its import takes nothing new, and needs no twin while nothing is new.
   const here = placing.here ?? (matches.every(Boolean) ? placing.earlier[0] : undefined);
   const { bot: stored, item } = atPlace(bot.where, () =>
-    importBot(commit, ownFolders, bot, { ...placing, here }),
+    importBot(commit, ownFolders, bot, { ...placing, here }, names),
   );
   return { botId: stored.id, item, matches };
+}
+
+/** Makes a routine, and says all that it gets of the owner's and all that it still lacks. */
+function receiveRoutine(
+  commit: Commit,
+  { draft, deliver: named = [], secretValues = [] }: IncomingRoutine,
+  fields: { name: string; botId: string },
+  names: NamesHere,
+): { routine: StoredRoutine; notes: (string | undefined)[] } {
+  const { secrets: listed = [] } = draft;
+  const { deliver, notes: channelNotes } = names.deliveries(named);
+  const kept = secretValues.map(([variable, value]) => ({ variable, name: keepAsSecret(commit, variable, value) }));
+  const secrets = [...listed, ...kept.map(({ name }) => name)];
+  const routine = createRoutine(commit, { ...draft, ...fields, deliver, secrets, enabled: false });
+  const bot = requireBot(commit, fields.botId);
+  const provided = new Set([...bot.secrets, ...listed].map((name) => names.variableOf(name)));
+  const notes = [
+    ...kept.map(
+      ({ variable, name }) =>
+        `${variable} is kept as ${name === variable ? 'a secret' : `the secret ${name}`}, out of its script.`,
+    ),
+    ...names.secretNotes(listed),
+    secretsStillMissing(routine, bot.runtime, provided),
+    ...channelNotes,
+  ];
+  return { routine, notes };
 }
 
 /** A preview follows CRON_TZ until it is told, and shows the question. An import needs the answer. */
@@ -128,17 +159,20 @@ export function* importSource(commit: Commit, ownFolders: OwnFolders, source: So
 
 /** All at once inside a commit, which a refusal undoes whole, or in steps into a scratch copy. */
 export function* previewSource(commit: Commit, ownFolders: OwnFolders, source: Source): Steps<ImportPlan> {
-  const { bots, routines: written, ...plan } = yield* read(commit, source);
+  const { bots, routines: written, secretVariables = new Map(), ...plan } = yield* read(commit, source);
   const routines = yield* mapInSteps(written, (incoming) =>
     atPlace(incoming.where, () => settled(commit, incoming)),
   );
   const byBot = Map.groupBy(routines, ({ bot }) => bot);
+  const namesNow = (): NamesHere => new NamesHere(commit, secretVariables);
   const botItems: ImportItem[] = [];
   const places = new Map<IncomingRoutine, { botId: string; here: StoredRoutine | undefined }>();
   for (const bot of new Set([...bots, ...byBot.keys()])) {
     const own = byBot.get(bot) ?? [];
-    const { botId, item, matches } = yield* receiveBot(commit, ownFolders, bot, own);
+    const { botId, item, matches } = yield* receiveBot(commit, ownFolders, bot, own, namesNow());
+    const { name, secrets } = requireBot(commit, botId);
     if (item) botItems.push(item);
+    else if (secrets.length > 0) plan.notes.push(`Each job gets the secrets of the bot “${name}”: ${listOf(secrets)}.`);
     own.forEach((incoming, index) => places.set(incoming, { botId, here: matches[index] }));
     yield;
   }
@@ -148,8 +182,9 @@ export function* previewSource(commit: Commit, ownFolders: OwnFolders, source: S
   const otherNames = new Set(inUse.flatMap((routine) => (matched.has(routine) ? [] : routine.name)));
   const givenNames = routines.flatMap(({ draft, defaultName }) => (defaultName ? [] : draft.name));
   const numbered = numberRepeats([...inUse.map(({ name }) => name), ...givenNames]);
+  const names = namesNow();
   const items = yield* mapInSteps(routines, (incoming) => {
-    const { draft, defaultName } = incoming;
+    const { draft, defaultName, secretValues = [] } = incoming;
     const { botId = '', here } = places.get(incoming) ?? {};
     if (here) {
       return itemFor(incoming, here, 'exists', [
@@ -157,15 +192,19 @@ export function* previewSource(commit: Commit, ownFolders: OwnFolders, source: S
         here.timeZone !== draft.timeZone &&
           `It was imported in ${here.timeZone} time. To have it in ${draft.timeZone}, edit its zone.`,
         here.archived && 'It is in the archive.',
+        secretValues.length > 0 &&
+          `It keeps the value that it has here for ${listOf(secretValues.map(([variable]) => variable))}. If that has changed, set the secret again.`,
       ]);
     }
     const name = defaultName ? numbered(defaultName) : draft.name;
+    const { routine, notes } = atPlace(incoming.where, () => receiveRoutine(commit, incoming, { name, botId }, names));
     return itemFor(
       incoming,
-      atPlace(incoming.where, () => createRoutine(commit, { ...draft, name, botId, enabled: false })),
+      routine,
       'new',
       [
         otherNames.has(name) && 'You have a different routine of this name, which is kept too.',
+        ...notes,
         ...incoming.notes,
       ],
     );

@@ -1,6 +1,7 @@
 import type { BotDraft } from '../../src-shared/bot.ts';
 import type { RoutineDraft } from '../../src-shared/routine.ts';
 import type { ImportPlan } from '../../src-shared/transfer.ts';
+import type { NamedDelivery } from './export-format.ts';
 
 export interface IncomingBot {
   /** Its place in the file, for an error. */
@@ -22,6 +23,9 @@ export interface IncomingRoutine {
   command?: string;
   /** Where the file gives it no name: the one made for it, without a number. */
   defaultName?: string;
+  deliver?: NamedDelivery[] | undefined;
+  /** A crontab's variables that are to become its secrets, with their values. */
+  secretValues?: [variable: string, value: string][];
   notes: string[];
 }
 
@@ -29,4 +33,6 @@ export interface IncomingRoutine {
 export interface Incoming extends Omit<ImportPlan, 'items'> {
   bots: IncomingBot[];
   routines: IncomingRoutine[];
+  /** By name, the variable that a secret is to set, where the two differ. */
+  secretVariables?: ReadonlyMap<string, string>;
 }

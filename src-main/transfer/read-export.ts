@@ -6,10 +6,9 @@ import { parseParams } from '../../src-shared/parse-params.ts';
 import { mapInSteps, type Steps } from '../host/steps.ts';
 import { nameWithoutSecret } from '../routines/default-name.ts';
 import { atPlace } from './at-place.ts';
-import { EXPORT_FORMAT, exportedBot, exportedRoutine } from './export-format.ts';
+import { EXPORT_FORMAT, exportedBot, exportedRoutine, exportedVariables } from './export-format.ts';
 import type { Incoming, IncomingBot, IncomingRoutine } from './incoming.ts';
 import { parseJson } from './parse-json.ts';
-import { secretsStillMissing } from '../routines/left-out-secrets.ts';
 
 const NAME_CHARS = 60;
 const GATE_CHARS = 500;
@@ -58,15 +57,16 @@ function readBots(data: unknown): Map<string, IncomingBot> {
 }
 
 function readRoutine(record: object, where: string, bots: Map<string, IncomingBot>): IncomingRoutine {
-  const { bot: botName, ...draft } = parseParams(exportedRoutine, record);
+  const { bot: botName, deliver, pinged, ...draft } = parseParams(exportedRoutine, record);
   const bot =
     bots.get(botName.toLowerCase()) ??
     refuse(`The file has nothing named “${botName}” in "bots". Add it.`, 'bot');
-  const { runtime } = bot.draft;
-  const name = nameWithoutSecret(draft, runtime.kind);
+  const name = nameWithoutSecret(draft, bot.draft.runtime.kind);
   const notes = [
     name !== draft.name && 'It is renamed, since its name held what looks like a secret.',
-    secretsStillMissing(draft, runtime),
+    draft.pingUrl
+      ? `Each run pings ${new URL(draft.pingUrl).host}, with the cause if it fails.`
+      : pinged && 'The export left out its ping address. Put it back in the editor, or with --ping-url.',
     draft.gate && `Its gate runs this first: ${excerpt(draft.gate, GATE_CHARS)}`,
     draft.enabled === false && 'It was off when it was exported.',
   ];
@@ -74,6 +74,7 @@ function readRoutine(record: object, where: string, bots: Map<string, IncomingBo
     where,
     bot,
     draft: { ...draft, name },
+    deliver,
     defaultName: name === draft.name ? undefined : name,
     notes: notes.filter((note) => typeof note === 'string'),
   };
@@ -90,11 +91,14 @@ export function* readExport(text: string): Steps<Incoming> {
     );
   if (version > EXPORT_FORMAT.version)
     refuse(
-      `This export has version ${version}, and this Routines reads version ${EXPORT_FORMAT.version}. Update Routines.`,
+      `This export has version ${version}, and this Routines reads up to version ${EXPORT_FORMAT.version}. Update Routines.`,
     );
+  const { secretVariables = {} } =
+    exportedVariables.safeParse(data).data ??
+    refuse('"secretVariables" must give the names of secrets and of their variables. Mend it, or export again.');
   const bots = readBots(data);
   const routines = yield* mapInSteps(recordsOf(data, 'routines'), ({ record, where }) =>
     atPlace(where, () => readRoutine(record, where, bots)),
   );
-  return { format: 'routines', bots: [...bots.values()], routines, problems: [], notes: [] };
+  return { format: 'routines', bots: [...bots.values()], routines, secretVariables: new Map(Object.entries(secretVariables)), problems: [], notes: [] };
 }

@@ -7,7 +7,7 @@ import { counted } from '../host/text.ts';
 import { listOf } from '../schedule/english.ts';
 import type { StoredBot, StoredRoutine } from '../store/shapes.ts';
 import { nameWithoutSecret } from '../routines/default-name.ts';
-import { EXPORT_FORMAT, type ExportedBot, type ExportedRoutine } from './export-format.ts';
+import { EXPORT_FORMAT, type ExportedBot, type ExportedRoutine, versionFor } from './export-format.ts';
 import {
   argumentsWithoutSecrets,
   type Passage,
@@ -27,7 +27,7 @@ export interface Exported {
 function exportBot(bot: StoredBot, leftOut: string[]): ExportedBot {
   const { name, runtime } = bot;
   const defaults: Partial<StoredBot> = BOT_DEFAULTS;
-  const chosen = botFields.keyof().options.filter((field) => bot[field] !== defaults[field]);
+  const chosen = botFields.keyof().options.filter((field) => !isDeepStrictEqual(bot[field], defaults[field]));
   const fields = { ...Object.fromEntries(chosen.map((field) => [field, bot[field]])), name };
   if (runtime.kind === 'reminder') return { ...fields, runtime };
   const { env = {}, ...open } = runtime;
@@ -47,13 +47,20 @@ function passagesOf({ prompt, gate }: StoredRoutine, bot: StoredBot): Passage[] 
   return [passageOf(prompt, bot.runtime.kind), ...(gate === null ? [] : [passageOf(gate, 'shell')])];
 }
 
+/** What an export calls the secrets and channels that are listed. */
+interface Names {
+  variables: Map<string, string>;
+  channels: Map<string, string>;
+}
+
 function* exportRoutines(
   routines: StoredRoutine[],
   bot: StoredBot,
+  names: Names,
   leftOut: string[],
 ): Steps<ExportedRoutine[]> {
   const { runtime } = bot;
-  const { skipNext: _passing, ...defaults } = routineDefaults(runtime.kind);
+  const { skipNext: _passing, deliver: _byName, pingUrl: _secret, ...defaults } = routineDefaults(runtime.kind);
   // A reminder bot has no variables for its gates to take.
   const fromBot =
     runtime.kind === 'reminder'
@@ -68,7 +75,10 @@ function* exportRoutines(
     const chosen = (Object.keys(defaults) as (keyof typeof defaults)[])
       .filter((option) => !isDeepStrictEqual(routine[option], defaults[option]))
       .map((option) => [option, routine[option]] as const);
-    const cleaned = passagesOf(routine, bot).map((passage) => withoutSecrets(passage, fromBot));
+    // A listed secret of the same variable may have another value, and would take the place of the script's unseen.
+    const provided = [...bot.secrets, ...routine.secrets].map((each) => names.variables.get(each) ?? each);
+    const demanded = provided.length > 0 ? fromBot?.difference(new Set(provided)) : fromBot;
+    const cleaned = passagesOf(routine, bot).map((passage) => withoutSecrets(passage, demanded));
     const [prompt = '', gate] = cleaned.map(({ text }) => text);
     const secrets = cleaned.flatMap((passage) => passage.secrets);
     const variables = [...new Set(secrets.flatMap((secret) => secret.name ?? []))];
@@ -76,7 +86,13 @@ function* exportRoutines(
       leftOut.push(`The values of ${listOf(variables)}, set in the routine “${name}”.`);
     if (name !== routine.name || secrets.some((secret) => !secret.name))
       leftOut.push(`What looks like a secret in the routine “${name}”.`);
-    return { name, bot: bot.name, schedule, timeZone, prompt, ...Object.fromEntries(chosen), gate };
+    if (routine.pingUrl) leftOut.push(`The ping address of the routine “${name}”.`);
+    const deliver = routine.deliver.flatMap(({ channelId, on }) => {
+      const channel = names.channels.get(channelId);
+      return channel ? { channel, on } : [];
+    });
+    return { name, bot: bot.name, schedule, timeZone, prompt, ...Object.fromEntries(chosen), gate,
+      ...(deliver.length > 0 && { deliver }), ...(routine.pingUrl && { pinged: true }) };
   });
 }
 
@@ -90,8 +106,12 @@ function* listText(name: string, records: object[]): Steps<string[]> {
 }
 
 export function* writeExport(stored: Stored): Steps<Exported> {
-  // Both at one moment, so that every routine has its bot whatever is edited meanwhile.
+  // All at one moment, so that every routine has its bot whatever is edited meanwhile.
   const [allBots, allRoutines] = [stored.bots.all(), stored.routines.all()];
+  const names: Names = {
+    variables: new Map(stored.secrets.all().map(({ name, variable }) => [name, variable])),
+    channels: new Map(stored.channels.all().map(({ id, name }) => [id, name])),
+  };
   const leftOut: string[] = [];
   const inUse = allBots.filter(({ archived }) => !archived);
   const bots = yield* mapInSteps(inUse, (bot) => exportBot(bot, leftOut));
@@ -101,11 +121,14 @@ export function* writeExport(stored: Stored): Steps<Exported> {
       allRoutines.filter(({ botId, archived }) => botId === bot.id && !archived),
       (routine) => ({ ...routine, enabled: isOn(routine, stateOf(stored, routine)) }),
     );
-    routines.push(...(yield* exportRoutines(own, bot, leftOut)));
+    routines.push(...(yield* exportRoutines(own, bot, names, leftOut)));
     yield;
   }
-  const { webhookUrl, webhookFailureUrl } = stored.settings();
-  if (webhookUrl ?? webhookFailureUrl) leftOut.push('The webhook addresses.');
+  const records = [...bots, ...routines];
+  const listed = [...new Set(records.flatMap(({ secrets = [] }) => secrets))];
+  if (listed.length > 0) leftOut.push(`The values of ${listOf(listed)}, kept as secrets.`);
+  if (names.channels.size > 0)
+    leftOut.push(`The channels, with their addresses: ${listOf([...names.channels.values()].map((name) => `“${name}”`))}.`);
   const counts = {
     'lasting permission': stored.grants.size,
     'archived bot': allBots.length - bots.length,
@@ -114,7 +137,13 @@ export function* writeExport(stored: Stored): Steps<Exported> {
   };
   for (const [noun, count] of Object.entries(counts)) if (count > 0) leftOut.push(`${counted(count, noun)}.`);
 
-  const head = JSON.stringify(EXPORT_FORMAT, undefined, 2).slice(0, -'\n}'.length);
+  const renamed = [...names.variables].filter(([name, variable]) => name !== variable && listed.includes(name));
+  const header = {
+    ...EXPORT_FORMAT,
+    version: versionFor(records),
+    ...(renamed.length > 0 && { secretVariables: Object.fromEntries(renamed) }),
+  };
+  const head = JSON.stringify(header, undefined, 2).slice(0, -'\n}'.length);
   const text = [
     head,
     ...(yield* listText('bots', bots)),

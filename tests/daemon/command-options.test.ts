@@ -1,9 +1,6 @@
-import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished } from 'vitest';
+import { describe, expect } from 'vitest';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import { eventually, inSeconds, test } from './harness.ts';
 import { lines, refused, said } from './outcomes.ts';
@@ -94,31 +91,11 @@ describe('the scheduler as a whole', () => {
     expect((await sandbox.json('resume')).settings.pausedUntil).toBeNull();
   });
 
-  test('settings are changed and cleared, and the webhook is tested', async ({ sandbox, daemon: _ }) => {
-    let status = 200;
-    const server = createServer((_request, response) => response.writeHead(status).end()).listen(
-      0,
-      '127.0.0.1',
-    );
-    onTestFinished(() => void server.close());
-    await once(server, 'listening');
-    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
-
-    const changed = await sandbox.routines(
-      'settings',
-      '--webhook',
-      url,
-      '--test-webhook',
-      '--history-days',
-      '30',
-      '--no-keep-awake',
-    );
-    expect(changed.stdout).toMatch(/for 30 days[^]*delivered\nKeep awake +no/);
-    status = 404;
-    expect(await sandbox.routines('settings', '--test-webhook')).toMatchObject(refused(6, '404'));
-    expect(
-      (await sandbox.json('settings', '--no-webhook', '--history-days', 'Forever')).settings,
-    ).toMatchObject({ webhookUrl: null, historyDays: null, keepAwake: false });
+  test('settings are changed and cleared', async ({ sandbox, daemon: _ }) => {
+    const changed = await sandbox.routines('settings', '--history-days', '30', '--no-keep-awake');
+    expect(changed.stdout).toMatch(/for 30 days\nKeep awake +no/);
+    const { settings } = await sandbox.json('settings', '--history-days', 'Forever');
+    expect(settings).toMatchObject({ historyDays: null, keepAwake: false });
   });
 
   test('deferred actions are listed in words and deleted, and a wrong id is refused', async ({

@@ -2,6 +2,7 @@ import { realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
 import { OWN_TOOLS } from '../../src-main/runtimes/agent/own-tools.ts';
+import { startListener } from '../jobs/listener.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
 import { eventually, test } from './harness.ts';
 import { mcpClient } from './mcp-client.ts';
@@ -173,6 +174,52 @@ describe("a bot's MCP server", () => {
       ({ name, annotations }) => [name, annotations?.readOnlyHint ? 'looks' : 'changes'] as const,
     );
     expect(new Map(effects)).toEqual(OWN_TOOLS);
+  });
+
+  test('like the owner’s, neither sets nor shows channels, secrets or a ping address', async ({ sandbox, client }) => {
+    await client.call('bots.create', { name: 'Helper', runtime: scriptedAgent() });
+    const [{ env }] = JSON.parse((await sandbox.routines('bots', 'send', 'helper', '-w', '/status')).stdout).mcpServers;
+    const bot_token = env.find(({ name }: any) => name === 'ROUTINES_BOT_TOKEN').value;
+    const bots = await mcpClient(sandbox, bot_token);
+    const draft = { name: 'Rounds', prompt: 'Look around', schedule: 'every 20 days' };
+    await bots.reply('create_routine', draft);
+    const [{ id }] = (await client.call('routines.list', {})).routines;
+    const url = `${(await startListener()).origin}/private`;
+    const { channel } = await client.call('channels.create', { name: 'Private', kind: 'webhook', url });
+    await client.call('secrets.set', { name: 'PRIVATE', value: 'private-value' });
+    const closed = { deliver: [{ channelId: channel.id, on: ['result' as const] }], pingUrl: url, secrets: ['PRIVATE'] };
+    await client.call('routines.update', { id, ...closed });
+    await sandbox.json('run', id, '--wait');
+
+    for (const mcp of [bots, await mcpClient(sandbox)]) {
+      const seen = [
+        JSON.stringify(await mcp.tools()),
+        await mcp.reply('list_routines'),
+        await mcp.reply('get_routine', { routine: id }),
+        await mcp.reply('update_routine', { routine: id, name: 'Round' }),
+      ];
+      expect(seen.join()).not.toMatch(/private|deliver|pingUrl|secret|channel/i);
+      for (const [field, value] of Object.entries(closed)) {
+        expect(await mcp.refusal('create_routine', { ...draft, [field]: value })).toContain(field);
+        expect(await mcp.refusal('update_routine', { routine: id, [field]: value })).toContain(field);
+      }
+    }
+    expect((await client.call('routines.get', { id })).routine).toMatchObject(closed);
+
+    const requests: [string, object][] = [
+      ...Object.entries(closed).map(([field, value]): [string, object] => ['routines.update', { id, [field]: value }]),
+      ['channels.list', {}],
+      ['channels.create', { name: 'Mine', kind: 'webhook', url }],
+      ['channels.update', { id: channel.id, url }],
+      ['channels.test', { id: channel.id }],
+      ['channels.delete', { id: channel.id }],
+      ['deliveries.sendAgain', { id: 'any' }],
+      ['secrets.list', {}],
+      ['secrets.set', { name: 'PRIVATE', value: 'another-value' }],
+      ['secrets.delete', { name: 'PRIVATE' }],
+    ];
+    for (const [method, params] of requests)
+      expect(await client.send(method, { ...params, bot_token })).toMatchObject({ error: { code: 'forbidden' } });
   });
 
   test("never falls back on the owner's rights", async ({ sandbox, daemon: _started }) => {

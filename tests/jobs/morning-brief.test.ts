@@ -10,6 +10,7 @@ test(
   'a morning brief arrives once when the lid opens and says that it is late, unless it is too late',
   { timeout: PATIENCE_MS },
   async ({ owner }) => {
+    await owner.addsPhone();
     await owner.follows('A morning brief');
     await owner.wakeAt('2027-03-03T09:40');
     expect(await owner.runs('Brief')).toMatchObject([
@@ -41,5 +42,11 @@ test(
       },
       { title: 'Brief', message: expect.stringMatching(/^You said/) },
     ]);
+    await eventually(() =>
+      expect(owner.ntfy.received.slice(1).map(({ body }) => body)).toEqual([
+        expect.stringMatching(/minutes late.*Sum up my calendar and my unread mail/s),
+        expect.stringContaining('Sum up my calendar and my unread mail'),
+      ]),
+    );
   },
 );

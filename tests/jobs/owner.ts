@@ -6,21 +6,23 @@ import { isOpen } from '../../src-shared/ended.ts';
 import { test as base, eventually } from '../daemon/harness.ts';
 import type { Sandbox } from '../daemon/sandbox.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
-import { WebhookServer } from '../support/webhook-server.ts';
+import { type Listener, startListener } from './listener.ts';
 
 const RECIPES = readFileSync(join(import.meta.dirname, '../../docs/recipes.md'), 'utf8');
 /** A Monday. */
 const START = '2027-03-01T00:00:00Z';
 
-/** Someone who follows the recipes: the real daemon on a clock that can jump, an agent named Ada, and a webhook. */
+/** Someone who follows the recipes: the real daemon on a clock that can jump, an agent named Ada, and servers that listen. */
 export class Owner {
   readonly sandbox: Sandbox;
-  readonly hook: WebhookServer;
+  /** A webhook channel that gets every event. */
+  hook!: Listener;
+  ntfy!: Listener;
+  healthchecks!: Listener;
   client!: Client;
 
-  constructor(sandbox: Sandbox, hook: WebhookServer) {
+  constructor(sandbox: Sandbox) {
     this.sandbox = sandbox;
-    this.hook = hook;
   }
 
   path(name: string): string {
@@ -40,7 +42,9 @@ export class Owner {
     });
     this.client = await this.sandbox.connect();
     await this.client.call('bots.create', { name: 'Ada', runtime: scriptedAgent() });
-    await this.client.call('settings.update', { webhookUrl: this.hook.url });
+    [this.hook, this.ntfy, this.healthchecks] = [await startListener(), await startListener(), await startListener()];
+    const events = ['result', 'failed', 'recovered', 'needs_you', 'warning'] as const;
+    await this.client.call('channels.create', { name: 'Hook', kind: 'webhook', url: this.hook.origin, events: [...events] });
   }
 
   /** The wall clock jumps, as it does in sleep. A change makes the daemon look at it now, not in up to 30 seconds. */
@@ -64,16 +68,20 @@ export class Owner {
   }
 
   /** Runs a line in a shell, which must succeed, and gives what it printed. */
-  async types(line: string): Promise<string> {
-    const { code, stdout, stderr } = await this.sandbox.shell(`set -e\n${line}`, { WEBHOOK: this.hook.url });
+  async types(line: string, input = ''): Promise<string> {
+    const { code, stdout, stderr } = await this.sandbox.shell(`set -e\nexec <<< "$INPUT"\n${line}`, { INPUT: input, PING_URL: `${this.healthchecks.origin}/check` });
     expect(code, stderr).toBe(0);
     return stdout;
   }
 
-  /** Types a block of commands from the recipe with this heading. */
-  follows(heading: string, block = 0): Promise<string> {
+  /** Types a block of commands from the recipe with this heading, and `input` where one asks. */
+  follows(heading: string, block = 0, input = ''): Promise<string> {
     const recipe = RECIPES.split('\n## ').find((section) => section.startsWith(heading))!;
-    return this.types([...recipe.matchAll(/```sh\n(.*?)```/gs)][block]![1]!);
+    return this.types([...recipe.matchAll(/```sh\n(.*?)```/gs)][block]![1]!, input);
+  }
+
+  addsPhone(): Promise<string> {
+    return this.follows('A channel', 0, `${this.ntfy.origin}/topic`);
   }
 
   async routine(name: string) {
@@ -97,7 +105,7 @@ export class Owner {
   async told(count: number): Promise<any[]> {
     await eventually(() => expect(this.hook.received.length).toBeGreaterThanOrEqual(count));
     expect(this.hook.received).toHaveLength(count);
-    return this.hook.received;
+    return this.hook.received.map(({ body }) => JSON.parse(body));
   }
 
   /** The requests that reached the agent, as it received them. */
@@ -119,8 +127,7 @@ export class Owner {
 export const test = base
   .extend<{ owner: Owner }>({
     owner: async ({ sandbox }, use) => {
-      await using hook = await WebhookServer.start();
-      const owner = new Owner(sandbox, hook);
+      const owner = new Owner(sandbox);
       await owner.start();
       await use(owner);
     },

@@ -24,12 +24,10 @@ const schedule = z
     'In English or as cron: "every weekday at 9", "every 2 hours", "first Monday of every month at 10:00", "tomorrow at noon", "0 9 * * 1-5"',
   );
 
-const {
-  botId: _botId,
-  schedule: _schedule,
-  timeZone: _timeZone,
-  ...settable
-} = routineFields.partial().shape;
+/** No model is offered, or shown, which secrets a routine gets or where its output goes. */
+const settable = routineFields
+  .omit({ botId: true, schedule: true, timeZone: true, deliver: true, pingUrl: true, secrets: true })
+  .partial().shape;
 const { name, prompt, overlap, missed, enabled, startDate, endDate, ...ownerOptions } = settable;
 
 function lastRunInWords({ lastRun: run, timeZone }: Routine): string {

@@ -28,12 +28,13 @@ export function addAgentCommands(bots: Command): void {
     .option('--no-prompt', 'only start it, and send the model nothing')
     .action((typed: string, { prompt }: { prompt: boolean }, command: Command) =>
       askAndPrint(command, async (client) => {
-        const { name, runtime } = await findBot(client, typed);
+        const { name, runtime, secrets } = await findBot(client, typed);
         if (runtime.kind !== 'agent') {
           throw new Refusal('invalid_params', `"${name}" is no agent. Try it with: routines bots send`);
         }
         const result = await client.call('agents.test', {
           runtime: { ...runtime, cwd: runtime.cwd || '~' },
+          secrets,
           prompt,
         });
         if (!result.ok) process.exitCode = EXIT.failed;

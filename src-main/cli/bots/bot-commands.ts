@@ -7,15 +7,17 @@ import { counted } from '../../host/text.ts';
 import { BUDGET_OPTIONS, budgetInWords } from '../budget.ts';
 import { type Answer, askAndPrint, CLEARING, examples } from '../command.ts';
 import { addFieldOptions, type FieldOptions, requireChanges, typedFields } from '../field-options.ts';
+import { type SecretOptions, secretsFrom, withSecretOptions } from '../secrets/secret-options.ts';
 import { asLine } from '../terminal/print.ts';
 import { facts, table } from '../terminal/table.ts';
 import { span } from '../terminal/times.ts';
 import { parseWhole, repeated } from '../typed-values.ts';
 import { addAgentCommands } from './agent-commands.ts';
+import { unsetSecrets, withoutSecrets } from './bot-secrets.ts';
 import { addConversationCommands } from './conversation-commands.ts';
 import { runtimeFrom, type RuntimeOptions, withRuntimeOptions } from './runtime-options.ts';
 
-const LIMIT_OPTIONS: FieldOptions<Omit<BotFields, 'name' | 'runtime'>> = {
+const LIMIT_OPTIONS: FieldOptions<Omit<BotFields, 'name' | 'runtime' | 'secrets'>> = {
   ...BUDGET_OPTIONS,
   maxSelfScheduledPerDay: {
     flags: '--max-self-scheduled <count>',
@@ -54,12 +56,12 @@ export function addBotCommands(program: Command): void {
     .argument('<bot>', 'its name or id')
     .action((typed: string, _options, command: Command) =>
       askAndPrint(command, async (client) => {
-        const bot = await findBot(client, typed);
+        const bot = await withoutSecrets(await findBot(client, typed));
         return { result: { bot }, words: () => botDetails(bot) };
       }),
     );
 
-  addFieldOptions(withRuntimeOptions(bots.command('add')), LIMIT_OPTIONS)
+  addFieldOptions(withSecretOptions(withRuntimeOptions(bots.command('add'))), LIMIT_OPTIONS)
     .description('create a bot, by default a shell')
     .argument('<name>', 'what to call it')
     .addHelpText(
@@ -70,19 +72,20 @@ export function addBotCommands(program: Command): void {
         'routines bots add Other --command other-agent --arg --acp',
       ),
     )
-    .action((name: string, options: RuntimeOptions, command: Command) =>
+    .action((name: string, options: RuntimeOptions & SecretOptions, command: Command) =>
       askAndPrint(command, async (client) => {
         const runtime = await runtimeFrom(client, options, { kind: 'shell' });
         const result = await client.call('bots.create', {
           name,
           runtime,
+          secrets: await secretsFrom(client, options),
           ...typedFields(LIMIT_OPTIONS, options),
         });
         return botAnswer('Added', result, runtime);
       }),
     );
 
-  addFieldOptions(withRuntimeOptions(bots.command('edit')), LIMIT_OPTIONS)
+  addFieldOptions(withSecretOptions(withRuntimeOptions(bots.command('edit'))), LIMIT_OPTIONS)
     .description('change a bot')
     .argument('<bot>', 'its name or id')
     .option('-n, --name <name>', 'a new name')
@@ -91,17 +94,19 @@ export function addBotCommands(program: Command): void {
     .addHelpText(
       'after',
       examples(
-        'routines bots edit site --env STAGE=test --unset TOKEN',
+        'routines bots edit site --env STAGE=test --unset DEBUG --secret DEPLOY_TOKEN',
         'routines bots edit claude --no-model --no-max-cost',
       ),
     )
-    .action((typed: string, options: RuntimeOptions & { name?: string }, command: Command) =>
+    .action((typed: string, options: RuntimeOptions & SecretOptions & { name?: string }, command: Command) =>
       askAndPrint(command, async (client) => {
         requireChanges(options, 'bots edit');
-        const { id, runtime: current } = await findBot(client, typed);
-        const runtime = await runtimeFrom(client, options, current);
-        const changes = { name: options.name, runtime, ...typedFields(LIMIT_OPTIONS, options) };
-        return botAnswer('Changed', await client.call('bots.update', { id, ...changes }), runtime);
+        const bot = await findBot(client, typed);
+        const wanted = await unsetSecrets(client, options, bot);
+        const runtime = await runtimeFrom(client, wanted, bot.runtime);
+        const secrets = await secretsFrom(client, wanted, bot.secrets);
+        const changes = { name: options.name, runtime, secrets, ...typedFields(LIMIT_OPTIONS, options) };
+        return botAnswer('Changed', await client.call('bots.update', { id: bot.id, ...changes }), runtime);
       }),
     );
 
@@ -155,18 +160,25 @@ const STATE_COMMANDS: Record<string, StateCommand> = {
   },
 };
 
-function botAnswer(verb: string, result: { bot: Bot }, asked?: Bot['runtime']): Answer {
-  const { name, id, runtime } = result.bot;
+function variablesOf(runtime: Bot['runtime'] | undefined): string[] {
+  return runtime && runtime.kind !== 'reminder' ? Object.keys(runtime.env ?? {}) : [];
+}
+
+async function botAnswer(verb: string, { bot }: { bot: Bot }, asked?: Bot['runtime']): Promise<Answer> {
+  const { name, id, runtime } = bot;
   const given = asked?.kind === 'agent' && !asked.cwd && runtime.kind === 'agent' && runtime.cwd;
-  return {
-    result,
-    words: () => asLine(`${verb} the bot "${name}" (${id}).${given ? ` Its folder is ${given}.` : ''}`),
-  };
+  const moved = variablesOf(asked).filter((variable) => !variablesOf(runtime).includes(variable));
+  const sentences = [
+    `${verb} the bot "${name}" (${id}).`,
+    given && `Its folder is ${given}.`,
+    ...moved.map((variable) => `${variable} looks like a secret, and is kept as one.`),
+  ];
+  return { result: { bot: await withoutSecrets(bot) }, words: () => asLine(sentences.filter(Boolean).join(' ')) };
 }
 
 async function list(client: Client, archived: boolean | undefined): Promise<Answer> {
-  const result = await client.call('bots.list', { archived });
-  const rows = result.bots.map((bot) => [
+  const { bots } = await client.call('bots.list', { archived });
+  const rows = bots.map((bot) => [
     bot.name,
     bot.runtime.kind,
     botState(bot),
@@ -174,7 +186,7 @@ async function list(client: Client, archived: boolean | undefined): Promise<Answ
     bot.id,
   ]);
   const headings = ['NAME', 'KIND', 'STATE', 'FOLDER', 'ID'];
-  return { result, words: () => (rows.length > 0 ? table(headings, rows, { elastic: [0, 3] }) : 'No bots.') };
+  return { result: { bots: await Promise.all(bots.map(withoutSecrets)) }, words: () => (rows.length > 0 ? table(headings, rows, { elastic: [0, 3] }) : 'No bots.') };
 }
 
 function botState(bot: Bot): string {
@@ -216,7 +228,8 @@ function botDetails(bot: Bot): Promise<string> {
     ['State', botState(bot)],
     ['Folder', place && (place.cwd ?? '~')],
     // Their values are often keys.
-    ['Variables', Object.keys(place?.env ?? {}).join(', ')],
+    ['Variables', variablesOf(runtime).join(', ')],
+    ['Secrets', bot.secrets.join(', ')],
     ...(runtime.kind === 'agent' ? agentFacts(bot, runtime) : []),
     ['Budget', budgetInWords(bot, bot.reportsCost)],
   ]);

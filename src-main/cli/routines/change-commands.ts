@@ -47,6 +47,7 @@ export function addChangeCommands(program: Command): void {
       examples(
         'routines edit backup --when "daily at 2am"',
         "routines edit backup -- 'restic backup ~/work'",
+        'routines edit backup --secret RESTIC_PASSWORD --deliver Phone:failed,recovered',
         'routines edit backup --retries 3 --warn-after 2d --no-gate --no-skip-dates',
       ),
     )

@@ -4,7 +4,9 @@ import type { Schedule } from '../../../src-shared/schedule.ts';
 import { findBot } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { BUDGET_OPTIONS } from '../budget.ts';
+import { deliverFrom, type DeliverOptions, withDeliverOptions } from '../channels/deliver-options.ts';
 import { addFieldOptions, type FieldOptions, typedFields } from '../field-options.ts';
+import { type SecretOptions, secretsFrom, withSecretOptions } from '../secrets/secret-options.ts';
 import {
   oneOf,
   parseCount,
@@ -16,7 +18,7 @@ import {
 } from '../typed-values.ts';
 import { type DateOptions, datesFrom, withDateOptions } from './date-options.ts';
 
-export interface RoutineOptions extends DateOptions {
+export interface RoutineOptions extends DateOptions, DeliverOptions, SecretOptions {
   when?: string;
   bot?: string;
   name?: string;
@@ -88,6 +90,12 @@ const GROUPS: Record<string, FieldOptions<RoutineFields>> = {
       parse: oneOf('failures', 'results', 'never'),
       cleared: 'never',
     },
+    pingUrl: {
+      flags: '--ping-url <url>',
+      help: 'call this at the start and end of each run, as Healthchecks expects',
+      parse: String,
+      cleared: null,
+    },
     turnOffAfterFailures: {
       flags: '--turn-off-after <count>',
       help: 'turn it off after this many failures in a row',
@@ -114,6 +122,8 @@ export function withRoutineOptions(command: Command): Command {
   withDateOptions(command.optionsGroup('Dates:'));
   for (const [heading, fields] of Object.entries(GROUPS))
     addFieldOptions(command.optionsGroup(heading), fields);
+  withSecretOptions(command.optionsGroup('While it runs:'));
+  withDeliverOptions(command.optionsGroup('Alerts:'));
   return command.optionsGroup('Options:');
 }
 
@@ -131,6 +141,8 @@ export async function fieldsFrom(
     ...typedFields(FIELD_OPTIONS, options),
     ...timing,
     ...(await datesFrom(client, options, timing.timeZone ?? current?.timeZone, current?.skipDates)),
+    deliver: await deliverFrom(client, options, current?.deliver),
+    secrets: await secretsFrom(client, options, current?.secrets),
     name,
     botId: bot === undefined ? undefined : (await findBot(client, bot)).id,
     prompt: await textFrom(words, file),

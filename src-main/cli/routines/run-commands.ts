@@ -6,15 +6,14 @@ import type { Routine } from '../../../src-shared/routine.ts';
 import type { Run } from '../../../src-shared/run.ts';
 import { findRoutine } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
+import { deliveriesTable } from '../channels/delivery-wording.ts';
 import { type Answer, askAndPrint, examples, wantsJson } from '../command.ts';
 import { EXIT_FOR_ENDING } from '../exit-codes.ts';
 import { followRun } from '../follow.ts';
 import { printOutput, withWholeOutput } from '../output.ts';
 import { asLine, asOutput, print, printRemark } from '../terminal/print.ts';
+import { findRun, latestRun } from './find-run.ts';
 import { outcomeInFull } from './wording.ts';
-
-/** How far back `output` looks for a run that has some. */
-const RUNS_SEARCHED = 1000;
 
 export function addRunCommands(program: Command): void {
   program
@@ -44,7 +43,10 @@ export function addRunCommands(program: Command): void {
     .action((typed: string, _options, command: Command) =>
       askAndPrint(command, async (client) => {
         const { run, message } = await findOutput(client, typed);
-        if (!wantsJson(command)) await printFoundOutput(client, run, message);
+        if (!wantsJson(command)) {
+          await printFoundOutput(client, run, message);
+          if (run?.deliveries.length) printRemark(await deliveriesTable(run.deliveries));
+        }
         const whole = message && wantsJson(command) ? await withWholeOutput(client, message) : undefined;
         return { result: { run, message: whole }, words: () => '' };
       }),
@@ -75,10 +77,7 @@ async function waitFor(client: Client, routine: Routine, run: Run, json: boolean
 
 async function findOutput(client: Client, typed: string): Promise<{ run?: Run; message?: Message }> {
   if (/^msg_\w{20,}$/.test(typed.trim())) return client.call('messages.get', { id: typed });
-  const run = await findRun(client, typed, 'has not run yet', async ({ id }) => {
-    const { runs } = await client.call('routines.runs', { id, limit: RUNS_SEARCHED });
-    return runs.find((each) => each.startedAt ?? each.gateOutput);
-  });
+  const run = await findRun(client, typed, 'has not run yet', ({ id }) => latestRun(client, id, (each) => each.startedAt ?? each.gateOutput));
   if (run.messageId) return { run, ...(await client.call('messages.get', { id: run.messageId })) };
   if (run.gateOutput) return { run };
   throw new Refusal('not_found', `That run has no output: ${outcomeInFull(run)}`);
@@ -99,18 +98,4 @@ async function printFoundOutput(client: Client, run?: Run, message?: Message): P
   await printOutput(client, message);
   if (!hasEnded(message)) printRemark('It has not ended, so this is the output so far.');
   else if (run && message.status === 'failed') printRemark(asLine(`The run ${state}`));
-}
-
-/** The run with this id, or else the one that `pick` takes from the routine of this name or id. */
-async function findRun(
-  client: Client,
-  typed: string,
-  lack: string,
-  pick: (routine: Routine) => Promise<Run | null | undefined>,
-): Promise<Run> {
-  if (/^run_\w{20,}$/.test(typed.trim())) return (await client.call('routines.getRun', { runId: typed })).run;
-  const routine = await findRoutine(client, typed);
-  const run = await pick(routine);
-  if (!run) throw new Refusal('not_found', `"${routine.name}" ${lack}.`);
-  return run;
 }

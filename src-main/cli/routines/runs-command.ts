@@ -5,6 +5,7 @@ import { findRoutine, routinesById } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { counted } from '../../host/text.ts';
 import { usageInWords } from '../budget.ts';
+import { deliveriesInShort } from '../channels/delivery-wording.ts';
 import { type Answer, askAndPrint, examples, wantsJson } from '../command.ts';
 import { type Cell, table } from '../terminal/table.ts';
 import { wallTime, zonedTime } from '../terminal/times.ts';
@@ -96,6 +97,7 @@ async function listRuns(client: Client, typed: string | undefined, options: Runs
     client.call('app.status', {}),
   ]);
   const hasUsage = folds.flat().some((run) => run.usage);
+  const hasDeliveries = folds.flat().some((run) => run.deliveries.length > 0);
   const headings = [
     'TIME',
     'ROUTINE',
@@ -103,6 +105,7 @@ async function listRuns(client: Client, typed: string | undefined, options: Runs
     'RESULT',
     'TOOK',
     'DETAIL',
+    ...(hasDeliveries ? ['DELIVERY'] : []),
     ...(hasUsage ? ['USED'] : []),
     ...(options.ids ? ['ID'] : []),
   ];
@@ -113,13 +116,14 @@ async function listRuns(client: Client, typed: string | undefined, options: Runs
       zonedTime(run.scheduledForLocal, routine?.timeZone ?? status.timeZone, status.timeZone),
       routine?.name ?? run.routineId,
       ...foldCells(fold),
+      ...(hasDeliveries ? [deliveriesInShort(fold.flatMap((each) => each.deliveries))] : []),
       ...(hasUsage ? [usageOf(fold)] : []),
       ...(options.ids ? [run.id] : []),
     ];
   });
   return {
     result: { runs: folds.flat() },
-    words: () => (rows.length > 0 ? table(headings, rows, { elastic: [1, 5] }) : 'No runs.'),
+    words: () => (rows.length > 0 ? table(headings, rows, { elastic: hasDeliveries ? [1, 5, 6] : [1, 5] }) : 'No runs.'),
   };
 }
 

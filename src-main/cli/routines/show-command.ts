@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import type { Bot } from '../../../src-shared/bot.ts';
+import type { Channel } from '../../../src-shared/channel.ts';
 import type { Routine, RoutineStats } from '../../../src-shared/routine.ts';
 import { botsById, findRoutine } from '../../api/look-up.ts';
 import { MINUTE } from '../../host/durations.ts';
 import { counted } from '../../host/text.ts';
 import { budgetInWords, usageInWords } from '../budget.ts';
+import { deliveriesTable } from '../channels/delivery-wording.ts';
 import { askAndPrint, examples } from '../command.ts';
 import { asText } from '../terminal/print.ts';
 import { facts } from '../terminal/table.ts';
@@ -19,9 +21,9 @@ export function addShowCommand(program: Command): void {
     .addHelpText('after', examples('routines show backup'))
     .action((typed: string, _options, command: Command) =>
       askAndPrint(command, async (client) => {
-        const [routine, bots] = await Promise.all([findRoutine(client, typed), botsById(client)]);
+        const [routine, bots, { channels }] = await Promise.all([findRoutine(client, typed), botsById(client), client.call('channels.list', {})]);
         const stats = await client.call('routines.stats', { id: routine.id });
-        return { result: { routine, stats }, words: () => details(routine, stats, bots) };
+        return { result: { routine, stats }, words: () => details(routine, stats, bots, channels) };
       }),
     );
 }
@@ -32,7 +34,17 @@ function spend({ usage }: RoutineStats, bot: Bot | undefined): string {
   return `${usageInWords(usage) || 'nothing reported'}${caveat}`;
 }
 
-async function details(routine: Routine, stats: RoutineStats, bots: Map<string, Bot>): Promise<string> {
+function channelFacts({ deliver }: Routine, channels: Channel[]): [string, string][] {
+  const own = deliver.map(
+    ({ channelId, on }) => `${channels.find(({ id }) => id === channelId)?.name ?? channelId}: ${on.join(', ')}`,
+  );
+  const ofAll = channels
+    .filter(({ events }) => events.length > 0)
+    .map(({ name, events }) => `${name}: ${events.join(', ')} (of all routines, as Notify allows)`);
+  return [...own, ...ofAll].map((words, index) => [index === 0 ? 'Sends to' : '', words]);
+}
+
+async function details(routine: Routine, stats: RoutineStats, bots: Map<string, Bot>, channels: Channel[]): Promise<string> {
   const { lastRun, lastSuccessAt, createdBy, standing, retries, turnOffAfterFailures } = routine;
   const bot = bots.get(routine.botId);
   const ago = (instant: string): string => fromNow(instant, Date.now());
@@ -63,12 +75,18 @@ async function details(routine: Routine, stats: RoutineStats, bots: Map<string, 
     ['Gate', routine.gate],
     ['Gate timeout', routine.gate && seconds(routine.gateTimeoutSeconds)],
     ['Budget', budgetInWords(routine, bot?.reportsCost)],
+    ['Secrets', routine.secrets.join(', ')],
+    ["Bot's secrets", bot?.secrets.join(', ')],
     ['Timeout', seconds(routine.timeoutSeconds)],
     ['Leave running', routine.leaveRunning && 'yes'],
     ['Retries', retries > 0 && `${retries}, the first after ${seconds(routine.retryDelaySeconds)}`],
     ['Notify', routine.notify],
+    ...channelFacts(routine, channels),
+    // Whoever has the rest of the address can silence the alarm.
+    ['Pings', routine.pingUrl && URL.parse(routine.pingUrl)?.host],
     ['Turn off after', turnOffAfterFailures !== null && counted(turnOffAfterFailures, 'failure')],
     ['Warn after', minutes(routine.warnAfterMinutes)],
   ]);
-  return `${rows}\n\n${asText(routine.prompt).trimEnd()}`;
+  const sent = lastRun?.deliveries.length ? [`Of the last run:\n${await deliveriesTable(lastRun.deliveries)}`] : [];
+  return [rows, ...sent, asText(routine.prompt).trimEnd()].join('\n\n');
 }

@@ -1,4 +1,5 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { Refusal } from '../../../src-shared/errors.ts';
 import type { Settings } from '../../../src-shared/settings.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { counted } from '../../host/text.ts';
@@ -18,18 +19,6 @@ const OPTIONS: FieldOptions<Settings & { startAtLogin: boolean }> = {
     help: 'delete history older than this, records and all, or keep it forever (the default)',
     parse: (typed) => (typed.trim().toLowerCase() === 'forever' ? null : parseCount(typed)),
   },
-  webhookUrl: {
-    flags: '--webhook <url>',
-    help: 'also post notices here, as JSON',
-    parse: String,
-    cleared: null,
-  },
-  webhookFailureUrl: {
-    flags: '--failure-webhook <url>',
-    help: 'post bad news here instead, as Healthchecks expects',
-    parse: String,
-    cleared: null,
-  },
   keepAwake: { flags: '--keep-awake', help: 'keep the computer from sleeping during a run', cleared: false },
   persist_schedule: {
     flags: '--persist-schedule',
@@ -45,35 +34,41 @@ export function historyInWords(bytes: number, { historyMegabytes }: Settings): s
   return `${used} MB of ${historyMegabytes.toLocaleString('en')} MB`;
 }
 
-interface SettingsOptions {
-  testWebhook?: boolean;
-}
+/** Each is refused with what does its work now. */
+const WEBHOOK_OPTIONS = {
+  '--webhook [url]': 'routines channels add Webhook --kind webhook --events all',
+  '--failure-webhook [url]': 'routines edit ROUTINE --ping-url URL, for Healthchecks; else routines channels add',
+  '--test-webhook': 'routines channels test NAME',
+  '--no-webhook': 'routines channels delete NAME',
+  '--no-failure-webhook': 'routines channels delete NAME',
+};
 
 export function addSettingsCommand(program: Command): void {
-  addFieldOptions(program.command('settings'), OPTIONS)
+  const settings = addFieldOptions(program.command('settings'), OPTIONS)
     .description('show or change the settings')
-    .option('--test-webhook', 'post a test notice, and fail with the cause if that does')
     .addHelpText('after', CLEARING)
-    .addHelpText(
-      'after',
-      examples(
-        'routines settings --webhook https://ntfy.example/routines --test-webhook',
-        'routines settings --history-megabytes 500 --no-keep-awake',
-      ),
-    )
-    .action((options: SettingsOptions, command: Command) =>
+    .addHelpText('after', examples('routines settings --history-megabytes 500 --no-keep-awake'))
+    .action((options: object, command: Command) =>
       askAndPrint(command, (client) => updateAndShow(client, options)),
     );
+  for (const [flags, fix] of Object.entries(WEBHOOK_OPTIONS)) {
+    const option = new Option(flags).hideHelp();
+    settings.addOption(option).on(`option:${option.name()}`, () => {
+      throw new Refusal(
+        'invalid_params',
+        `A webhook is now a channel, and \`routines channels\` lists those that you had. In place of ${option.long}: ${fix}`,
+      );
+    });
+  }
 }
 
-async function updateAndShow(client: Client, options: SettingsOptions): Promise<Answer> {
+async function updateAndShow(client: Client, options: object): Promise<Answer> {
   const { startAtLogin, ...changes } = typedFields(OPTIONS, options);
   if (startAtLogin !== undefined) await client.call('app.setStartAtLogin', { enabled: startAtLogin });
   const { settings } = await client.call(
     Object.keys(changes).length > 0 ? 'settings.update' : 'settings.get',
     changes,
   );
-  if (options.testWebhook) await client.call('app.testWebhook', {});
   const [login, { historyBytes }] = await Promise.all([
     client.call('app.getStartAtLogin', {}),
     client.call('app.status', {}),
@@ -86,9 +81,6 @@ async function updateAndShow(client: Client, options: SettingsOptions): Promise<
         'History is kept',
         settings.historyDays === null ? 'at any age' : `for ${counted(settings.historyDays, 'day')}`,
       ],
-      ['Webhook', settings.webhookUrl ?? 'none'],
-      ['Failure webhook', settings.webhookFailureUrl],
-      ['Webhook test', options.testWebhook && 'delivered'],
       ['Keep awake', yesOrNo(settings.keepAwake)],
       ['Persist schedule', yesOrNo(settings.persist_schedule)],
       ['Start at login', login.available && yesOrNo(login.enabled)],

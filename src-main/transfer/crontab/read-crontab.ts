@@ -1,6 +1,7 @@
 import { Refusal } from '../../../src-shared/errors.ts';
-import { LIMITS } from '../../../src-shared/limits.ts';
+import { LIMITS, SHORTEST_MASKED } from '../../../src-shared/limits.ts';
 import { routineDraft } from '../../../src-shared/routine.ts';
+import { isSecretVariable } from '../../../src-shared/secrets/variables.ts';
 import { shortened } from '../../../src-shared/shortened.ts';
 import {
   type CrontabKind,
@@ -41,6 +42,13 @@ interface Target {
   cronTz: CronTz;
 }
 
+/** A line that cannot be taken may have been meant to set a secret, as `export TOKEN=…` is. */
+function echoOf(line: string): string {
+  const text = shortened(line.trim(), ECHO_CHARS);
+  const [, lead, name = '', value = ''] = /^((?:export\s+)?["']?([\w.-]+)["']?\s*=\s*)["']?([^"']*)/.exec(text) ?? [];
+  return lead && isSecretVariable(name, value) ? `${lead}…` : text;
+}
+
 /** Reads from top to bottom, since a variable holds only for the lines below it. */
 class CrontabReader {
   readonly found: Incoming = { format: 'crontab', bots: [], routines: [], problems: [], notes: [] };
@@ -50,6 +58,8 @@ class CrontabReader {
   readonly #kind: CrontabKind;
   readonly #target: Target;
   readonly #variables = new Map<string, string>();
+  /** Those of the variables that look like secrets. */
+  readonly #secrets = new Set<string>();
   readonly #unique = numberRepeats();
   #zone: string | { unknownAt: number; written: string };
   #heading = '';
@@ -70,7 +80,7 @@ class CrontabReader {
       if (!(error instanceof Refusal)) throw error;
       this.found.problems.push({
         line: number,
-        text: shortened(text.trim(), ECHO_CHARS),
+        text: echoOf(text),
         reason: error.message,
       });
     }
@@ -108,6 +118,8 @@ class CrontabReader {
     if (this.#variables.size >= LIMITS.envVariables && !this.#variables.has(name))
       throw new Refusal('too_large', `A crontab can set at most ${LIMITS.envVariables} variables.`);
     this.#variables.set(name, value);
+    if (isSecretVariable(name, value)) this.#secrets.add(name);
+    else this.#secrets.delete(name);
     const note = VARIABLE_NOTES.get(name);
     if (note && value !== '') this.#note(number, note);
     if (/\$[{a-z_]/i.test(value))
@@ -155,11 +167,14 @@ class CrontabReader {
     const timeZone = this.#zoneOfJob();
     const otherZone = [this.#zone, this.#target.timeZone].find((zone) => zone !== timeZone);
     const { command, input } = splitInput(written);
-    const prompt = scriptOf(written, this.#variables);
-    this.#scriptChars += prompt.length;
+    const prompt = scriptOf(written, this.#variables, this.#secrets);
+    const secretValues = [...this.#variables].filter(([name]) => this.#secrets.has(name));
+    this.#scriptChars += secretValues.reduce((chars, [, value]) => chars + value.length, prompt.length);
     const label = commentOn(heading, command);
-    const comment =
-      label === undefined || nameHoldsSecret({ name: label, prompt }, 'shell') ? undefined : label;
+    const isUnsafe = (name: string): boolean =>
+      nameHoldsSecret({ name, prompt }, 'shell') ||
+      secretValues.some(([, value]) => value.length >= SHORTEST_MASKED && name.includes(value));
+    const comment = label === undefined || isUnsafe(label) ? undefined : label;
     const draft = parseParams(routineDraft, {
       botId,
       name: comment ?? programOf(command) ?? 'Cron job',
@@ -176,6 +191,7 @@ class CrontabReader {
       otherZone: typeof otherZone === 'string' ? otherZone : undefined,
       command: written.trimEnd(),
       defaultName: comment === undefined ? draft.name : undefined,
+      secretValues,
       notes: [
         user !== undefined && `Cron ran it as ${user}. Here it runs as you.`,
         input.length > 0 &&

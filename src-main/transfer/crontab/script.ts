@@ -1,5 +1,6 @@
 import { CRONTAB_MARK } from '../../../src-shared/secrets/looks.ts';
 import { quoted } from '../../../src-shared/secrets/quoting.ts';
+import { keptAsSecretLine } from '../../routines/left-out-secrets.ts';
 
 const CRON_SHELL = '/bin/sh';
 /** What cron's own PATH finds is found first. Systems differ in what else they add, so the login's follows. */
@@ -16,7 +17,7 @@ export function splitInput(written: string): { command: string; input: string[] 
 }
 
 /** A script that does what cron does with a line, whatever the bot's own shell and folder are. */
-export function scriptOf(written: string, variables: ReadonlyMap<string, string>): string {
+export function scriptOf(written: string, variables: ReadonlyMap<string, string>, secrets: ReadonlySet<string>): string {
   const { command, input } = splitInput(written);
   const shell = variables.get('SHELL') ?? CRON_SHELL;
   // Another shell must start with the variables already set, for the sake of such as BASH_ENV.
@@ -29,7 +30,7 @@ export function scriptOf(written: string, variables: ReadonlyMap<string, string>
   return [
     `#!${CRON_SHELL}`,
     ...(defaults.length > 0 ? [`export ${defaults.join(' ')}`] : []),
-    ...[...variables].map(([name, value]) => `export ${name}=${quoted(value)} ${CRONTAB_MARK}`),
+    ...[...variables].map(([name, value]) => secrets.has(name) ? keptAsSecretLine(name) : `export ${name}=${quoted(value)} ${CRONTAB_MARK}`),
     'cd || exit',
     isDirect ? command : `${feed}"$SHELL" -c ${quoted(command)}`,
   ].join('\n');

@@ -39,7 +39,7 @@ test.each([
     withSecond({ gate: 'X' }).replace('"X"', '['.repeat(50_000) + ']'.repeat(50_000)),
     /Routine 2.*nested/,
   ],
-  ['a newer version', file({ version: 2 }), 'Update Routines'],
+  ['a newer version', file({ version: 3 }), 'Update Routines'],
   ['no list', file({ routines: {} }), 'no list named "routines"'],
   ['a record that is none', file({ routines: [GOOD, null] }), 'Routine 2 must be an object'],
   ['too many bots', file({ bots: Array(201).fill(NEW) }), 'more than 200 bots'],

@@ -46,7 +46,7 @@ test('routines arrive with every option, turned off, and only once', async () =>
 
 test('an export holds no secret, says what it left out, and still matches its source', async () => {
   const from = await startWorld();
-  await from.call('settings.update', { webhookUrl: 'http://127.0.0.1/s3cret' });
+  await from.call('channels.create', { name: 'Hook', kind: 'webhook', url: 'http://127.0.0.1:9/s3cret' });
   await from.addAgent({
     env: { KEY: 's3cret' },
     args: ['--api-key', 's3cret', '--token=s3cret', '--max-tokens', '9'],
