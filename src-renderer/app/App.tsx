@@ -16,8 +16,8 @@ export function App(): ReactNode {
   const view = useNavigation((state) => state.current);
   const zoneLoaded = useViewerState((state) => state.loaded);
   const zoneError = useViewerState((state) => state.error);
-  // Choosing another run stays on the same page, with its list where it was.
-  const pageKey = JSON.stringify({ ...view, runId: undefined });
+  // Choosing another run or tab stays on the same page, with its list and the keyboard where they were.
+  const pageKey = JSON.stringify({ ...view, runId: undefined, page: undefined });
   return (
     <div className="app">
       <Sidebar />

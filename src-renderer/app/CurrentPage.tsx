@@ -36,6 +36,6 @@ export function CurrentPage({ view }: { view: View }): ReactNode {
     case 'archive':
       return <ArchivePage />;
     case 'settings':
-      return <SettingsPage />;
+      return <SettingsPage page={view.page} />;
   }
 }

@@ -1,9 +1,12 @@
 import { create } from 'zustand';
 import type { Place } from '../../src-shared/notice.ts';
 
+export type SettingsTab = 'general' | 'channels' | 'secrets' | 'transfer' | 'doctor';
+
 /** The protocol's places, and those that only the window can lead to. */
 export type View =
-  | Place
+  | Exclude<Place, { view: 'settings' }>
+  | { view: 'settings'; page?: SettingsTab }
   | { view: 'archive' }
   | { view: 'edit-routine'; routineId: string }
   | { view: 'edit-bot'; botId?: string };
@@ -16,6 +19,8 @@ interface Navigation {
   repeats: number;
   /** Set while the page holds an unsaved edit, which it throws away. */
   discard: (() => void) | null;
+  /** The same, for a dialog over the page. */
+  discardDialog: (() => void) | null;
   /** Where the person asked to go, until they have said what becomes of that edit. */
   wanted: View | null;
 }
@@ -30,13 +35,14 @@ export const useNavigation = create<Navigation>(() => ({
   origin: ROUTINES,
   repeats: 0,
   discard: null,
+  discardDialog: null,
   wanted: null,
 }));
 
 export function navigate(view: View): void {
-  const { current, origin, repeats, discard } = useNavigation.getState();
+  const { current, origin, repeats, discard, discardDialog } = useNavigation.getState();
   if (JSON.stringify(view) === JSON.stringify(current)) useNavigation.setState({ repeats: repeats + 1 });
-  else if (discard) useNavigation.setState({ wanted: view });
+  else if (discard || discardDialog) useNavigation.setState({ wanted: view });
   else useNavigation.setState({ current: view, origin: OVERVIEWS.has(current.view) ? current : origin });
 }
 
@@ -46,7 +52,9 @@ export function goBack(): void {
 
 /** Goes without asking: the edit has been saved, or the person has let it go. */
 export function leaveEdit(view: View): void {
-  useNavigation.getState().discard?.();
+  const { discard, discardDialog } = useNavigation.getState();
+  discard?.();
+  discardDialog?.();
   useNavigation.setState({ current: view, discard: null, wanted: null });
 }
 

@@ -19,6 +19,7 @@ const BOT: Bot = {
   id: 'bot_1',
   name: 'Scout',
   runtime: { ...RUNTIME, args: [...RUNTIME.args] },
+  secrets: [],
   maxRunsPerDay: 5,
   maxCostPerDay: null,
   maxSelfScheduledPerDay: 50,
@@ -38,7 +39,7 @@ afterEach(() => {
   useDrafts.setState({ edits: {} });
 });
 
-async function open(bot?: Bot) {
+async function open(bot?: Bot, answers: Parameters<typeof fakeProtocol>[0] = {}) {
   const save = vi.fn((_fields: object) => ({ bot: BOT }));
   fakeProtocol({
     'agents.presets': () => ({
@@ -46,6 +47,7 @@ async function open(bot?: Bot) {
     }),
     'bots.create': save,
     'bots.update': save,
+    ...answers,
   });
   bots.setState({ items: new Map(bot && [[bot.id, bot]]) });
   render(<BotEditor view={{ view: 'edit-bot', botId: bot?.id }} />);
@@ -82,6 +84,23 @@ test('a limit that cannot be read is refused beside its field, and what was type
   await waitFor(() => expect(document.activeElement).toBe(field('Most cost a day')));
   expect(field('Most cost a day')).toMatchObject({ value: 'lots', ariaInvalid: 'true' });
   expect(save).not.toHaveBeenCalled();
+});
+
+test('an agent is tested with its secrets, and one that is not set says so until it is removed', async () => {
+  const trial = vi.fn((_params: object) => ({ ok: true, detail: 'Hello', models: [] }));
+  const keychain = { is: 'ready', detail: '', file: '', valuesInFile: 0 } as const;
+  const save = await open(
+    { ...BOT, secrets: ['API_KEY'] },
+    { 'agents.test': trial, 'secrets.list': () => ({ secrets: [], keychain }) },
+  );
+  await press('Test');
+  await screen.findByText('It works');
+  expect(trial.mock.calls).toMatchObject([[{ secrets: ['API_KEY'] }]]);
+  await press('Secrets');
+  await userEvent.click(await screen.findByText('not set'));
+  expect(screen.queryByText('It works')).toBeNull();
+  await press('Save');
+  expect(save.mock.calls).toMatchObject([[{ secrets: [] }]]);
 });
 
 test('saving changes only what was edited, even of a bot that was changed elsewhere meanwhile', () => {

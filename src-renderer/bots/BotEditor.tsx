@@ -13,6 +13,7 @@ import { placeError } from '../drafts/errors.ts';
 import { call } from '../protocol/call.ts';
 import { useItem } from '../protocol/live.ts';
 import { bots } from '../protocol/records.ts';
+import { SecretsField } from '../secrets/SecretsField.tsx';
 import { AgentChoice } from './editor/AgentChoice.tsx';
 import { AgentTrial } from './editor/AgentTrial.tsx';
 import { type BotForm, botForm, editsOf, readBotForm } from './editor/bot-form.ts';
@@ -24,7 +25,7 @@ import { KINDS } from './kinds.ts';
 const KIND_OPTIONS = (['agent', 'shell', 'reminder'] as const).map((id) => ({ id, label: KINDS[id].name }));
 
 const REMINDER_FIELDS = ['name', 'maxRunsPerDay'];
-const SHELL_FIELDS = [...REMINDER_FIELDS, 'runtime.cwd', 'runtime.env'];
+const SHELL_FIELDS = [...REMINDER_FIELDS, 'runtime.cwd', 'runtime.env', 'secrets'];
 const AGENT_SETTINGS = ['command', 'args', 'model', 'permissionSeconds', 'maxContextTokens'];
 const SHOWN_FIELDS: Record<RuntimeKind, string[]> = {
   reminder: REMINDER_FIELDS,
@@ -142,6 +143,16 @@ export function BotEditor({ view }: { view: Extract<View, { view: 'edit-bot' }> 
                 rows={form.env}
                 error={errors['runtime.env']}
                 onChange={(env) => onChange({ env })}
+              />
+            </Disclosure>
+          )}
+          {form.kind !== 'reminder' && (
+            <Disclosure title="Secrets" summary={form.secrets.join(', ') || 'None'} needsAttention={!!errors.secrets}>
+              <SecretsField
+                hint="All that it runs gets these as variables. Their values are masked in its output."
+                value={form.secrets}
+                error={errors.secrets}
+                onChange={(secrets) => onChange({ secrets })}
               />
             </Disclosure>
           )}

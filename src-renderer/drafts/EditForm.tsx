@@ -19,13 +19,15 @@ export function EditForm({ submit, error, onSave, onCancel, children }: Props): 
   const [attempts, setAttempts] = useState(0);
 
   useEffect(() => {
-    const first = form.current?.querySelector<HTMLElement>('[data-invalid] :is(input, textarea, button)');
-    (attempts > 0 ? first : form.current?.querySelector('input'))?.focus();
+    const wanted = attempts > 0 ? '[data-invalid] :is(input, textarea, button)' : 'input, textarea';
+    form.current?.querySelector<HTMLElement>(wanted)?.focus();
   }, [attempts]);
 
   useEffect(() => {
     const saveByKey = (event: KeyboardEvent): void => {
-      if (event.key === 'Enter' && (event.metaKey || event.ctrlKey)) form.current?.requestSubmit();
+      if (event.key !== 'Enter' || !(event.metaKey || event.ctrlKey)) return;
+      const isUnderDialog = form.current?.closest('[inert], [aria-hidden="true"]');
+      if (!isUnderDialog) form.current?.requestSubmit();
     };
     // React Aria's fields stop key events from bubbling.
     window.addEventListener('keydown', saveByKey, true);
@@ -47,6 +49,8 @@ export function EditForm({ submit, error, onSave, onCancel, children }: Props): 
       noValidate
       onSubmit={(event) => {
         event.preventDefault();
+        // React passes a dialog's events on to the form that it was opened from.
+        event.stopPropagation();
         void save();
       }}
     >

@@ -21,32 +21,49 @@ interface Drafts {
   edits: Record<string, Draft>;
   /** Unsent messages, by bot. */
   messages: Record<string, string>;
+  /** The title of a dialog with unsaved changes, of which nothing else is kept. */
+  dialog: string | null;
 }
 
-/** A bot's variables are never written with a draft, nor are arguments that hold a secret. */
+type Fields = Record<string, unknown>;
+
+function hasOptions<Form extends object>(form: Form): form is Form & { options: Fields } {
+  return 'options' in form;
+}
+
+/** A bot's variables and a routine's ping address are never written with a draft, nor are arguments that hold a secret. */
 function withoutSecrets(draft: Draft): Draft {
-  if (draft.view.view !== 'edit-bot') return draft;
-  const initial: Record<string, unknown> = { ...draft.initial };
-  const value: Record<string, unknown> = { ...draft.value };
+  const initial: Fields = structuredClone({ ...draft.initial });
+  const value: Fields = structuredClone({ ...draft.value });
   const lost = [...(draft.lost ?? [])];
-  const hasSecretArguments = [initial, value].some(({ args }) => typeof args === 'string' && hasSecret(args));
-  const fields = { env: 'variables', ...(hasSecretArguments && { args: 'arguments' }) };
-  for (const [field, words] of Object.entries(fields)) {
-    if (JSON.stringify(initial[field]) !== JSON.stringify(value[field])) lost.push(words);
-    delete initial[field];
-    delete value[field];
+  function leaveOut(before: Fields, after: Fields, field: string, words: string): void {
+    if (JSON.stringify(before[field]) !== JSON.stringify(after[field])) lost.push(words);
+    delete before[field];
+    delete after[field];
   }
+  leaveOut(initial, value, 'env', 'variables');
+  if ([initial, value].some(({ args }) => typeof args === 'string' && hasSecret(args)))
+    leaveOut(initial, value, 'args', 'arguments');
+  if (hasOptions(initial) && hasOptions(value))
+    leaveOut(initial.options, value.options, 'pingUrl', 'ping address');
   return { ...draft, initial, value, lost };
+}
+
+/** What a draft was saved without is taken from the form as it is now. */
+function restored<Value extends object>(fresh: Value, kept: object | undefined): Value {
+  const form = { ...fresh, ...kept };
+  return hasOptions(fresh) && hasOptions(form) ? { ...form, options: { ...fresh.options, ...form.options } } : form;
 }
 
 /** Kept in local storage, since closing the window destroys it without asking. */
 export const useDrafts = create<Drafts>()(
-  persist((): Drafts => ({ edits: {}, messages: {} }), {
+  persist((): Drafts => ({ edits: {}, messages: {}, dialog: null }), {
     name: 'drafts',
     version: DRAFT_FORMAT,
-    partialize: ({ edits, messages }) => ({
+    partialize: ({ edits, messages, dialog }) => ({
       edits: Object.fromEntries(Object.entries(edits).map(([key, draft]) => [key, withoutSecrets(draft)])),
       messages,
+      dialog,
     }),
   }),
 );
@@ -81,8 +98,7 @@ export function useDraft<Value extends object>(view: View, title: string, begin:
   const [{ initial, value }, setEdit] = useState(() => {
     const kept = useDrafts.getState().edits[key];
     const fresh = begin();
-    // What a draft was saved without is taken from the form as it is now.
-    return { initial: { ...fresh, ...kept?.initial }, value: { ...fresh, ...kept?.value } };
+    return { initial: restored(fresh, kept?.initial), value: restored(fresh, kept?.value) };
   });
   useEffect(() => {
     const unsaved = JSON.stringify(value) !== JSON.stringify(initial);

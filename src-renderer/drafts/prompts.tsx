@@ -5,19 +5,33 @@ import { Confirm } from '../design/Confirm.tsx';
 import { Callout } from '../design/states.tsx';
 import { draftKey, dropDraft, useDrafts } from './drafts.ts';
 
+export function AskToDiscard({ onKeep, onDiscard }: { onKeep: () => void; onDiscard: () => void }): ReactNode {
+  return (
+    <Confirm
+      title="Discard your changes?"
+      text="What you have changed here has not been saved."
+      keep="Keep editing"
+      confirm="Discard"
+      onKeep={onKeep}
+      onConfirm={onDiscard}
+    />
+  );
+}
+
 export function DiscardQuestion(): ReactNode {
   const wanted = useNavigation((state) => state.wanted);
+  return wanted && <AskToDiscard onKeep={keepEditing} onDiscard={() => leaveEdit(wanted)} />;
+}
+
+/** A dialog that was unsaved when the window last closed. */
+export function LostDialog(): ReactNode {
+  const title = useDrafts((state) => state.dialog);
+  const isOpen = useNavigation((state) => !!state.discardDialog);
+  if (!title || isOpen) return null;
   return (
-    wanted && (
-      <Confirm
-        title="Discard your changes?"
-        text="What you have changed here has not been saved."
-        keep="Keep editing"
-        confirm="Discard"
-        onKeep={keepEditing}
-        onConfirm={() => leaveEdit(wanted)}
-      />
-    )
+    <Callout tone="info" actions={<Button look="quiet" onPress={() => useDrafts.setState({ dialog: null })}>Dismiss</Button>}>
+      <strong>The window closed before this was saved:</strong> {title}. Channels and secrets are never kept as drafts, so enter it again.
+    </Callout>
   );
 }
 

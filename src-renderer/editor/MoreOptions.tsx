@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Disclosure } from '../design/Disclosure.tsx';
-import { Alerts, Dates, Failures, Gate, type GroupProps, Lateness, Limits } from './option-groups.tsx';
+import { Alerts, Dates, Failures, Gate, type GroupProps, Lateness, Limits, Secrets } from './option-groups.tsx';
 import { optionWords } from './option-words.ts';
 import { type EditedOptions, readOptions } from './options-form.ts';
 
@@ -47,8 +47,9 @@ const GROUPS: Group[] = [
     title: 'Notifications',
     usual: 'As usual for this kind of bot',
     Fields: Alerts,
-    options: ['notify', 'warnAfterMinutes'],
+    options: ['notify', 'warnAfterMinutes', 'pingUrl'],
   },
+  { title: 'Secrets', usual: 'None beyond its bot’s', Fields: Secrets, options: ['secrets'] },
 ];
 
 /** The paths under which it can show an error. */
@@ -66,7 +67,7 @@ export function MoreOptions({ refused, ...props }: Props): ReactNode {
   return (
     <Disclosure
       title="More options"
-      summary={GROUPS.flatMap(summaryOf).join(' · ') || 'Dates, missed times, limits, retries, notifications'}
+      summary={GROUPS.flatMap(summaryOf).join(' · ') || 'Dates, missed times, limits, retries, notifications, secrets'}
       needsAttention={!!atFault}
     >
       <div className="option-groups">

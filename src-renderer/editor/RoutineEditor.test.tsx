@@ -4,7 +4,7 @@ import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import { fakeProtocol } from '../../tests/window/fake-protocol.ts';
 import { useDrafts } from '../drafts/drafts.ts';
-import { bots, routines } from '../protocol/records.ts';
+import { bots, channels, routines } from '../protocol/records.ts';
 import { RoutineEditor } from './RoutineEditor.tsx';
 
 /** Only ever reached by a test that hangs. */
@@ -54,6 +54,7 @@ async function openEditor(answers: Parameters<typeof fakeProtocol>[0] = {}, bot:
 afterEach(() => {
   cleanup();
   useDrafts.setState({ edits: {} });
+  channels.setState({ items: new Map() });
 });
 
 test('a slow reading of a phrase never undoes what was then set in the form', async () => {
@@ -115,4 +116,33 @@ test('folded options name what differs from their defaults', async () => {
   expect(screen.getByRole('button', { name: /^More options/ }).textContent).toBe(
     'More options Retries 3 times',
   );
+});
+
+test('a channel is added over the editor without saving the routine, and then gets its results and failures', async () => {
+  const channel: any = { id: 'phone', name: 'Phone', kind: 'ntfy', events: [] };
+  const create = await openEditor({ 'channels.create': () => ({ channel }) });
+  await click('Add a channel');
+  await paste('Address', 'https://ntfy.example/topic');
+  await userEvent.keyboard('{Control>}{Enter}{/Control}');
+  await userEvent.click(await screen.findByRole('button', { name: 'Phone results, failures' }));
+  expect(create).not.toHaveBeenCalled();
+  await userEvent.click(screen.getByRole('menuitemcheckbox', { name: /^Warnings/ }));
+  await userEvent.click(screen.getByRole('menuitemcheckbox', { name: /^Failures/ }));
+  await userEvent.keyboard('{Escape}');
+  await click('Create routine');
+  expect(create.mock.calls).toMatchObject([
+    [{ name: 'Watch', deliver: [{ channelId: 'phone', on: ['result', 'warning'] }] }],
+  ]);
+});
+
+test('a duplicate keeps the channels and secrets, and not the ping address', async () => {
+  const create = await openEditor();
+  cleanup();
+  const kept = { deliver: [{ channelId: 'phone', on: ['result'] }], secrets: ['GH_TOKEN'] };
+  const basics = { id: 'original', name: 'Backup', prompt: 'Go', botId: 'bot', standing: { is: 'working' } };
+  const pingUrl = 'https://ping.example/abc';
+  routines.adopt({ ...routineDefaults('agent'), ...every(90), ...basics, ...kept, pingUrl } as any);
+  render(<RoutineEditor view={{ view: 'new-routine', copyOf: 'original' }} />);
+  await click('Create routine');
+  expect(create.mock.calls).toMatchObject([[{ ...kept, pingUrl: null }]]);
 });

@@ -5,6 +5,7 @@ import { isOff } from '../../src-shared/standing.ts';
 import { goBack, leaveEdit, navigate, type View } from '../app/navigation.ts';
 import { NotFound } from '../app/NotFound.tsx';
 import { KINDS } from '../bots/kinds.ts';
+import { SendResultsTo } from '../channels/SendResultsTo.tsx';
 import { Disclosure } from '../design/Disclosure.tsx';
 import { Select, Switch, TextField } from '../design/fields.tsx';
 import { Page } from '../design/Page.tsx';
@@ -32,7 +33,7 @@ import { skippedNext, usePreview } from './usePreview.ts';
 import { ZoneField } from './ZoneField.tsx';
 
 const BOT_ORDER = oldestFirst('createdAt');
-const FIELDS = ['name', 'botId', 'prompt', 'text', 'timeZone', 'schedule', ...OPTION_FIELDS];
+const FIELDS = ['name', 'botId', 'prompt', 'text', 'timeZone', 'schedule', 'deliver', ...OPTION_FIELDS];
 
 export function RoutineEditor({
   view,
@@ -49,7 +50,9 @@ export function RoutineEditor({
     const tomorrow = calendarDay(viewer.now, 1);
     if (original) {
       const name = id ? original.name : `${original.name} (copy)`;
-      return formOf({ ...original, name, enabled: !isOff(original.standing) }, tomorrow);
+      // Two routines that ping one address would hide each other's silence.
+      const pingUrl = id ? original.pingUrl : null;
+      return formOf({ ...original, name, pingUrl, enabled: !isOff(original.standing) }, tomorrow);
     }
     const botId = ('botId' in view && view.botId) || allBots.find((bot) => !bot.archived)?.id;
     return blankForm(botId ?? '', viewer.timeZone, tomorrow);
@@ -150,6 +153,11 @@ export function RoutineEditor({
                 value={form.timeZone}
                 error={errors.timeZone}
                 onChange={(timeZone) => timeZone !== form.timeZone && change({ timeZone, phrase: null })}
+              />
+              <SendResultsTo
+                value={form.options.deliver}
+                error={errors.deliver}
+                onChange={(deliver) => changeOptions({ deliver })}
               />
               <MoreOptions
                 form={form.options}

@@ -3,6 +3,7 @@ import type { Bot } from '../../src-shared/bot.ts';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import { Select, Switch, TextField } from '../design/fields.tsx';
 import type { FieldErrors } from '../drafts/errors.ts';
+import { SecretsField } from '../secrets/SecretsField.tsx';
 import { DateField } from './DateField.tsx';
 import type { OptionsForm } from './options-form.ts';
 import { AmountField } from './schedule-parts.tsx';
@@ -213,6 +214,27 @@ export function Alerts({ form, bot, errors, onChange }: GroupProps): ReactNode {
         error={errors.warnAfterMinutes}
         onChange={(warnAfter) => onChange({ warnAfter })}
       />
+      <TextField
+        mono
+        autoComplete="off"
+        label="Ping address"
+        placeholder="https://hc-ping.com/…"
+        hint="Each run reports its start and its end here, so Healthchecks can warn you even when this computer is off."
+        value={form.pingUrl}
+        error={errors.pingUrl}
+        onChange={(pingUrl) => onChange({ pingUrl })}
+      />
     </>
+  );
+}
+
+export function Secrets({ form, errors, onChange }: GroupProps): ReactNode {
+  return (
+    <SecretsField
+      hint="Its runs get these as variables, beside its bot’s. Their values are masked in its output."
+      value={form.secrets}
+      error={errors.secrets}
+      onChange={(secrets) => onChange({ secrets })}
+    />
   );
 }

@@ -41,6 +41,8 @@ export function optionWords(
     notify: notify !== usual.notify && NOTIFIES[notify],
     warnAfterMinutes:
       given(warnAfterMinutes) && `Warns after ${spanWords(warnAfterMinutes * 60)} without a success`,
+    pingUrl: options.pingUrl && `Pings ${URL.parse(options.pingUrl)?.host || 'an address'}`,
+    secrets: options.secrets.length > 0 && `Gets ${options.secrets.join(', ')}`,
   };
   return Object.fromEntries(Object.entries(words).filter(([, text]) => text));
 }

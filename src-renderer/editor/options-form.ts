@@ -8,7 +8,7 @@ export type EditedOptions = Omit<RoutineOptions, 'skipNext' | 'notify'> &
 /** As typed. An empty text means "none". */
 export interface OptionsForm extends Pick<
   EditedOptions,
-  'enabled' | 'overlap' | 'missed' | 'leaveRunning' | 'skipDates'
+  'enabled' | 'overlap' | 'missed' | 'leaveRunning' | 'skipDates' | 'deliver' | 'secrets'
 > {
   /** Absent until it is chosen, so that it follows the kind of bot. */
   notify?: RoutineOptions['notify'];
@@ -26,6 +26,7 @@ export interface OptionsForm extends Pick<
   retryDelay: Amount;
   turnOffAfterFailures: string;
   warnAfter: Amount;
+  pingUrl: string;
 }
 
 export function optionsFormOf(options: EditedOptions): OptionsForm {
@@ -38,6 +39,9 @@ export function optionsFormOf(options: EditedOptions): OptionsForm {
     leaveRunning,
     skipDates,
     notify,
+    deliver: options.deliver,
+    secrets: options.secrets,
+    pingUrl: options.pingUrl ?? '',
     startDate: options.startDate ?? '',
     endDate: options.endDate ?? '',
     skipDate: '',
@@ -63,6 +67,9 @@ export function readOptions(form: OptionsForm): EditedOptions {
     missed,
     leaveRunning,
     ...(notify && { notify }),
+    deliver: form.deliver,
+    secrets: form.secrets,
+    pingUrl: form.pingUrl.trim() || null,
     startDate: form.startDate || null,
     endDate: form.endDate || null,
     skipDates: form.skipDate ? [...form.skipDates, form.skipDate] : form.skipDates,

@@ -25,6 +25,9 @@ const OPTIONS = {
   notify: 'never',
   turnOffAfterFailures: 4,
   warnAfterMinutes: 2880,
+  deliver: [{ channelId: 'phone', on: ['failed', 'result'] }],
+  pingUrl: 'https://ping.example/abc',
+  secrets: ['GH_TOKEN'],
 } as any;
 
 test.each<Schedule>([

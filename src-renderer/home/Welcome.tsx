@@ -75,7 +75,7 @@ export function Welcome(): ReactNode {
               lead={<Import className="soft" />}
               title="Bring what you have"
               text="Import a crontab, or routines from another computer, in Settings."
-              onOpen={() => navigate({ view: 'settings' })}
+              onOpen={() => navigate({ view: 'settings', page: 'transfer' })}
             />
           </Section>
         </div>

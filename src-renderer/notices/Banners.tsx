@@ -4,7 +4,7 @@ import type { Notice } from '../../src-shared/notice.ts';
 import { navigate, useNavigation } from '../app/navigation.ts';
 import { Button, IconButton } from '../design/Button.tsx';
 import { Callout } from '../design/states.tsx';
-import { LeftoverDrafts } from '../drafts/prompts.tsx';
+import { LeftoverDrafts, LostDialog } from '../drafts/prompts.tsx';
 import { NeedsYou } from '../permissions/NeedsYou.tsx';
 import { attempt } from '../protocol/attempt.ts';
 import { useSorted } from '../protocol/live.ts';
@@ -92,6 +92,7 @@ export function Banners(): ReactNode {
       <AllPaused />
       <Notices />
       <LeftoverDrafts />
+      <LostDialog />
       {offering && (
         <Callout
           tone="info"

@@ -1,4 +1,5 @@
 import type { Bot } from '../../src-shared/bot.ts';
+import type { Channel } from '../../src-shared/channel.ts';
 import type { DeferredAction } from '../../src-shared/deferred.ts';
 import { unwrap } from '../../src-shared/errors.ts';
 import type { Notice } from '../../src-shared/notice.ts';
@@ -26,6 +27,11 @@ export const bots = createLive<Bot>({
     const replies = await Promise.all([call('bots.list', {}), call('bots.list', { archived: true })]);
     return replies.flatMap((reply) => unwrap(reply).bots);
   },
+});
+
+export const channels = createLive<Channel>({
+  listen: (report) => on('channel.changed', ({ id, channel }) => report(id, channel)),
+  fetch: async () => unwrap(await call('channels.list', {})).channels,
 });
 
 export const deferredActions = createLive<DeferredAction>({

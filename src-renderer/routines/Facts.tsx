@@ -4,6 +4,7 @@ import type { Bot } from '../../src-shared/bot.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import { navigate } from '../app/navigation.ts';
 import { KINDS } from '../bots/kinds.ts';
+import { Destinations } from '../channels/Destinations.tsx';
 import { optionWords } from '../editor/option-words.ts';
 import { ToolText } from '../permissions/ToolText.tsx';
 import { useSettings } from '../protocol/records.ts';
@@ -66,6 +67,7 @@ export function Facts({ routine, bot }: { routine: Routine; bot: Bot | undefined
       </dl>
       {inFull && <ToolText label={KINDS[runtime].prompt.label} text={prompt} />}
       {inFull && gate && <ToolText label="Gate" text={`# Gate\n${gate}`} />}
+      <Destinations routine={routine} />
       {(options || createdBy) && (
         <p className="routine-options inline">
           <MadeBy botId={createdBy} />

@@ -15,6 +15,7 @@ import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
 import { formatBriefly, formatTime } from '../time/format.ts';
 import { useViewer } from '../time/viewer.ts';
 import { wallOf } from '../time/wall.ts';
+import { Deliveries } from './Deliveries.tsx';
 import { MessageOutput } from './MessageOutput.tsx';
 import { attemptOf, durationOf, exitCodeOf, triggerOf } from './outcome.ts';
 import { Output } from './Output.tsx';
@@ -114,6 +115,7 @@ export function RunDetail({ run }: { run: Run }): ReactNode {
           </ul>
         </Callout>
       )}
+      <Deliveries deliveries={run.deliveries} />
       {run.gateOutput && (
         <>
           <p className="hint">What its gate printed{number > attempts && ` in attempt ${attempts}`}</p>

@@ -9,6 +9,7 @@ import { Empty } from '../design/states.tsx';
 import { useReading } from '../home/unread.tsx';
 import { type Live, useItem } from '../protocol/live.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
+import { useViewerState } from '../time/viewer-state.ts';
 import { type Entry, foldRuns, toggleFold } from './folding.ts';
 import { FoldRow, OlderRuns, RunRow } from './rows.tsx';
 import { DistantRunDetail, RunDetail } from './RunDetail.tsx';
@@ -32,11 +33,12 @@ const ROW_PX = 50;
 export function Runs({ routine, live, runs, runId, shownId }: Props): ReactNode {
   const complete = useStore(live, (state) => state.complete);
   const [opened, setOpened] = useState<ReadonlySet<string>>(new Set(runId ? [runId] : []));
+  const now = useViewerState((state) => state.now);
   const rows = useMemo(() => {
-    const entries: Row[] = foldRuns(runs, opened);
+    const entries: Row[] = foldRuns(runs, opened, now);
     if (!complete) entries.push({ kind: 'older', id: 'older' });
     return entries;
-  }, [runs, opened, complete]);
+  }, [runs, opened, now, complete]);
   const isUnread = useReading(routine);
   const shown = useItem(live, shownId);
 

@@ -1,4 +1,5 @@
 import type { Run } from '../../src-shared/run.ts';
+import { unsentOf } from './unsent.ts';
 
 /** Consecutive runs with nothing in them, newest first. */
 export interface Fold {
@@ -18,7 +19,7 @@ export function isQuiet(run: Run): boolean {
 }
 
 /** A fold grows at both ends, as runs arrive and pages load, so it is open while any of its runs is in `opened`. */
-export function foldRuns(runs: Run[], opened: ReadonlySet<string>): Entry[] {
+export function foldRuns(runs: Run[], opened: ReadonlySet<string>, now: number): Entry[] {
   const entries: Entry[] = [];
   const add = (run: Run, folded: boolean): void =>
     void entries.push({ kind: 'run', id: run.id, run, folded });
@@ -39,7 +40,7 @@ export function foldRuns(runs: Run[], opened: ReadonlySet<string>): Entry[] {
     quiet = [];
   }
   for (const run of runs) {
-    if (isQuiet(run)) quiet.push(run);
+    if (isQuiet(run) && !unsentOf(run, now)) quiet.push(run);
     else {
       closeFold();
       add(run, false);

@@ -1,4 +1,4 @@
-import { ChevronRight } from 'lucide-react';
+import { ChevronRight, MailWarning } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useState } from 'react';
 import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
@@ -6,10 +6,12 @@ import { Button } from '../design/Button.tsx';
 import { formatBriefly, formatSpan } from '../time/format.ts';
 import { UnreadMark } from '../home/unread.tsx';
 import { LANGUAGE } from '../time/locale.ts';
+import { useViewerState } from '../time/viewer-state.ts';
 import { useViewer } from '../time/viewer.ts';
 import { type Fold, isQuiet } from './folding.ts';
 import { durationOf, noteOf, triggerOf } from './outcome.ts';
 import { Status } from './Status.tsx';
+import { unsentOf } from './unsent.ts';
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 /** Quiet runs fold away and leave the end of the list in sight, which would otherwise load all of history. */
@@ -40,6 +42,7 @@ interface RunProps extends RowProps {
 export const RunRow = memo(function RunRow({ run, unread, folded, selected, first }: RunProps): ReactNode {
   const viewer = useViewer();
   const duration = durationOf(run);
+  const unsent = unsentOf(run, useViewerState((state) => state.now));
   return (
     <button
       type="button"
@@ -57,7 +60,13 @@ export const RunRow = memo(function RunRow({ run, unread, folded, selected, firs
       </span>{' '}
       <span className="run-reason hint clip">
         {noteOf(run, viewer) ?? (duration ? `Took ${duration}` : triggerOf(run))}
-      </span>
+      </span>{' '}
+      {unsent && (
+        <span className={`run-reason marked small ${unsent.hasFailed ? 'tone-bad' : 'tone-warn'}`}>
+          <MailWarning />
+          <span className="clip">{unsent.words}</span>
+        </span>
+      )}
     </button>
   );
 });

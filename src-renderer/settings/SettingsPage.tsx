@@ -1,16 +1,18 @@
 import './settings.css';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { Tab, TabList, TabPanel, Tabs } from 'react-aria-components';
+import { create } from 'zustand';
 import type { Settings } from '../../src-shared/settings.ts';
+import { navigate, type SettingsTab } from '../app/navigation.ts';
+import { Channels } from '../channels/Channels.tsx';
 import { Page } from '../design/Page.tsx';
 import { Doctor } from '../doctor/Doctor.tsx';
 import { settings, useSettings } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
+import { Secrets } from '../secrets/Secrets.tsx';
 import { Export } from '../transfer/Export.tsx';
 import { Import } from '../transfer/Import.tsx';
 import { General } from './General.tsx';
-import { type SettingsTab, useSettingsTab } from './tab.ts';
-import { Webhook } from './Webhook.tsx';
 
 function Transfer(): ReactNode {
   return (
@@ -25,21 +27,26 @@ function Transfer(): ReactNode {
 
 const TABS: { id: SettingsTab; label: string; Panel: (props: { settings: Settings }) => ReactNode }[] = [
   { id: 'general', label: 'General', Panel: General },
-  { id: 'webhook', label: 'Webhook', Panel: Webhook },
+  { id: 'channels', label: 'Channels', Panel: Channels },
+  { id: 'secrets', label: 'Secrets', Panel: Secrets },
   { id: 'transfer', label: 'Import and export', Panel: Transfer },
   { id: 'doctor', label: 'Doctor', Panel: Doctor },
 ];
 
-export function SettingsPage(): ReactNode {
+/** Outlives the page, so that someone who went to mend a bot comes back to the doctor. */
+const useLastTab = create<{ tab: SettingsTab }>(() => ({ tab: 'general' }));
+
+export function SettingsPage({ page }: { page: SettingsTab | undefined }): ReactNode {
   const current = useSettings();
-  const tab = useSettingsTab((state) => state.tab);
+  const tab = useLastTab((last) => page ?? last.tab);
+  useEffect(() => useLastTab.setState({ tab }), [tab]);
   return (
     <Page title="Settings">
       <WhenLoaded live={settings}>
         <Tabs
           className="page"
           selectedKey={tab}
-          onSelectionChange={(id) => useSettingsTab.setState({ tab: id as SettingsTab })}
+          onSelectionChange={(id) => navigate({ view: 'settings', page: id as SettingsTab })}
         >
           <TabList className="settings-tabs" aria-label="Settings">
             {TABS.map(({ id, label }) => (

@@ -1,7 +1,6 @@
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
-import { WebhookServer } from '../support/webhook-server.ts';
 import { expect, expectAccessible, test } from './harness.ts';
 
 const CRONTAB = join(import.meta.dirname, '../jobs/samples/crontab');
@@ -60,12 +59,11 @@ test('a crontab is previewed and imported once, and the export is saved with no 
   await expect(() => expect(saved('saved.ics')).toContain('END:VCALENDAR')).toPass();
 });
 
-test('settings are stored, the webhook is tested, and the doctor names a fix', async ({
+test('settings are stored, and the doctor names a fix', async ({
   computer,
   app,
   page,
 }) => {
-  await using hook = await WebhookServer.start();
   const stored = async () => (await app.call('settings.get', {})).settings;
   await app.call('bots.create', { name: 'Ada', runtime: { kind: 'agent', command: 'no-such-agent' } });
   await button(page, 'Settings').click();
@@ -79,21 +77,6 @@ test('settings are stored, the webhook is tested, and the doctor names a fix', a
   await page.getByRole('button', { name: /Size of the history/ }).click();
   await page.getByRole('option', { name: '500 MB' }).click();
   await expect.poll(stored).toMatchObject({ historyMegabytes: 500 });
-
-  await tab(page, 'General').press('ArrowRight');
-  const address = page.getByRole('textbox', { name: 'Address', exact: true });
-  await address.fill('not an address');
-  await address.press('Enter');
-  await expect(address).toHaveAccessibleDescription(/starts with https/);
-  await address.fill(hook.url);
-  hook.status = 404;
-  await button(page, 'Send a test').click();
-  await expect(page.getByRole('alert').getByText('status 404')).toBeVisible();
-  await expectAccessible(page);
-  hook.status = 200;
-  await button(page, 'Send a test').click();
-  await expect(page.getByText('The webhook took the test.')).toBeVisible();
-  expect(hook.received.map(({ event }) => event)).toEqual(['test', 'test']);
 
   symlinkSync('/usr/bin/gdbus', join(computer.home, 'bin', 'gdbus'));
   await tab(page, 'Doctor').click();

@@ -28,7 +28,7 @@ export function AgentTrial({
   onRefusal,
 }: SectionProps & { onRefusal: (error: ProtocolError) => void }): ReactNode {
   const program = JSON.stringify([form.command, form.args]);
-  const setUp = JSON.stringify([program, form.cwd, form.env, form.model]);
+  const setUp = JSON.stringify([program, form.cwd, form.env, form.secrets, form.model]);
   const [latest, setLatest] = useState<Trial>();
   const [offers, setOffers] = useState<Record<string, AgentTest['models']>>({});
   const trial = latest?.setUp === setUp ? latest : undefined;
@@ -49,7 +49,7 @@ export function AgentTrial({
     if (runtime.kind !== 'agent') return;
     const begun = { setUp, prompt };
     setLatest(begun);
-    const reply = await call('agents.test', { runtime, prompt });
+    const reply = await call('agents.test', { runtime, secrets: form.secrets, prompt });
     setLatest((now) => (now !== begun ? now : isError(reply) ? undefined : { ...begun, result: reply }));
     if (isError(reply)) onRefusal(reply.error);
     else if (reply.models.length > 0) setOffers((known) => ({ ...known, [program]: reply.models }));

@@ -16,6 +16,7 @@ export interface BotForm {
   cwd: string;
   /** Rows and not lines of text, so that a value may hold anything. */
   env: { name: string; value: string }[];
+  secrets: string[];
   /** The command is being written by hand, even if it happens to be a preset's. */
   custom: boolean;
   command: string;
@@ -38,6 +39,7 @@ export function botForm(bot: Bot | undefined): BotForm {
     // For an agent, an empty field asks for a folder of its own.
     cwd: runtime.cwd || (bot?.runtime.kind === 'agent' ? '~' : ''),
     env: Object.entries(runtime.env ?? {}).map(([name, value]) => ({ name, value })),
+    secrets: bot?.secrets ?? [],
     custom: false,
     command: runtime.command ?? '',
     args: joinArguments(runtime.args ?? []),
@@ -108,6 +110,7 @@ export function readBotForm(form: BotForm): Reply<BotFields> {
   return {
     name: form.name,
     runtime,
+    secrets: form.kind === 'reminder' ? [] : form.secrets,
     maxRunsPerDay: readCount(form.maxRunsPerDay),
     maxCostPerDay,
     maxSelfScheduledPerDay,
