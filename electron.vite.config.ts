@@ -34,7 +34,11 @@ export default defineConfig({
       externalizeDeps: false,
       minify: true,
       rolldownOptions: {
-        input: { index: at('src-main/desktop/main.ts'), cli: at('src-main/cli/main.ts'), 'chunks/keychain-helper': at('src-main/host/keychain/keychain-helper.ts') },
+        input: {
+          index: at('src-main/desktop/main.ts'),
+          cli: at('src-main/cli/main.ts'),
+          'chunks/keychain-helper': at('src-main/host/keychain/keychain-helper.ts'),
+        },
         external: [/^node:/, '@napi-rs/keyring'],
         // An ES module that imports one of Node's own also loads all its lazy parts, which slows the command's start.
         output: {

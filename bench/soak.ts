@@ -29,7 +29,13 @@ function inWords({ heap, files, handles, processes }: Reading): string {
 /** The whole service with real shell processes, each of which leaves a child behind for it to end. */
 async function soakRow(root: string): Promise<Row> {
   const home = join(root, 'data');
-  Object.assign(process.env, { HOME: root, SHELL: '/bin/sh', ROUTINES_HOME: home, ROUTINES_RATE_LIMIT: '0', ROUTINES_KEYCHAIN: 'off' });
+  Object.assign(process.env, {
+    HOME: root,
+    SHELL: '/bin/sh',
+    ROUTINES_HOME: home,
+    ROUTINES_RATE_LIMIT: '0',
+    ROUTINES_KEYCHAIN: 'off',
+  });
   const notifier = { show: async (): Promise<void> => {} };
   const service = await startService({ home, owner: 'daemon', notifier, commandPath: COMMAND });
   const client = await connectClient(home);

@@ -45,7 +45,12 @@ export class Announcements {
   /** As last announced, since a pause ends with no change to what is stored. */
   #pausedUntil: string | null;
 
-  constructor(stored: Stored, courier: Pick<Courier, 'present'>, secretValues: Pick<SecretValues, 'isInFile'>, log: Log) {
+  constructor(
+    stored: Stored,
+    courier: Pick<Courier, 'present'>,
+    secretValues: Pick<SecretValues, 'isInFile'>,
+    log: Log,
+  ) {
     this.#stored = stored;
     this.#courier = courier;
     this.#secretValues = secretValues;
@@ -94,7 +99,9 @@ export class Announcements {
     for (const message of written(changed('messages')))
       tell(message.id, () => ({ type: 'message.changed', message: this.#courier.present(message) }));
     const [movedOn, posts] = [changed('runs'), written(changed('outbox'))];
-    const delivered = new Set(posts.flatMap(({ ids: { runId } }) => (runId && !movedOn.has(runId) ? runId : [])));
+    const delivered = new Set(
+      posts.flatMap(({ ids: { runId } }) => (runId && !movedOn.has(runId) ? runId : [])),
+    );
     const runs = [...written(movedOn), ...stored.runs.each(delivered)];
     for (const run of runs)
       tell(run.id, () => ({ type: 'routine.run', run: presentRun(stored, run) }), movedOn.has(run.id));
@@ -104,12 +111,20 @@ export class Announcements {
       ...posts.flatMap(({ channelId }) => channelId ?? []),
     ])) {
       const channel = stored.channels.get(id);
-      tell(id, () => ({ type: 'channel.changed', id, channel: channel ? presentChannel(stored, channel) : null }));
+      tell(id, () => ({
+        type: 'channel.changed',
+        id,
+        channel: channel ? presentChannel(stored, channel) : null,
+      }));
     }
     for (const [id, secret] of changed('secrets')) {
       const name = secret?.name ?? this.#secretNames.get(id) ?? '';
       this.#secretNames.set(id, name);
-      tell(id, () => ({ type: 'secret.changed', name, secret: secret ? presentSecret(stored, secret, this.#secretValues) : null }));
+      tell(id, () => ({
+        type: 'secret.changed',
+        name,
+        secret: secret ? presentSecret(stored, secret, this.#secretValues) : null,
+      }));
     }
     for (const id of new Set([
       ...changed('routines').keys(),

@@ -121,11 +121,25 @@ export class Core {
       () => commits.soon(),
       (error) => onFault('', error),
     ));
-    const values = (this.#secretValues = new SecretValues({ stored, keptAhead: store.keptAhead, file: folder.secretFile, keychain, masks, clock, log }));
+    const values = (this.#secretValues = new SecretValues({
+      stored,
+      keptAhead: store.keptAhead,
+      file: folder.secretFile,
+      keychain,
+      masks,
+      clock,
+      log,
+    }));
     const scrubbing = (this.#scrubbing = new Scrubbing({ store, commits, values, clock, log }));
     const turnSecrets = new TurnSecrets({ stored, values, masks, shell: options.runtimes.shell, alarm });
     const outbox = (this.#outbox = new Outbox({
-      stored, commits, alarm, notifier, network, mask, log,
+      stored,
+      commits,
+      alarm,
+      notifier,
+      network,
+      mask,
+      log,
       recall: (key) => values.recall(key),
       resultOf: (messageId) => wholeResultOf(stored, messageId),
     }));

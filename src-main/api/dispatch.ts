@@ -99,7 +99,10 @@ export class Dispatcher {
       return await commits.request((commit) => {
         const before = commit.newValues().length;
         const applied = this.#handle<Applied<object>>(commit, name, params, caller);
-        const unkept = commit.newValues().slice(before).filter((value) => !store.keptAhead.has(value));
+        const unkept = commit
+          .newValues()
+          .slice(before)
+          .filter((value) => !store.keptAhead.has(value));
         if (unkept.length > 0) throw new NotKeptYet(unkept);
         return applied;
       });

@@ -52,8 +52,7 @@ export class Housekeeping {
   /** After a commit. */
   follow(changed: Changed): void {
     const hasNewSettings = changed('settings').size > 0;
-    if (hasNewSettings || DEFINITIONS.some((name) => changed(name).size > 0))
-      this.#copySoon();
+    if (hasNewSettings || DEFINITIONS.some((name) => changed(name).size > 0)) this.#copySoon();
     // A pass that is under way goes by the old settings, and would delete what the new ones keep.
     if (hasNewSettings) this.#underWay.delete(NOT_TRIMMED);
     if (

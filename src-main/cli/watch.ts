@@ -86,7 +86,9 @@ async function inWords(event: Notification, nameOf: (routineId: string) => Promi
     case 'grant.changed':
       return event.grant ? `Always allowed: ${event.grant.title}` : `${event.id} was revoked.`;
     case 'channel.changed':
-      return event.channel ? `The channel "${event.channel.name}" changed, or was tried.` : `${event.id} was deleted.`;
+      return event.channel
+        ? `The channel "${event.channel.name}" changed, or was tried.`
+        : `${event.id} was deleted.`;
     case 'secret.changed':
       return `The secret ${event.name} was ${event.secret ? 'set' : 'deleted'}.`;
     case 'settings.changed':

@@ -1,5 +1,12 @@
 /** What a channel is, checked and stored. */
-import { CHANNEL_KINDS, DEFAULT_EVENTS, readMailServer, SECRET_FIELDS, TELEGRAM_API, type WhereTo } from '../../src-shared/channel-kinds.ts';
+import {
+  CHANNEL_KINDS,
+  DEFAULT_EVENTS,
+  readMailServer,
+  SECRET_FIELDS,
+  TELEGRAM_API,
+  type WhereTo,
+} from '../../src-shared/channel-kinds.ts';
 import type { ChannelDraft, ChannelFields, ChannelKind } from '../../src-shared/channel.ts';
 import { Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
@@ -13,20 +20,37 @@ type Given = { [Field in WhereTo]?: ChannelFields[Field] | undefined };
 
 const ADDRESS = String.raw`[^\s@<>,;"]+@[^\s@<>,;"]+`;
 /** `ada@example.com`, or with a name before it in angle brackets. */
-const MAILBOX = new RegExp(String.raw`^(?:${ADDRESS}|(?:"[^"\p{Cc}]*"|[^@<>,;"\p{Cc}]*) *<${ADDRESS}>)$`, 'u');
+const MAILBOX = new RegExp(
+  String.raw`^(?:${ADDRESS}|(?:"[^"\p{Cc}]*"|[^@<>,;"\p{Cc}]*) *<${ADDRESS}>)$`,
+  'u',
+);
 
-export function requireChannel({ channels }: Pick<Stored, 'channels'>, id: string, field = 'id'): StoredChannel {
+export function requireChannel(
+  { channels }: Pick<Stored, 'channels'>,
+  id: string,
+  field = 'id',
+): StoredChannel {
   const channel = channels.get(id);
   if (!channel)
-    throw new Refusal('not_found', `No channel has the id “${id}”. Choose one from the list of channels.`, field);
+    throw new Refusal(
+      'not_found',
+      `No channel has the id “${id}”. Choose one from the list of channels.`,
+      field,
+    );
   return channel;
 }
 
 /** People, the command and exports pick a channel by its name. */
 function requireFreeName({ channels }: Pick<Stored, 'channels'>, name: string, ownId?: string): void {
-  const taken = channels.all().find((each) => each.id !== ownId && each.name.toLowerCase() === name.toLowerCase());
+  const taken = channels
+    .all()
+    .find((each) => each.id !== ownId && each.name.toLowerCase() === name.toLowerCase());
   if (taken)
-    throw new Refusal('conflict', `There is already a channel named ${taken.name}. Rename one of them.`, 'name');
+    throw new Refusal(
+      'conflict',
+      `There is already a channel named ${taken.name}. Rename one of them.`,
+      'name',
+    );
 }
 
 function requireFieldsOf(kind: ChannelKind, given: Given, isNew: boolean): void {
@@ -41,7 +65,11 @@ function requireFieldsOf(kind: ChannelKind, given: Given, isNew: boolean): void 
       throw new Refusal('invalid_params', `${has} Give its ${field}.`, field);
   }
   if (kind === 'ntfy' && given.url && !/\/[\w-]{1,64}\/?$/.test(URL.parse(given.url)?.pathname ?? ''))
-    throw new Refusal('invalid_params', 'End the address with the topic, as in https://ntfy.sh/my-topic.', 'url');
+    throw new Refusal(
+      'invalid_params',
+      'End the address with the topic, as in https://ntfy.sh/my-topic.',
+      'url',
+    );
   if (kind === 'telegram' && given.token && /[/?#]/.test(given.token))
     throw new Refusal('invalid_params', 'Give the token alone, as BotFather does: 123456:ABC…', 'token');
 }
@@ -52,7 +80,11 @@ function mailboxesIn(given: string | string[], field: 'from' | 'to'): string {
     .flatMap((list) => list.match(/(?:"[^"]*"|[^,;\r\n])+/g) ?? [])
     .map((box) => box.trim())
     .filter(Boolean);
-  if (boxes.length === 0 || (field === 'from' && boxes.length > 1) || !boxes.every((box) => MAILBOX.test(box))) {
+  if (
+    boxes.length === 0 ||
+    (field === 'from' && boxes.length > 1) ||
+    !boxes.every((box) => MAILBOX.test(box))
+  ) {
     const what = field === 'from' ? 'one mail address' : 'mail addresses with commas between';
     throw new Refusal('invalid_params', `Give ${what}, such as ada@example.com.`, field);
   }
@@ -62,7 +94,9 @@ function mailboxesIn(given: string | string[], field: 'from' | 'to'): string {
 function hostAfter(channel: StoredChannel, { url, apiUrl, smtpUrl }: Given): string {
   const server = readMailServer(smtpUrl ?? '');
   const isTelegramsOwn = channel.kind === 'telegram' && !channel.keys.apiUrl;
-  return server?.host ?? URL.parse(url ?? apiUrl ?? (isTelegramsOwn ? TELEGRAM_API : ''))?.host ?? channel.host;
+  return (
+    server?.host ?? URL.parse(url ?? apiUrl ?? (isTelegramsOwn ? TELEGRAM_API : ''))?.host ?? channel.host
+  );
 }
 
 function withAddress(commit: Commit, old: StoredChannel, given: Given): StoredChannel {

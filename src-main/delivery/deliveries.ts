@@ -70,7 +70,9 @@ function giveUp(commit: Commit, tried: Outgoing, others: Outgoing[]): void {
   const lost = [tried, ...others];
   for (const post of lost) endPost(commit, { ...post, answer: tried.answer }, 'failed');
   const names = excerpt(lost.map(({ summary }) => summary).join(', '), NAMED_CHARS);
-  const which = tried.channelId ? `${counted(lost.length, 'post')} did not arrive: ${names}.` : 'It was given up.';
+  const which = tried.channelId
+    ? `${counted(lost.length, 'post')} did not arrive: ${names}.`
+    : 'It was given up.';
   tellOfTrouble(commit, tried, 'did not reach', which);
 }
 
@@ -88,7 +90,11 @@ export function recordAnswer(commit: Commit, receiver: Receiver, { sent, words }
 }
 
 /** A try that got some parts through starts the waits over, or a long result would crawl through a rate limit. */
-export function recordPartSent(commit: Commit, post: Outgoing, sent: Pick<Outgoing, 'parts' | 'partsSent'>): void {
+export function recordPartSent(
+  commit: Commit,
+  post: Outgoing,
+  sent: Pick<Outgoing, 'parts' | 'partsSent'>,
+): void {
   commit.outbox.put({ ...post, ...sent, tries: Math.min(post.tries, 1) });
 }
 
@@ -102,7 +108,11 @@ export function recordTry(commit: Commit, post: Outgoing, answer: Answer, parts:
   const hasExpired = ({ at, askedAt = at }: Outgoing): boolean => now - Date.parse(askedAt) >= TRIED_FOR_MS;
   // One that has slept through its day still gets the tries that a network needs to come back.
   if (hasExpired(post) && tries >= TRIES_BEFORE_TELLING)
-    return giveUp(commit, tried, waitingFor(commit, post).filter((each) => each.id !== post.id && hasExpired(each)));
+    return giveUp(
+      commit,
+      tried,
+      waitingFor(commit, post).filter((each) => each.id !== post.id && hasExpired(each)),
+    );
   commit.outbox.put({ ...tried, notBefore: now + waitAfter(answer.retryAfter ?? '', tries, now) });
   if (tries === TRIES_BEFORE_TELLING)
     tellOfTrouble(commit, tried, 'are not reaching', 'They are kept, and tried for 24 hours.');
@@ -118,7 +128,11 @@ export function recordShowing(commit: Commit, { id, summary }: Outgoing, refusal
 }
 
 /** It has been seen to work, or has a new address, where a post begins again. */
-export function tryAgainNow(commit: Commit, receiver: Receiver, { isNewAddress }: { isNewAddress: boolean }): void {
+export function tryAgainNow(
+  commit: Commit,
+  receiver: Receiver,
+  { isNewAddress }: { isNewAddress: boolean },
+): void {
   endNotice(commit, noticeKeyOf(receiver));
   for (const post of waitingFor(commit, receiver)) {
     const partsSent = isNewAddress ? undefined : post.partsSent;
@@ -135,8 +149,12 @@ export function sendAgain(commit: Commit, id: string): Outgoing {
   const post = commit.outbox.get(id);
   if (!post?.ids.runId)
     throw new Refusal('not_found', `No delivery has the id “${id}”. A run’s deliveries give the ids.`, 'id');
-  if (post.channelId ? !commit.channels.get(post.channelId) : !commit.routines.get(post.ids.routineId)?.pingUrl) {
-    const why = post.channelId ? `The channel “${post.name}” was deleted` : 'Its routine has no ping address now';
+  if (
+    post.channelId ? !commit.channels.get(post.channelId) : !commit.routines.get(post.ids.routineId)?.pingUrl
+  ) {
+    const why = post.channelId
+      ? `The channel “${post.name}” was deleted`
+      : 'Its routine has no ping address now';
     throw new Refusal('conflict', `${why}, so there is nowhere to send it.`, 'id');
   }
   return commit.outbox.put({

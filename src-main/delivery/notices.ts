@@ -54,11 +54,21 @@ export function channelsChosenFor(
 
 export function waysFor(stored: Pick<Stored, 'channels' | 'routines'>, alert: Alert): Way[] {
   const { event } = alert;
-  return [DESKTOP, ...channelsFor(stored, event), ...channelsChosenFor(stored, idsOf(alert).routineId, event)];
+  return [
+    DESKTOP,
+    ...channelsFor(stored, event),
+    ...channelsChosenFor(stored, idsOf(alert).routineId, event),
+  ];
 }
 
 export function putInOutbox(commit: Commit, post: Omit<Outgoing, 'id' | 'at' | 'status' | 'tries'>): void {
-  commit.outbox.put({ id: commit.newId('out'), at: formatInstant(commit.now()), ...post, status: 'waiting', tries: 0 });
+  commit.outbox.put({
+    id: commit.newId('out'),
+    at: formatInstant(commit.now()),
+    ...post,
+    status: 'waiting',
+    tries: 0,
+  });
 }
 
 /** Once by each way, however often that is given. */
@@ -84,7 +94,15 @@ export function keepNotice(commit: Commit, draft: NoticeDraft): void {
   endNotice(commit, key);
   for (const id of commit.notices.ids(`true ORDER BY id DESC LIMIT -1 OFFSET ${MOST_NOTICES - 1}`))
     commit.notices.delete(id);
-  commit.notices.put({ id: commit.newId('ntc'), at: formatInstant(commit.now()), summary, body, place, key, until });
+  commit.notices.put({
+    id: commit.newId('ntc'),
+    at: formatInstant(commit.now()),
+    summary,
+    body,
+    place,
+    key,
+    until,
+  });
 }
 
 /** Notifications get lost, so the same words stay in the window. */
@@ -116,9 +134,18 @@ function foldedInto(all: Outgoing[]): Alert {
  */
 export function foldAlerts(commit: Commit): void {
   const fresh = [...commit.changed('outbox').values()].flatMap((each) =>
-    each?.tries === 0 && !each.answer && !each.askedAt && each.event !== 'needs_you' && (each.line === DESKTOP || each.event === 'warning') ? [each] : [],
+    each?.tries === 0 &&
+    !each.answer &&
+    !each.askedAt &&
+    each.event !== 'needs_you' &&
+    (each.line === DESKTOP || each.event === 'warning')
+      ? [each]
+      : [],
   );
-  for (const all of Map.groupBy(fresh, ({ channelId, event }) => `${channelId} ${event === 'warning'}`).values()) {
+  for (const all of Map.groupBy(
+    fresh,
+    ({ channelId, event }) => `${channelId} ${event === 'warning'}`,
+  ).values()) {
     if (all.length <= MOST_AT_ONCE) continue;
     for (const { id } of all) commit.outbox.delete(id);
     alertOwner(commit, foldedInto(all), [commit.channels.get(all[0]?.channelId) ?? DESKTOP]);

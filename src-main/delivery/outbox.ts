@@ -7,7 +7,15 @@ import type { Commits } from '../store/commits.ts';
 import type { Outgoing, StoredChannel } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { addressStamp } from './channels.ts';
-import { deliveriesOf, receiverOf, recordAnswer, recordPartSent, recordShowing, recordTry, tryAgainNow } from './deliveries.ts';
+import {
+  deliveriesOf,
+  receiverOf,
+  recordAnswer,
+  recordPartSent,
+  recordShowing,
+  recordTry,
+  tryAgainNow,
+} from './deliveries.ts';
 import { type Alert, channelsFor, DESKTOP } from './notices.ts';
 import { Sender, type SenderOptions, type Target } from './sender.ts';
 import type { Answer, Post } from './services/post.ts';
@@ -96,7 +104,7 @@ export class Outbox {
   /** Gives what is under way a moment. The rest is sent after the next start. */
   async stop(): Promise<void> {
     const drain = async (): Promise<void> => {
-      for (let waited: unknown[] = []; ; ) {
+      for (let waited: unknown[] = []; ;) {
         const fresh = [...this.#sending.values()].filter((sending) => !waited.includes(sending));
         if (fresh.length === 0) return;
         await Promise.all(fresh);
@@ -109,8 +117,9 @@ export class Outbox {
 
   /** One look-up for each line, however many wait in it. */
   *#firstOfEachLine(): Generator<{ line: string; id: string; notBefore: number; isPing: boolean }> {
-    const first = 'SELECT waits_in, id, not_before, channel FROM outbox WHERE waits_in > ? ORDER BY waits_in, id LIMIT 1';
-    for (let line = ''; ; ) {
+    const first =
+      'SELECT waits_in, id, not_before, channel FROM outbox WHERE waits_in > ? ORDER BY waits_in, id LIMIT 1';
+    for (let line = ''; ;) {
       const [row] = this.#options.stored.sql.select(first, line);
       if (!row) return;
       line = String(row.waits_in);
@@ -124,14 +133,33 @@ export class Outbox {
     return channelId ? channels.get(channelId) : url ? { kind: 'ping', url } : undefined;
   }
 
-  #postOf({ event, at, summary, body, lead = body, output, ids }: Omit<Outgoing, 'id' | 'line' | 'name' | 'status' | 'tries' | 'event'> & Pick<Post, 'event'>): Post {
+  #postOf({
+    event,
+    at,
+    summary,
+    body,
+    lead = body,
+    output,
+    ids,
+  }: Omit<Outgoing, 'id' | 'line' | 'name' | 'status' | 'tries' | 'event'> & Pick<Post, 'event'>): Post {
     const { mask, resultOf } = this.#options;
     const text = output && ('text' in output ? output.text : resultOf(output.messageId));
     const whole = output && text ? { as: output.as, text: mask(text) } : undefined;
-    return { event, at, title: mask(summary), lead: mask(whole ? lead : body), message: mask(body), output: whole, ids };
+    return {
+      event,
+      at,
+      title: mask(summary),
+      lead: mask(whole ? lead : body),
+      message: mask(body),
+      output: whole,
+      ids,
+    };
   }
 
-  async #sendOnce(channel: StoredChannel, alert: Pick<Alert, 'summary' | 'body'> & Pick<Post, 'event'>): Promise<Answer | undefined> {
+  async #sendOnce(
+    channel: StoredChannel,
+    alert: Pick<Alert, 'summary' | 'body'> & Pick<Post, 'event'>,
+  ): Promise<Answer | undefined> {
     const post = this.#postOf({ ...alert, at: formatInstant(this.#options.stored.now()), ids: {} });
     return (await this.#sender.send(channel, () => post, this.#stopped.signal))?.answer;
   }
@@ -157,8 +185,14 @@ export class Outbox {
       return goesOn && !this.#stopped.signal.aborted;
     };
     const sending = target
-      ? this.#sender.send(target, () => this.#postOf(post), this.#stopped.signal, { from: post.partsSent ?? 0, onPartSent })
-      : Promise.resolve({ answer: { sent: false, isFinal: true, words: 'Its address is gone.' } as const, parts: undefined });
+      ? this.#sender.send(target, () => this.#postOf(post), this.#stopped.signal, {
+          from: post.partsSent ?? 0,
+          onPartSent,
+        })
+      : Promise.resolve({
+          answer: { sent: false, isFinal: true, words: 'Its address is gone.' } as const,
+          parts: undefined,
+        });
     return this.#whenSent(post.line, sending, (commit, outcome) => {
       if (outcome) ifCurrent(commit, (now) => recordTry(commit, now, outcome.answer, outcome.parts));
     });
@@ -173,7 +207,11 @@ export class Outbox {
   }
 
   /** Gives the reason, if a desktop refused it. */
-  async #show({ summary, body, place }: Pick<Alert, 'summary' | 'body' | 'place'>): Promise<string | undefined> {
+  async #show({
+    summary,
+    body,
+    place,
+  }: Pick<Alert, 'summary' | 'body' | 'place'>): Promise<string | undefined> {
     const { notifier, log, mask } = this.#options;
     try {
       await notifier.show({ summary: mask(summary), body: mask(body), place });
@@ -185,7 +223,11 @@ export class Outbox {
     }
   }
 
-  #whenSent<Outcome>(key: string, sending: Promise<Outcome>, record: (commit: Commit, outcome: Outcome) => void): void {
+  #whenSent<Outcome>(
+    key: string,
+    sending: Promise<Outcome>,
+    record: (commit: Commit, outcome: Outcome) => void,
+  ): void {
     const recordOutcome = async (outcome: Outcome): Promise<unknown> =>
       this.#stopped.signal.aborted ||
       this.#options.commits.record(key, (commit) => {

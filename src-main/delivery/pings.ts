@@ -8,7 +8,13 @@ function pingsOf({ id }: StoredRoutine): Receiver {
   return { line: `ping ${id}` };
 }
 
-function ping(commit: Commit, routine: StoredRoutine, runId: string, event: Outgoing['event'], body = ''): void {
+function ping(
+  commit: Commit,
+  routine: StoredRoutine,
+  runId: string,
+  event: Outgoing['event'],
+  body = '',
+): void {
   const name = URL.parse(routine.pingUrl ?? '')?.host ?? '';
   const ids = { routineId: routine.id, runId };
   putInOutbox(commit, { ...pingsOf(routine), event, summary: routine.name, body, ids, name });

@@ -53,7 +53,12 @@ export class Sender {
   }
 
   /** Never rejects. Gives nothing if it was told not to go on. */
-  async send(target: Target, post: () => Post, stopped: AbortSignal, progress?: Progress): Promise<Outcome | undefined> {
+  async send(
+    target: Target,
+    post: () => Post,
+    stopped: AbortSignal,
+    progress?: Progress,
+  ): Promise<Outcome | undefined> {
     const { mask } = this.#options;
     // A ping's address is in no keychain, and a service may repeat it.
     const ownForms = target.kind === 'ping' ? formsOf(target.url) : [];
@@ -64,7 +69,10 @@ export class Sender {
     let parts: Part[];
     try {
       const [to, { partsOf }] = await Promise.all([this.#destinationOf(target), loadServices()]);
-      if (!to) return { answer: { sent: false, isFinal: false, words: 'Its address or token is gone. Give it again.' } };
+      if (!to)
+        return {
+          answer: { sent: false, isFinal: false, words: 'Its address or token is gone. Give it again.' },
+        };
       parts = partsOf(to, post());
     } catch (error) {
       return { answer: safe({ sent: false, isFinal: false, words: messageOf(error) }) };
@@ -83,7 +91,8 @@ export class Sender {
     const values: Partial<Record<SecretField, string>> = {};
     for (const field of SECRET_FIELDS) {
       const key = keys[field];
-      if (key !== undefined && (values[field] = await this.#options.recall(key)) === undefined) return undefined;
+      if (key !== undefined && (values[field] = await this.#options.recall(key)) === undefined)
+        return undefined;
     }
     const { url = '', token, apiUrl, smtpUrl = '' } = values;
     if (kind === 'email') return { kind, smtpUrl, from, to };
@@ -91,7 +100,11 @@ export class Sender {
     return kind === 'ntfy' ? { kind, url, token } : { kind, url };
   }
 
-  async #sendPart(part: Part | undefined, by: keyof typeof TIMEOUT_MS, stopped: AbortSignal): Promise<Answer> {
+  async #sendPart(
+    part: Part | undefined,
+    by: keyof typeof TIMEOUT_MS,
+    stopped: AbortSignal,
+  ): Promise<Answer> {
     if (!part) return { sent: false, isFinal: true, words: 'There was nothing to send.' };
     const { network, alarm } = this.#options;
     const limit = TIMEOUT_MS[by] + Math.floor(part.bytes / BYTES_A_SECOND) * SECOND;

@@ -34,7 +34,10 @@ export async function checkSetUp({ home, zones, now, state, keychain, running }:
     checkLoginShell(),
     running?.environment(),
     running ? checkStartAtLogin(running.loginItem) : NOT_RUNNING,
-    checkNotifications(running?.owner, state.channels.some(({ events }) => events.includes('failed'))),
+    checkNotifications(
+      running?.owner,
+      state.channels.some(({ events }) => events.includes('failed')),
+    ),
   ]);
   return [
     folder,

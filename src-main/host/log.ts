@@ -45,8 +45,7 @@ export function openLog(
   return {
     debug: (line) => write('debug', line),
     info: (line) => write('info', line),
-    error: (line, cause) =>
-      write('error', cause === undefined ? line : `${line}: ${inspect(cause)}`),
+    error: (line, cause) => write('error', cause === undefined ? line : `${line}: ${inspect(cause)}`),
     reopenIfGone() {
       if (existsSync(join(home, LOG_FILE))) return;
       stream?.end();

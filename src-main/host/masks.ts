@@ -100,7 +100,10 @@ export class Mask {
   readonly of = (text: string): string => {
     const forms = this.#forms();
     if (forms.length === 0) return text;
-    const cutOff = Array.from(text.matchAll(/…/g), ({ index }): Span => [startOfCutOff(text, index, forms), index]);
+    const cutOff = Array.from(text.matchAll(/…/g), ({ index }): Span => [
+      startOfCutOff(text, index, forms),
+      index,
+    ]);
     const telling = cutOff.filter(([start, end]) => end - start >= SHORTEST_MASKED);
     return masked(text, spansOf(text, forms, telling));
   };

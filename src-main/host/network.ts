@@ -11,14 +11,20 @@ const CAUSES: [RegExp, string][] = [
   [/E(HOST|NET)UNREACH/, 'there is no route to it'],
   [/ETIMEDOUT/, 'there was no answer'],
   [/\(407\)/, 'the proxy wants a user and a password, or refused them'],
-  [/WRONG.VERSION.NUMBER|packet length too long/i, 'it does not use TLS on that port. Check the start of the address'],
+  [
+    /WRONG.VERSION.NUMBER|packet length too long/i,
+    'it does not use TLS on that port. Check the start of the address',
+  ],
   [/does not match certificate/, 'its certificate is for another name'],
   [/certificate has expired/, 'its certificate has expired'],
   [
     /self.signed certificate|unable to (get|verify) .*certificate/,
     'its certificate is not trusted. Add its authority to the system’s, or name its file in NODE_EXTRA_CA_CERTS',
   ],
-  [/ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_PRX_CONN|Connection closed/, 'the connection was closed before an answer'],
+  [
+    /ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_PRX_CONN|Connection closed/,
+    'the connection was closed before an answer',
+  ],
   [/HTTPParserError/, 'what answers there is not a web server'],
 ];
 
@@ -27,7 +33,8 @@ function causeOf(error: unknown): string {
   if (error instanceof AggregateError) return causeOf(error.errors[0]);
   const said = `${error instanceof Error && 'code' in error ? error.code : ''} ${String(error)}`;
   const [, status] = /Proxy response \((?!407)(\d+)\)/.exec(said) ?? [];
-  if (status) return `the proxy answered with status ${status}. If it is not needed, add the host to NO_PROXY`;
+  if (status)
+    return `the proxy answered with status ${status}. If it is not needed, add the host to NO_PROXY`;
   return CAUSES.find(([sign]) => sign.test(said))?.[1] ?? messageOf(error).trim().replace(/\.$/, '');
 }
 

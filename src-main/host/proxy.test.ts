@@ -27,7 +27,9 @@ test.for([
   ['[::1]:443', '::1', true],
 ] as const)('NO_PROXY=%s covers %s: %s', ([entries, host, covered]) => {
   for (const name of ['NO_PROXY', 'no_proxy'])
-    expect(proxyFor({ ...target, host }, { HTTPS_PROXY: 'a:1', [name]: entries }) === undefined).toBe(covered);
+    expect(proxyFor({ ...target, host }, { HTTPS_PROXY: 'a:1', [name]: entries }) === undefined).toBe(
+      covered,
+    );
 });
 
 test.for(['socks5://me:the-password@a:1', 'http://me:the/password@a:1'])(
@@ -40,6 +42,13 @@ test.for(['socks5://me:the-password@a:1', 'http://me:the/password@a:1'])(
 );
 
 test('a name that only looks like this computer is not loopback', () => {
-  const hosts = ['LocalHost', '127.0.0.2', '::1', '127.0.0.1.example.com', 'localhost.example.com', '192.0.2.7'];
+  const hosts = [
+    'LocalHost',
+    '127.0.0.2',
+    '::1',
+    '127.0.0.1.example.com',
+    'localhost.example.com',
+    '192.0.2.7',
+  ];
   expect(hosts.filter(isLoopback)).toEqual(hosts.slice(0, 3));
 });

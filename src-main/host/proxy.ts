@@ -28,17 +28,22 @@ export function proxyFor(target: Target, env: NodeJS.ProcessEnv): Proxy | undefi
   const own = `${target.scheme.toUpperCase()}_PROXY`;
   const name = read(own) || NOT_HTTP.test(read('ALL_PROXY')) ? own : 'ALL_PROXY';
   const given = read(name);
-  const exempt = read('NO_PROXY').toLowerCase().split(/[\s,]+/);
+  const exempt = read('NO_PROXY')
+    .toLowerCase()
+    .split(/[\s,]+/);
   if (!given || exempt.some((entry) => covers(entry, target))) return undefined;
   const url = URL.parse(given.includes('://') ? given : `http://${given}`);
   if (!url || NOT_HTTP.test(given))
-    throw new Error(`${name} is not an http:// or https:// proxy. Change it, or add ${target.host} to NO_PROXY`);
+    throw new Error(
+      `${name} is not an http:// or https:// proxy. Change it, or add ${target.host} to NO_PROXY`,
+    );
   return { origin: url.origin, authorization: basicLogin(url) };
 }
 
 /** An entry is `*`, a domain, an address or a range, perhaps with a port. */
 function covers(entry: string, { host, port }: Target): boolean {
-  const [, name = entry, onlyPort] = /^\[(.+)\](?::(\d+))?$/.exec(entry) ?? /^([^:]+):(\d+)$/.exec(entry) ?? [];
+  const [, name = entry, onlyPort] =
+    /^\[(.+)\](?::(\d+))?$/.exec(entry) ?? /^([^:]+):(\d+)$/.exec(entry) ?? [];
   if (onlyPort && Number(onlyPort) !== port) return false;
   if (name === '*') return true;
   if (isIP(host)) return inRange(host, name);
@@ -57,5 +62,7 @@ function inRange(address: string, range: string): boolean {
 }
 
 export function isLoopback(host: string): boolean {
-  return isIP(host) ? inRange(host, '127.0.0.0/8') || inRange(host, '::1') : host.toLowerCase() === 'localhost';
+  return isIP(host)
+    ? inRange(host, '127.0.0.0/8') || inRange(host, '::1')
+    : host.toLowerCase() === 'localhost';
 }

@@ -34,6 +34,7 @@ export function moveCrontabSecrets(commit: Commit): void {
   for (const routine of commit.routines.all()) {
     const { id, botId, prompt } = routine;
     if (!prompt.includes(CRONTAB_MARK) || commit.bots.get(botId)?.runtime.kind !== 'shell') continue;
-    if (prompt.matchAll(VARIABLE_LINE).some(isSecret)) commit.contain(id, () => moveSecretsOf(commit, routine));
+    if (prompt.matchAll(VARIABLE_LINE).some(isSecret))
+      commit.contain(id, () => moveSecretsOf(commit, routine));
   }
 }

@@ -2,7 +2,14 @@
 import type { OwnerEvent } from '../../src-shared/channel.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
 import { pageOfOutput, presentMessage, viewOutput } from '../bots/conversation.ts';
-import { type Alert, alertOwner, channelsChosenFor, channelsFor, DESKTOP, type Way } from '../delivery/notices.ts';
+import {
+  type Alert,
+  alertOwner,
+  channelsChosenFor,
+  channelsFor,
+  DESKTOP,
+  type Way,
+} from '../delivery/notices.ts';
 import { counted } from '../host/text.ts';
 import { latenessOf } from '../runtimes/envelope.ts';
 import { reportOf, wholeReportOf } from '../runtimes/reply.ts';
@@ -16,7 +23,10 @@ const END = { sent: { lines: 30, chars: 2000 }, shown: { lines: 3, chars: ALERT_
 
 type Words = Pick<Alert, 'body' | 'lead' | 'output'>;
 
-function formOf({ bots }: Pick<Stored, 'bots'>, message: StoredMessage | undefined): NonNullable<Alert['output']>['as'] {
+function formOf(
+  { bots }: Pick<Stored, 'bots'>,
+  message: StoredMessage | undefined,
+): NonNullable<Alert['output']>['as'] {
   const kind = bots.get(message?.botId)?.runtime.kind ?? 'shell';
   return ({ shell: 'terminal', agent: 'markdown', reminder: 'plain' } as const)[kind];
 }
@@ -60,7 +70,12 @@ function endOf(text: string, { lines, chars }: { lines: number; chars: number })
 }
 
 /** The cause, and then the end of what was printed. For a reminder that is what it was to say. */
-export function failureInWords(stored: Stored, message: StoredMessage | undefined, lead: string, gateId?: string): Words {
+export function failureInWords(
+  stored: Stored,
+  message: StoredMessage | undefined,
+  lead: string,
+  gateId?: string,
+): Words {
   const as = formOf(stored, message);
   const printed = as === 'plain' ? message?.text : viewOutput(stored, message?.id ?? gateId ?? '').output;
   const text = endOf(printed ?? '', END.sent);
@@ -80,7 +95,13 @@ function waysOf(stored: Stored, routine: StoredRoutine, event: OwnerEvent, isNot
   return [...general, ...channelsChosenFor(stored, routine.id, event)];
 }
 
-function tellOfSuccess(commit: Commit, routine: StoredRoutine, run: EndedRun, before: RoutineState, hasRecovered: boolean): void {
+function tellOfSuccess(
+  commit: Commit,
+  routine: StoredRoutine,
+  run: EndedRun,
+  before: RoutineState,
+  hasRecovered: boolean,
+): void {
   const { id: routineId, name, notify } = routine;
   const place = { view: 'routine', routineId, runId: run.id } as const;
   const isAskedFor = channelsChosenFor(commit, routineId, 'result');
@@ -101,7 +122,11 @@ function tellOfSuccess(commit: Commit, routine: StoredRoutine, run: EndedRun, be
   const { output, ...words } = resultInWords(commit, message, past);
   for (const way of new Set(recovered)) {
     const whole = general.includes(way) ? { ...words, output } : { body: words.body };
-    alertOwner(commit, { event: 'recovered', summary, place, ...(withResult.includes(way) ? whole : { body: past }) }, [way]);
+    alertOwner(
+      commit,
+      { event: 'recovered', summary, place, ...(withResult.includes(way) ? whole : { body: past }) },
+      [way],
+    );
   }
   const ways = [...general.filter((way) => !recovered.includes(way)), ...chosen];
   alertOwner(commit, { event: 'result', summary: name, place, ...result }, ways);
@@ -117,9 +142,12 @@ export function tellOfRun(
   toldAlready: Way[] = [],
 ): void {
   if (news === undefined) return undefined;
-  if (news === 'result' || news === 'recovered') return tellOfSuccess(commit, routine, run, before, news === 'recovered');
+  if (news === 'result' || news === 'recovered')
+    return tellOfSuccess(commit, routine, run, before, news === 'recovered');
   const { count = 1 } = health.failing ?? {};
-  const what = { failed: 'failed', new_cause: 'failed in a new way', still_failing: 'is still failing' }[news];
+  const what = { failed: 'failed', new_cause: 'failed in a new way', still_failing: 'is still failing' }[
+    news
+  ];
   const streak = news === 'failed' ? '' : `It has failed ${counted(count, 'time')} in a row.`;
   const alert = {
     event: 'failed',
@@ -128,5 +156,9 @@ export function tellOfRun(
     ...failureOfRun(commit, run, joined(health.failing?.detail ?? '', streak)),
   } as const;
   const ways = waysOf(commit, routine, 'failed', routine.notify !== 'never');
-  return alertOwner(commit, alert, ways.filter((way) => !toldAlready.includes(way)));
+  return alertOwner(
+    commit,
+    alert,
+    ways.filter((way) => !toldAlready.includes(way)),
+  );
 }

@@ -129,7 +129,14 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
   pingEnd(commit, routine, run.id, run.phase.ending, () => failureOfRun(commit, run).body);
   if (!turnsOff) return tellOfRun(commit, routine, run, before, assessment);
   const cause = `It failed ${counted(health.failing?.count ?? 1, 'time')} in a row. ${health.failing?.detail} Turn it on again once that is fixed.`;
-  const told = tellOf(commit, 'turned_itself_off', routine, 'turned itself off', failureOfRun(commit, run, cause), run.id);
+  const told = tellOf(
+    commit,
+    'turned_itself_off',
+    routine,
+    'turned itself off',
+    failureOfRun(commit, run, cause),
+    run.id,
+  );
   return tellOfRun(commit, routine, run, before, assessment, told);
 }
 

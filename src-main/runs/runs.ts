@@ -71,7 +71,14 @@ function factsFor(commit: Commit, run: StoredRun): Facts {
     zone: commit.zones.get(routine.timeZone),
     isOff: isOff(routine, stateOf(commit, routine)),
     bot,
-    missingSecrets: run.attempts.length === 0 ? secretsStillMissing(routine, bot.runtime, variablesSetBy(commit, [...bot.secrets, ...routine.secrets])) : undefined,
+    missingSecrets:
+      run.attempts.length === 0
+        ? secretsStillMissing(
+            routine,
+            bot.runtime,
+            variablesSetBy(commit, [...bot.secrets, ...routine.secrets]),
+          )
+        : undefined,
     pausedUntil: commit.settings().pausedUntil,
     others: openRunsOf(commit, routine.id).filter(({ id }) => id !== run.id),
     reachedLimit: reachedLimit(commit, payersOf(routine, run, !hasHadTurn)),

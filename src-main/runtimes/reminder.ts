@@ -3,7 +3,7 @@ import { deliveriesOf } from '../delivery/deliveries.ts';
 import { alertOwner, channelsChosenFor } from '../delivery/notices.ts';
 import type { Outbox } from '../delivery/outbox.ts';
 import { type DesktopNotification, NoDesktop, type Notifier } from '../host/ports.ts';
-import { unlessAborted } from "../host/within.ts";
+import { unlessAborted } from '../host/within.ts';
 import { listOf } from '../schedule/english.ts';
 import type { Commits } from '../store/commits.ts';
 import type { Stored } from '../store/store.ts';
@@ -29,8 +29,12 @@ export function createReminderRuntime(notifier: Notifier): Runtime<'reminder'> {
         return { status: 'done' };
       } catch (error) {
         if (!(error instanceof NoDesktop))
-          return { status: 'not_started', detail: `The notification could not be shown: ${messageOf(error)}` };
-        const detail = 'The reminder reached nobody, since no desktop showed it. Send its results to a channel.';
+          return {
+            status: 'not_started',
+            detail: `The notification could not be shown: ${messageOf(error)}`,
+          };
+        const detail =
+          'The reminder reached nobody, since no desktop showed it. Send its results to a channel.';
         return { status: 'failed', reason: 'error', detail };
       }
     },
@@ -44,7 +48,10 @@ interface Needs {
 }
 
 /** A reminder whose routine sends results to channels is done once the desktop or one of them has it. */
-export function withChannels(desktop: Runtime<'reminder'>, { stored, commits, outbox }: Needs): Runtime<'reminder'> {
+export function withChannels(
+  desktop: Runtime<'reminder'>,
+  { stored, commits, outbox }: Needs,
+): Runtime<'reminder'> {
   return {
     capacity: desktop.capacity,
     async run(turn) {
@@ -55,7 +62,9 @@ export function withChannels(desktop: Runtime<'reminder'>, { stored, commits, ou
       const queued = Promise.withResolvers<void>();
       void commits.record(id, (commit) => {
         // An earlier attempt's post may still be on its way.
-        const posts = deliveriesOf(commit, runId).filter(({ event, status }) => event === 'result' && status !== 'failed');
+        const posts = deliveriesOf(commit, runId).filter(
+          ({ event, status }) => event === 'result' && status !== 'failed',
+        );
         const ways = channelsChosenFor(commit, routineId, 'result').filter(
           (channel) => !posts.some(({ channelId }) => channelId === channel.id),
         );
@@ -65,11 +74,15 @@ export function withChannels(desktop: Runtime<'reminder'>, { stored, commits, ou
       });
       const shown = await desktop.run(turn);
       if (shown.status === 'done') return shown;
-      turn.showWait(`No desktop showed it. Waiting for it to reach ${listOf(channels.map(({ name }) => name))}.`);
+      turn.showWait(
+        `No desktop showed it. Waiting for it to reach ${listOf(channels.map(({ name }) => name))}.`,
+      );
       await unlessAborted(turn.signal, queued.promise);
       const unsent = await outbox.whenResultArrives(runId, turn.signal);
       if (!unsent) return { status: 'done' };
-      const answers = new Map(unsent.map(({ name, answer = 'It had not answered.' }) => [name, `${name}: ${answer}`]));
+      const answers = new Map(
+        unsent.map(({ name, answer = 'It had not answered.' }) => [name, `${name}: ${answer}`]),
+      );
       const remark = [...answers.values()].join(' ');
       return { status: 'failed', reason: 'error', detail: 'The reminder reached nobody.', remark };
     },

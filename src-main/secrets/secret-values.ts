@@ -67,7 +67,9 @@ export class SecretValues {
 
   /** What is masked for a value. */
   secretsIn({ key, value }: KeptValue): string[] {
-    const isChannels = this.#options.stored.channels.all().some(({ keys }) => Object.values(keys).includes(key));
+    const isChannels = this.#options.stored.channels
+      .all()
+      .some(({ keys }) => Object.values(keys).includes(key));
     return isChannels ? secretsInAddress(value) : [value];
   }
 
@@ -94,7 +96,10 @@ export class SecretValues {
     const { keptAhead } = this.#options;
     try {
       await this.#inTurn(() => this.#write(values)).catch((error: unknown) => {
-        throw new Refusal('storage', `Nothing was changed, because a secret cannot be stored. ${messageOf(error)}`);
+        throw new Refusal(
+          'storage',
+          `Nothing was changed, because a secret cannot be stored. ${messageOf(error)}`,
+        );
       });
       for (const value of values) keptAhead.add(value);
       return await request();
@@ -175,7 +180,9 @@ export class SecretValues {
   }
 
   #inBackground(failure: string, change: () => Promise<void>): void {
-    this.#inTurn(change).catch((error: unknown) => this.#options.log.error(`${failure}: ${messageOf(error)}`));
+    this.#inTurn(change).catch((error: unknown) =>
+      this.#options.log.error(`${failure}: ${messageOf(error)}`),
+    );
   }
 
   #inTurn(change: () => Promise<void>): Promise<void> {

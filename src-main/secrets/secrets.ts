@@ -17,7 +17,11 @@ export function secretNamed({ secrets }: Pick<Stored, 'secrets'>, name: string):
 export function requireSecret(stored: Pick<Stored, 'secrets'>, name: string): StoredSecret {
   const secret = secretNamed(stored, name);
   if (!secret)
-    throw new Refusal('not_found', `No secret is named ${name}. Choose one from the list of secrets.`, 'name');
+    throw new Refusal(
+      'not_found',
+      `No secret is named ${name}. Choose one from the list of secrets.`,
+      'name',
+    );
   return secret;
 }
 
@@ -57,7 +61,10 @@ export function setSecret(
 
 /** A name that something lists but nobody has set is taken too, or that would get a value that is not meant for it. */
 function freeNameFor(commit: Commit, variable: string, ownerId: string | undefined): string {
-  const stem = variable.replaceAll(/\W/g, '_').replace(/^(?=\d)/, '_').slice(0, STEM_CHARS);
+  const stem = variable
+    .replaceAll(/\W/g, '_')
+    .replace(/^(?=\d)/, '_')
+    .slice(0, STEM_CHARS);
   const taken = new Set([
     ...commit.secrets.all().map(({ name }) => name),
     ...[...commit.bots.all(), ...commit.routines.all()].flatMap(({ id, secrets }) =>
@@ -74,13 +81,17 @@ export function keepAsSecret(commit: Commit, variable: string, value: string, ow
   const keys = commit.newValues().flatMap((kept) => (kept.value === value ? kept.key : []));
   const same = commit.secrets
     .all()
-    .find(({ source, ...secret }) => secret.variable === variable && 'key' in source && keys.includes(source.key));
+    .find(
+      ({ source, ...secret }) => secret.variable === variable && 'key' in source && keys.includes(source.key),
+    );
   return (same ?? setSecret(commit, { name: freeNameFor(commit, variable, ownerId), value, variable })).name;
 }
 
 /** A new value for a variable that became a secret before replaces that, unless others use the secret too. */
 function keepBotsVariable(commit: Commit, bot: StoredBot, variable: string, value: string): string[] {
-  const old = bot.secrets.map((name) => secretNamed(commit, name)).find((each) => each?.variable === variable);
+  const old = bot.secrets
+    .map((name) => secretNamed(commit, name))
+    .find((each) => each?.variable === variable);
   const { botIds = [], routineIds = [] } = old ? usersOf(commit, old.name) : {};
   const isItsOwn = old && 'key' in old.source && routineIds.length === 0 && botIds.join() === bot.id;
   const name = isItsOwn
@@ -93,8 +104,9 @@ function keepBotsVariable(commit: Commit, bot: StoredBot, variable: string, valu
 export function withVariablesAsSecrets(commit: Commit, given: StoredBot): StoredBot {
   const { runtime } = given;
   if (runtime.kind === 'reminder') return given;
-  const { true: secret, false: plain = [] } = Object.groupBy(Object.entries(runtime.env ?? {}), ([name, value]) =>
-    isSecretVariable(name, value) ? 'true' : 'false',
+  const { true: secret, false: plain = [] } = Object.groupBy(
+    Object.entries(runtime.env ?? {}),
+    ([name, value]) => (isSecretVariable(name, value) ? 'true' : 'false'),
   );
   let bot = secret ? { ...given, runtime: { ...runtime, env: Object.fromEntries(plain) } } : given;
   for (const [variable, value] of secret ?? [])

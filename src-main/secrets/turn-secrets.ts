@@ -75,7 +75,8 @@ export class TurnSecrets {
       const value = await reading.catch((error: unknown) => {
         throw new Error(masks.mask(`The secret ${name} could not be read. ${messageOf(error)}`));
       });
-      if (value === undefined) throw new Error(`The value of the secret ${name} is gone. Set it again ${set}`);
+      if (value === undefined)
+        throw new Error(`The value of the secret ${name} is gone. Set it again ${set}`);
       if ('command' in source) masks.learn(id, value);
       variables[variable] = value;
     }
@@ -95,7 +96,8 @@ export class TurnSecrets {
     } catch (error) {
       return { status: 'failed', reason: 'error', detail: messageOf(error) };
     }
-    if (signal.aborted) return { status: 'not_started', detail: 'It was stopped while it waited for its secrets.' };
+    if (signal.aborted)
+      return { status: 'not_started', detail: 'It was stopped while it waited for its secrets.' };
 
     const text = mask.writingTo((clear) => given.write(clear));
     const errors = writeError && mask.writingTo(writeError);
@@ -152,6 +154,8 @@ export class TurnSecrets {
         ? `Its command printed ${value === '' ? 'nothing' : 'too much'}.`
         : result.detail.replace(/^The script/, 'Its command');
     const said = excerpt(masks.mask(complaint), COMPLAINT_CHARS);
-    throw new Error(`${why} ${said && `It said: ${said} `}Check that it works in a terminal, and is signed in.`);
+    throw new Error(
+      `${why} ${said && `It said: ${said} `}Check that it works in a terminal, and is signed in.`,
+    );
   }
 }

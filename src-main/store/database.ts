@@ -144,7 +144,11 @@ export class Database implements SqlWriter {
     const pageSize = pragma('page_size');
     const bytes = ERASED_PAGES_A_STEP * pageSize;
     // From the end, since making the file smaller moves its last pages forward.
-    for (let from = Math.floor(pragma('page_count') / ERASED_PAGES_A_STEP) * bytes; from >= 0; from -= bytes) {
+    for (
+      let from = Math.floor(pragma('page_count') / ERASED_PAGES_A_STEP) * bytes;
+      from >= 0;
+      from -= bytes
+    ) {
       // A copy of a page in the log, or in memory, would be written over the clean one.
       if (this.select('PRAGMA wal_checkpoint(TRUNCATE)')[0]?.busy)
         throw new Error(`Another program is reading ${this.#path}. Close it.`);

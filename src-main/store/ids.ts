@@ -1,7 +1,8 @@
 import { decodeTime, isValid, monotonicFactory, type ULIDFactory } from 'ulid';
 import type { Clock } from '../host/clock.ts';
 
-export type IdPrefix = 'bot' | 'rtn' | 'run' | 'msg' | 'evt' | 'fir' | 'ntc' | 'ask' | 'grt' | 'out' | 'chn' | 'sec' | 'val';
+export type IdPrefix =
+  'bot' | 'rtn' | 'run' | 'msg' | 'evt' | 'fir' | 'ntc' | 'ask' | 'grt' | 'out' | 'chn' | 'sec' | 'val';
 export type NewId = (prefix: IdPrefix) => string;
 
 /** The part of an id that sorts among the ids of every kind. */

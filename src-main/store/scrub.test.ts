@@ -108,7 +108,14 @@ function history(text) {
         failing: { ...trouble, count: 1, inGate: false, causesTold: [text], toldAt: AT },
         lost: { ...trouble, days: ['2026-12-01'], told: true },
       },
-      unread: { count: 1, firstRunId: 'run_failed', runId: 'run_failed', at: AT, failed: true, excerpt: text },
+      unread: {
+        count: 1,
+        firstRunId: 'run_failed',
+        runId: 'run_failed',
+        at: AT,
+        failed: true,
+        excerpt: text,
+      },
     },
   };
 }
@@ -170,7 +177,9 @@ test('halves on both sides of a gap, or in two outputs, are no occurrence', () =
 
 test('a long output takes many steps, and nothing is left where one ends and the next begins', () => {
   const { store, save, outputOf } = newStore();
-  const long = Array.from({ length: 4000 }, (_, index) => `key${index}`).join('').slice(0, 20_000);
+  const long = Array.from({ length: 4000 }, (_, index) => `key${index}`)
+    .join('')
+    .slice(0, 20_000);
   const parts = ['abcdefghij-'.repeat(100_000), `${long} `.repeat(40), 'z'.repeat(600_000), '.'];
   save('msg', parts.join('').match(/.{1,31999}/g));
   const steps = Array.from(scrubHistory(store, ['abcdefg', 'efghij', long, 'zzzzzz']));

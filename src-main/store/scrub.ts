@@ -30,7 +30,9 @@ const TEXT_FIELD = oneOf(
   'text detail gateOutput title input output notes denied why recap words summary body causesTold excerpt',
 );
 /** In an action's parameters it is the other way round. */
-const FIXED_PARAMETER = oneOf(String.raw`id \w+Ids? schedule timeZone until \w+Dates? kind overlap missed notify deliver events permissions answer format`);
+const FIXED_PARAMETER = oneOf(
+  String.raw`id \w+Ids? schedule timeZone until \w+Dates? kind overlap missed notify deliver events permissions answer format`,
+);
 
 type Scrubbed = Pick<Store, 'stored' | 'writeAside' | 'eraseRemnants'>;
 type Span = [start: number, end: number];
@@ -56,7 +58,9 @@ function spansIn(text: string, needles: readonly string[]): Span[] {
 }
 
 function replaced(text: string, spans: Span[], markOf: (length: number) => string): string {
-  const parts = spans.map(([start, end], index) => text.slice(spans[index - 1]?.[1], start) + markOf(end - start));
+  const parts = spans.map(
+    ([start, end], index) => text.slice(spans[index - 1]?.[1], start) + markOf(end - start),
+  );
   return parts.join('') + text.slice(spans.at(-1)?.[1]);
 }
 
@@ -200,7 +204,12 @@ function* scrubOutput(store: Scrubbed, needles: readonly string[], stepChars: nu
     if (changes.length > 0) {
       store.writeAside(({ sql: writer }) => {
         for (const { message, start, text } of changes) {
-          writer.run('UPDATE output_pieces SET text = ? WHERE message = ? AND start = ?', text, message, start);
+          writer.run(
+            'UPDATE output_pieces SET text = ? WHERE message = ? AND start = ?',
+            text,
+            message,
+            start,
+          );
           indexAgain(writer, message);
         }
       });

@@ -8,7 +8,14 @@ import { placeSchema } from '../../src-shared/notice.ts';
 import { scheduleSchema } from '../../src-shared/schedule.ts';
 import { ownerEvent, time, toolKind } from './state-shapes.ts';
 
-export type { StoredBot, StoredChannel, StoredGrant, StoredRoutine, StoredSecret, StoredSettings } from './state-shapes.ts';
+export type {
+  StoredBot,
+  StoredChannel,
+  StoredGrant,
+  StoredRoutine,
+  StoredSecret,
+  StoredSettings,
+} from './state-shapes.ts';
 
 export const FORMAT = 2;
 
@@ -309,7 +316,9 @@ export const outgoingShape = z.object({
   /** What `body` says but for its excerpt of the output. */
   lead: string().optional(),
   /** A result is read from its message when it is sent, since it can be megabytes. */
-  output: z.union([z.object({ as: form, text: string() }), z.object({ as: form, messageId: string() })]).optional(),
+  output: z
+    .union([z.object({ as: form, text: string() }), z.object({ as: form, messageId: string() })])
+    .optional(),
   ids: z.object({ routineId: string(), runId: string(), botId: string(), requestId: string() }).partial(),
   /** Those of one line are sent one at a time, in order. */
   line: string(),

@@ -20,8 +20,22 @@ import { counted } from '../host/text.ts';
 import { copyAside, readHead, refuseNewer, rename, STATE_COPY, STATE_FILE, syncFolder } from './files.ts';
 import { readerOf } from './records.ts';
 import { type Damage, FORMAT } from './shapes.ts';
-import type { StoredBot, StoredChannel, StoredGrant, StoredRoutine, StoredSecret, StoredSettings } from './shapes.ts';
-import { botShape, channelShape, grantShape, routineShape, secretShape, settingsShape } from './state-shapes.ts';
+import type {
+  StoredBot,
+  StoredChannel,
+  StoredGrant,
+  StoredRoutine,
+  StoredSecret,
+  StoredSettings,
+} from './shapes.ts';
+import {
+  botShape,
+  channelShape,
+  grantShape,
+  routineShape,
+  secretShape,
+  settingsShape,
+} from './state-shapes.ts';
 
 const MOST_NAMED = 10;
 const WRITE_CHARS = 1024 * 1024;

@@ -3,7 +3,13 @@ import type { Clock } from '../host/clock.ts';
 import type { Steps } from '../host/steps.ts';
 import type { Zones } from '../schedule/zones.ts';
 import { isStorageFault, type SqlReader, type SqlWriter } from './database.ts';
-import { type AllDefinitions, type DefinitionRows, definitionsOf, listsOf, requireRoom } from './definitions.ts';
+import {
+  type AllDefinitions,
+  type DefinitionRows,
+  definitionsOf,
+  listsOf,
+  requireRoom,
+} from './definitions.ts';
 import type { DataFolder } from './folder.ts';
 import { idMaker, type NewId } from './ids.ts';
 import { type AllRecords, recordsIn } from './records.ts';
@@ -160,7 +166,13 @@ export class Store {
   commit<Result>(work: (commit: Commit) => Result, noEdits?: Refusal): Committed<Result> {
     const { state } = this.#folder;
     const saved = state.data;
-    const open: Transaction = (this.#open = { now: this.#clock.now(), changes: [], effects: [], values: [], noEdits });
+    const open: Transaction = (this.#open = {
+      now: this.#clock.now(),
+      changes: [],
+      effects: [],
+      values: [],
+      noEdits,
+    });
     try {
       let count: number | undefined;
       const result = this.#attempt(() => {
@@ -304,7 +316,8 @@ export class Store {
     const known = folderStateOf(commit);
     const latestClock = Math.max(commit.now(), known.latestClock ?? 0);
     const commits = (known.commits ?? 0) + 1;
-    const unscrubbed = values.length > 0 ? [...(known.unscrubbed ?? []), ...values.map(({ key }) => key)] : known.unscrubbed;
+    const unscrubbed =
+      values.length > 0 ? [...(known.unscrubbed ?? []), ...values.map(({ key }) => key)] : known.unscrubbed;
     commit.folder.put({ ...known, revision: state.data.revision, commits, latestClock, unscrubbed });
     return commits;
   }

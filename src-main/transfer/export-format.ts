@@ -36,6 +36,7 @@ export type NamedDelivery = z.output<typeof namedDelivery>;
  * a script run without its password. Version 2 makes it say "Update Routines".
  */
 export function versionFor(records: (ExportedBot | ExportedRoutine)[]): number {
-  const isNew = (record: object): boolean => ['secrets', 'deliver', 'pinged'].some((field) => field in record);
+  const isNew = (record: object): boolean =>
+    ['secrets', 'deliver', 'pinged'].some((field) => field in record);
   return records.some(isNew) ? EXPORT_FORMAT.version : 1;
 }

@@ -76,11 +76,16 @@ export interface Placing {
 export function placeBot(inUse: StoredBot[], { draft, variables }: IncomingBot, names: NamesHere): Placing {
   const { runtime, secrets = [] } = draft;
   // What was a variable of the bot in the file becomes a secret here when it is filled in.
-  const inFile = [...variables, ...variablesOf(runtime), ...secrets.map((name) => names.variableInFile(name))];
+  const inFile = [
+    ...variables,
+    ...variablesOf(runtime),
+    ...secrets.map((name) => names.variableInFile(name)),
+  ];
   const hasMoreSecrets = (bot: StoredBot): boolean =>
     bot.secrets.some((name) => !secrets.includes(name) && !inFile.includes(names.variableOf(name)));
   const whyNot = (bot: StoredBot): string | undefined =>
-    misfit(bot.runtime, runtime) ?? (hasMoreSecrets(bot) ? 'has secrets that the file does not name' : undefined);
+    misfit(bot.runtime, runtime) ??
+    (hasMoreSecrets(bot) ? 'has secrets that the file does not name' : undefined);
   const origin = originOf(draft);
   const made = inUse.filter(({ importedAs }) => importedAs === origin);
   // A folder or a program that the owner gave it since is how it works on this computer.
@@ -149,13 +154,16 @@ export function importBot(
   const unset = (each: string): boolean => !set.includes(each);
   const given = variablesOf(draft.runtime).filter(unset);
   const missing = [...variables.filter(unset), ...(here ? given : [])];
-  const unlisted = (draft.secrets ?? []).filter((each) => unset(names.variableInFile(each)) && !listed.includes(each));
+  const unlisted = (draft.secrets ?? []).filter(
+    (each) => unset(names.variableInFile(each)) && !listed.includes(each),
+  );
   const notes = [
     ...(here ? differences(draft, here) : newBotNotes(draft, whyRenamed)),
     missing.length > 0 && `Set ${listOf(missing)} in its variables: the import does not.`,
     ...(here ? [] : given.map((variable) => `${variable} is kept as a secret.`)),
     ...names.secretNotes(listed),
-    unlisted.length > 0 && `The one in the file also gets ${listOf(unlisted)}. Add that to its secrets: the import does not.`,
+    unlisted.length > 0 &&
+      `The one in the file also gets ${listOf(unlisted)}. Add that to its secrets: the import does not.`,
   ];
   const note = notes.filter(Boolean).join(' ') || undefined;
   return {

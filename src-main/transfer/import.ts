@@ -128,7 +128,10 @@ function receiveRoutine(
 ): { routine: StoredRoutine; notes: (string | undefined)[] } {
   const { secrets: listed = [] } = draft;
   const { deliver, notes: channelNotes } = names.deliveries(named);
-  const kept = secretValues.map(([variable, value]) => ({ variable, name: keepAsSecret(commit, variable, value) }));
+  const kept = secretValues.map(([variable, value]) => ({
+    variable,
+    name: keepAsSecret(commit, variable, value),
+  }));
   const secrets = [...listed, ...kept.map(({ name }) => name)];
   const routine = createRoutine(commit, { ...draft, ...fields, deliver, secrets, enabled: false });
   const bot = requireBot(commit, fields.botId);
@@ -172,7 +175,8 @@ export function* previewSource(commit: Commit, ownFolders: OwnFolders, source: S
     const { botId, item, matches } = yield* receiveBot(commit, ownFolders, bot, own, namesNow());
     const { name, secrets } = requireBot(commit, botId);
     if (item) botItems.push(item);
-    else if (secrets.length > 0) plan.notes.push(`Each job gets the secrets of the bot “${name}”: ${listOf(secrets)}.`);
+    else if (secrets.length > 0)
+      plan.notes.push(`Each job gets the secrets of the bot “${name}”: ${listOf(secrets)}.`);
     own.forEach((incoming, index) => places.set(incoming, { botId, here: matches[index] }));
     yield;
   }
@@ -197,17 +201,14 @@ export function* previewSource(commit: Commit, ownFolders: OwnFolders, source: S
       ]);
     }
     const name = defaultName ? numbered(defaultName) : draft.name;
-    const { routine, notes } = atPlace(incoming.where, () => receiveRoutine(commit, incoming, { name, botId }, names));
-    return itemFor(
-      incoming,
-      routine,
-      'new',
-      [
-        otherNames.has(name) && 'You have a different routine of this name, which is kept too.',
-        ...notes,
-        ...incoming.notes,
-      ],
+    const { routine, notes } = atPlace(incoming.where, () =>
+      receiveRoutine(commit, incoming, { name, botId }, names),
     );
+    return itemFor(incoming, routine, 'new', [
+      otherNames.has(name) && 'You have a different routine of this name, which is kept too.',
+      ...notes,
+      ...incoming.notes,
+    ]);
   });
   return { ...plan, items: [...botItems, ...items] };
 }

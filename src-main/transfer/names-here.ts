@@ -9,7 +9,10 @@ export class NamesHere {
   readonly #variablesInFile: ReadonlyMap<string, string>;
   readonly #channels: Map<string, { id: string; name: string; host: string }>;
 
-  constructor({ secrets, channels }: Pick<Stored, 'secrets' | 'channels'>, variablesInFile: ReadonlyMap<string, string>) {
+  constructor(
+    { secrets, channels }: Pick<Stored, 'secrets' | 'channels'>,
+    variablesInFile: ReadonlyMap<string, string>,
+  ) {
     this.#variables = new Map(secrets.all().map(({ name, variable }) => [name, variable]));
     this.#variablesInFile = variablesInFile;
     this.#channels = new Map(channels.all().map((channel) => [channel.name.toLowerCase(), channel]));
@@ -33,7 +36,10 @@ export class NamesHere {
       const option = theirs === name ? '' : ` --variable ${theirs}`;
       return `The secret ${name} is missing. Set it in Settings → Secrets, or with “routines secrets set ${name}${option}”.`;
     });
-    return [...(here.length > 0 ? [`It gets your secret${here.length > 1 ? 's' : ''} ${listOf(here)}.`] : []), ...faults];
+    return [
+      ...(here.length > 0 ? [`It gets your secret${here.length > 1 ? 's' : ''} ${listOf(here)}.`] : []),
+      ...faults,
+    ];
   }
 
   deliveries(named: NamedDelivery[]): { deliver: RoutineFields['deliver']; notes: string[] } {

@@ -95,10 +95,19 @@ export function* readExport(text: string): Steps<Incoming> {
     );
   const { secretVariables = {} } =
     exportedVariables.safeParse(data).data ??
-    refuse('"secretVariables" must give the names of secrets and of their variables. Mend it, or export again.');
+    refuse(
+      '"secretVariables" must give the names of secrets and of their variables. Mend it, or export again.',
+    );
   const bots = readBots(data);
   const routines = yield* mapInSteps(recordsOf(data, 'routines'), ({ record, where }) =>
     atPlace(where, () => readRoutine(record, where, bots)),
   );
-  return { format: 'routines', bots: [...bots.values()], routines, secretVariables: new Map(Object.entries(secretVariables)), problems: [], notes: [] };
+  return {
+    format: 'routines',
+    bots: [...bots.values()],
+    routines,
+    secretVariables: new Map(Object.entries(secretVariables)),
+    problems: [],
+    notes: [],
+  };
 }

@@ -60,7 +60,12 @@ function* exportRoutines(
   leftOut: string[],
 ): Steps<ExportedRoutine[]> {
   const { runtime } = bot;
-  const { skipNext: _passing, deliver: _byName, pingUrl: _secret, ...defaults } = routineDefaults(runtime.kind);
+  const {
+    skipNext: _passing,
+    deliver: _byName,
+    pingUrl: _secret,
+    ...defaults
+  } = routineDefaults(runtime.kind);
   // A reminder bot has no variables for its gates to take.
   const fromBot =
     runtime.kind === 'reminder'
@@ -91,8 +96,17 @@ function* exportRoutines(
       const channel = names.channels.get(channelId);
       return channel ? { channel, on } : [];
     });
-    return { name, bot: bot.name, schedule, timeZone, prompt, ...Object.fromEntries(chosen), gate,
-      ...(deliver.length > 0 && { deliver }), ...(routine.pingUrl && { pinged: true }) };
+    return {
+      name,
+      bot: bot.name,
+      schedule,
+      timeZone,
+      prompt,
+      ...Object.fromEntries(chosen),
+      gate,
+      ...(deliver.length > 0 && { deliver }),
+      ...(routine.pingUrl && { pinged: true }),
+    };
   });
 }
 
@@ -128,7 +142,9 @@ export function* writeExport(stored: Stored): Steps<Exported> {
   const listed = [...new Set(records.flatMap(({ secrets = [] }) => secrets))];
   if (listed.length > 0) leftOut.push(`The values of ${listOf(listed)}, kept as secrets.`);
   if (names.channels.size > 0)
-    leftOut.push(`The channels, with their addresses: ${listOf([...names.channels.values()].map((name) => `“${name}”`))}.`);
+    leftOut.push(
+      `The channels, with their addresses: ${listOf([...names.channels.values()].map((name) => `“${name}”`))}.`,
+    );
   const counts = {
     'lasting permission': stored.grants.size,
     'archived bot': allBots.length - bots.length,
@@ -137,7 +153,9 @@ export function* writeExport(stored: Stored): Steps<Exported> {
   };
   for (const [noun, count] of Object.entries(counts)) if (count > 0) leftOut.push(`${counted(count, noun)}.`);
 
-  const renamed = [...names.variables].filter(([name, variable]) => name !== variable && listed.includes(name));
+  const renamed = [...names.variables].filter(
+    ([name, variable]) => name !== variable && listed.includes(name),
+  );
   const header = {
     ...EXPORT_FORMAT,
     version: versionFor(records),

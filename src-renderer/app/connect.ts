@@ -3,7 +3,15 @@ import type { Place } from '../../src-shared/notice.ts';
 import { watchAbsence } from '../home/absence.ts';
 import { grants, permissionRequests } from '../permissions/records.ts';
 import { on } from '../protocol/call.ts';
-import { bots, channels, deferredActions, notices, routines, settings, storage } from '../protocol/records.ts';
+import {
+  bots,
+  channels,
+  deferredActions,
+  notices,
+  routines,
+  settings,
+  storage,
+} from '../protocol/records.ts';
 import { startViewerClock } from '../time/viewer-state.ts';
 import { HOME, navigate, useNavigation } from './navigation.ts';
 import { onShortcut } from './shortcuts.ts';
@@ -17,5 +25,15 @@ window.addEventListener('keydown', onShortcut);
 on('window.navigate', ({ place }) => navigate(place));
 watchAbsence();
 startViewerClock();
-for (const live of [bots, routines, notices, settings, storage, deferredActions, permissionRequests, grants, channels])
+for (const live of [
+  bots,
+  routines,
+  notices,
+  settings,
+  storage,
+  deferredActions,
+  permissionRequests,
+  grants,
+  channels,
+])
   live.start();

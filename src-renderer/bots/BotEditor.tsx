@@ -147,7 +147,11 @@ export function BotEditor({ view }: { view: Extract<View, { view: 'edit-bot' }> 
             </Disclosure>
           )}
           {form.kind !== 'reminder' && (
-            <Disclosure title="Secrets" summary={form.secrets.join(', ') || 'None'} needsAttention={!!errors.secrets}>
+            <Disclosure
+              title="Secrets"
+              summary={form.secrets.join(', ') || 'None'}
+              needsAttention={!!errors.secrets}
+            >
               <SecretsField
                 hint="All that it runs gets these as variables. Their values are masked in its output."
                 value={form.secrets}

@@ -46,7 +46,8 @@ function WhereField({ kind, field, isHeld, value, error, onChange }: WhereProps)
       {isHeld && isOptional && (
         <p>
           <button type="button" className="link small" onClick={() => onChange(value === null ? '' : null)}>
-            {value === null ? 'Keep' : 'Take away'} the saved {label.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase())}
+            {value === null ? 'Keep' : 'Take away'} the saved{' '}
+            {label.replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase())}
           </button>
         </p>
       )}

@@ -67,7 +67,9 @@ test('a new channel sends only the fields of its kind, and a fault appears besid
   await fill('Address', ' https://hooks.slack.example/abc ');
   await click('Add channel');
   const events = ['failed', 'recovered', 'needs_you', 'warning'];
-  expect(save.mock.calls).toEqual([[{ kind: 'slack', name: 'Slack', url: 'https://hooks.slack.example/abc', events }]]);
+  expect(save.mock.calls).toEqual([
+    [{ kind: 'slack', name: 'Slack', url: 'https://hooks.slack.example/abc', events }],
+  ]);
 });
 
 test('an edit keeps what is left empty, and takes a token away only when asked', async () => {
@@ -83,7 +85,13 @@ test('an edit keeps what is left empty, and takes a token away only when asked',
 });
 
 test("emptying Telegram's topic takes it away, and its own server is not offered for that", async () => {
-  const { save } = await open({ ...PHONE, kind: 'telegram', host: 'api.telegram.org', chatId: '5', topicId: 7 });
+  const { save } = await open({
+    ...PHONE,
+    kind: 'telegram',
+    host: 'api.telegram.org',
+    chatId: '5',
+    topicId: 7,
+  });
   await fromMenu('Edit');
   expect(screen.queryByText(/Take away/)).toBeNull();
   await userEvent.clear(field('Topic'));

@@ -22,7 +22,8 @@ import { ChannelDialog } from './ChannelDialog.tsx';
 import { eventWords } from './events.ts';
 import { CHANNEL_LOOKS } from './kinds.ts';
 
-const PURPOSE = 'A channel takes results and alerts to your phone, chat or inbox, for when you are away from this computer.';
+const PURPOSE =
+  'A channel takes results and alerts to your phone, chat or inbox, for when you are away from this computer.';
 
 function LastTry({ lastTry }: Pick<Channel, 'lastTry'>): ReactNode {
   const viewer = useViewer();
@@ -79,7 +80,9 @@ function ChannelRow({ channel, onEdit }: { channel: Channel; onEdit: () => void 
     >
       {events.length > 0 && <p className="hint">Of all routines: {eventWords(events)}</p>}
       {users.length > 0 && <p className="hint">Chosen by {named(users)}</p>}
-      {events.length + users.length === 0 && <p className="hint">It gets nothing until a routine chooses it.</p>}
+      {events.length + users.length === 0 && (
+        <p className="hint">It gets nothing until a routine chooses it.</p>
+      )}
       {testing ? <p className="hint">Sending a test…</p> : <LastTry lastTry={channel.lastTry} />}
       {waiting > 0 && (
         <p className="marked small tone-warn">
@@ -115,7 +118,11 @@ export function Channels(): ReactNode {
         </Button>
       </div>
       {all.length === 0 && (
-        <Empty icon={Send} title="No channels yet" text="Add ntfy, Telegram, Slack, Discord, email or a webhook." />
+        <Empty
+          icon={Send}
+          title="No channels yet"
+          text="Add ntfy, Telegram, Slack, Discord, email or a webhook."
+        />
       )}
       <div>
         {all.map((channel) => (

@@ -24,7 +24,11 @@ export function Destinations({ routine: { deliver, notify } }: { routine: Routin
           <Fragment key={id}>
             {index > 0 && ' · '}
             {words} to{' '}
-            <button type="button" className="link" onClick={() => navigate({ view: 'settings', page: 'channels' })}>
+            <button
+              type="button"
+              className="link"
+              onClick={() => navigate({ view: 'settings', page: 'channels' })}
+            >
               {name}
             </button>
           </Fragment>

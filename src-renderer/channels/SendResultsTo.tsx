@@ -67,7 +67,9 @@ interface Props {
 export function SendResultsTo({ value, error, onChange }: Props): ReactNode {
   const labelId = useId();
   const [adding, setAdding] = useState(false);
-  const others = useSorted(channels, byName).filter(({ id }) => !value.some(({ channelId }) => channelId === id));
+  const others = useSorted(channels, byName).filter(
+    ({ id }) => !value.some(({ channelId }) => channelId === id),
+  );
   const choose = (channelId: string): void => onChange([...value, { channelId, on: ['result', 'failed'] }]);
   return (
     <fieldset className="field" aria-labelledby={labelId} data-invalid={error ? true : undefined}>

@@ -66,8 +66,16 @@ export const CHANNEL_LOOKS: Record<
         placeholder: 'smtps://user:password@smtp.example.com',
         hint: 'Your provider’s SMTP server, often with an app password. For port 587, start with smtp://.',
       },
-      from: { label: 'From', placeholder: 'you@example.com', hint: 'An address that this account may send from.' },
-      to: { label: 'To', placeholder: 'you@example.com', hint: 'One address, or several with commas between.' },
+      from: {
+        label: 'From',
+        placeholder: 'you@example.com',
+        hint: 'An address that this account may send from.',
+      },
+      to: {
+        label: 'To',
+        placeholder: 'you@example.com',
+        hint: 'One address, or several with commas between.',
+      },
     },
   },
   webhook: {

@@ -16,7 +16,10 @@ interface Props {
 export function AddMenu({ noun, options, onPick, onNew }: Props): ReactNode {
   const [isOpen, setOpen] = useState(false);
   return (
-    <MenuTrigger isOpen={isOpen} onOpenChange={(opens) => (opens && options.length === 0 ? onNew() : setOpen(opens))}>
+    <MenuTrigger
+      isOpen={isOpen}
+      onOpenChange={(opens) => (opens && options.length === 0 ? onNew() : setOpen(opens))}
+    >
       <Button look="quiet" icon={Plus}>
         Add a {noun}
       </Button>

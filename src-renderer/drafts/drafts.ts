@@ -52,7 +52,9 @@ function withoutSecrets(draft: Draft): Draft {
 /** What a draft was saved without is taken from the form as it is now. */
 function restored<Value extends object>(fresh: Value, kept: object | undefined): Value {
   const form = { ...fresh, ...kept };
-  return hasOptions(fresh) && hasOptions(form) ? { ...form, options: { ...fresh.options, ...form.options } } : form;
+  return hasOptions(fresh) && hasOptions(form)
+    ? { ...form, options: { ...fresh.options, ...form.options } }
+    : form;
 }
 
 /** Kept in local storage, since closing the window destroys it without asking. */

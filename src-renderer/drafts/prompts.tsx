@@ -5,7 +5,13 @@ import { Confirm } from '../design/Confirm.tsx';
 import { Callout } from '../design/states.tsx';
 import { draftKey, dropDraft, useDrafts } from './drafts.ts';
 
-export function AskToDiscard({ onKeep, onDiscard }: { onKeep: () => void; onDiscard: () => void }): ReactNode {
+export function AskToDiscard({
+  onKeep,
+  onDiscard,
+}: {
+  onKeep: () => void;
+  onDiscard: () => void;
+}): ReactNode {
   return (
     <Confirm
       title="Discard your changes?"
@@ -29,8 +35,16 @@ export function LostDialog(): ReactNode {
   const isOpen = useNavigation((state) => !!state.discardDialog);
   if (!title || isOpen) return null;
   return (
-    <Callout tone="info" actions={<Button look="quiet" onPress={() => useDrafts.setState({ dialog: null })}>Dismiss</Button>}>
-      <strong>The window closed before this was saved:</strong> {title}. Channels and secrets are never kept as drafts, so enter it again.
+    <Callout
+      tone="info"
+      actions={
+        <Button look="quiet" onPress={() => useDrafts.setState({ dialog: null })}>
+          Dismiss
+        </Button>
+      }
+    >
+      <strong>The window closed before this was saved:</strong> {title}. Channels and secrets are never kept
+      as drafts, so enter it again.
     </Callout>
   );
 }

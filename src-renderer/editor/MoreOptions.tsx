@@ -1,6 +1,15 @@
 import type { ReactNode } from 'react';
 import { Disclosure } from '../design/Disclosure.tsx';
-import { Alerts, Dates, Failures, Gate, type GroupProps, Lateness, Limits, Secrets } from './option-groups.tsx';
+import {
+  Alerts,
+  Dates,
+  Failures,
+  Gate,
+  type GroupProps,
+  Lateness,
+  Limits,
+  Secrets,
+} from './option-groups.tsx';
 import { optionWords } from './option-words.ts';
 import { type EditedOptions, readOptions } from './options-form.ts';
 
@@ -67,7 +76,10 @@ export function MoreOptions({ refused, ...props }: Props): ReactNode {
   return (
     <Disclosure
       title="More options"
-      summary={GROUPS.flatMap(summaryOf).join(' · ') || 'Dates, missed times, limits, retries, notifications, secrets'}
+      summary={
+        GROUPS.flatMap(summaryOf).join(' · ') ||
+        'Dates, missed times, limits, retries, notifications, secrets'
+      }
       needsAttention={!!atFault}
     >
       <div className="option-groups">

@@ -15,7 +15,11 @@ export function MessageOutput({ message, isAgent }: { message: Message; isAgent:
     return (
       <p className="soft">
         Its output of {counted(outputChars, 'character')} was dropped to keep the history within{' '}
-        <button type="button" className="link" onClick={() => navigate({ view: 'settings', page: 'general' })}>
+        <button
+          type="button"
+          className="link"
+          onClick={() => navigate({ view: 'settings', page: 'general' })}
+        >
           its size
         </button>
         .

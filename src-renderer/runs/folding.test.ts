@@ -14,7 +14,8 @@ const KINDS = {
 };
 type Kind = keyof typeof KINDS;
 
-const runsOf = (...kinds: Kind[]): any[] => kinds.map((kind, index) => ({ id: `${index}`, deliveries: [], ...KINDS[kind] }));
+const runsOf = (...kinds: Kind[]): any[] =>
+  kinds.map((kind, index) => ({ id: `${index}`, deliveries: [], ...KINDS[kind] }));
 const shape = (runs: any[], opened = new Set<string>()) =>
   foldRuns(runs, opened, NOW).map((entry) => (entry.kind === 'fold' ? entry.runs.length : entry.id));
 

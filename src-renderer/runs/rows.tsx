@@ -42,7 +42,10 @@ interface RunProps extends RowProps {
 export const RunRow = memo(function RunRow({ run, unread, folded, selected, first }: RunProps): ReactNode {
   const viewer = useViewer();
   const duration = durationOf(run);
-  const unsent = unsentOf(run, useViewerState((state) => state.now));
+  const unsent = unsentOf(
+    run,
+    useViewerState((state) => state.now),
+  );
   return (
     <button
       type="button"

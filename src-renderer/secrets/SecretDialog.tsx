@@ -26,7 +26,13 @@ interface SecretForm {
 
 function secretForm(name: string, secret: Secret | undefined): SecretForm {
   const { command = '', variable = name } = secret ?? {};
-  return { name, by: command ? 'command' : 'value', value: '', command, variable: variable === name ? '' : variable };
+  return {
+    name,
+    by: command ? 'command' : 'value',
+    value: '',
+    command,
+    variable: variable === name ? '' : variable,
+  };
 }
 
 /** A token is often copied with its line end. A key of several lines needs its last one. */
@@ -59,7 +65,8 @@ interface Props {
 }
 
 export function SecretDialog({ name, secrets, onSaved, onClose }: Props): ReactNode {
-  const find = (wanted: string): Secret | undefined => secrets.find((secret) => secret.name === wanted.trim());
+  const find = (wanted: string): Secret | undefined =>
+    secrets.find((secret) => secret.name === wanted.trim());
   const [initial] = useState(() => secretForm(name, find(name)));
   const [form, setForm] = useState(initial);
   const [refusal, setRefusal] = useState<ProtocolError>();

@@ -23,7 +23,10 @@ const click = (name: string) => userEvent.click(screen.getByRole('button', { nam
 async function open(is: KeychainReport['is'] = 'ready') {
   const keychain = { is, detail: '', file: '/data/secrets.json', valuesInFile: 0 };
   const set = vi.fn((_params: object) => ({ secret: WORK }));
-  fakeProtocol({ 'secrets.list': () => ({ secrets: [WORK], keychain: { ...keychain } }), 'secrets.set': set });
+  fakeProtocol({
+    'secrets.list': () => ({ secrets: [WORK], keychain: { ...keychain } }),
+    'secrets.set': set,
+  });
   routines.adopt({ id: 'backup', name: 'Backup', secrets: ['WORK', 'RESTIC_PASSWORD'] } as any);
   routines.adopt({ id: 'old', name: 'Old', archived: true, secrets: ['FORGOTTEN'] } as any);
   render(<Secrets />);

@@ -40,7 +40,12 @@ function Keychain({ report, onCheck }: { report: KeychainReport; onCheck: () => 
     return (
       <p className="hint">
         Values are kept in the system’s keychain. {detail}
-        {valuesInFile > 0 && <> Still in the private file {path}: {counted(valuesInFile, 'value')}.</>}
+        {valuesInFile > 0 && (
+          <>
+            {' '}
+            Still in the private file {path}: {counted(valuesInFile, 'value')}.
+          </>
+        )}
       </p>
     );
   return (
@@ -115,7 +120,8 @@ export function Secrets(): ReactNode {
     <>
       <div className="settings-lead">
         <p className="grow soft">
-          A secret is a token or password that a routine or bot gets as a variable. Its value is masked in all output.
+          A secret is a token or password that a routine or bot gets as a variable. Its value is masked in all
+          output.
         </p>
         <Button icon={Plus} onPress={() => setSetting('')}>
           New secret
@@ -129,7 +135,11 @@ export function Secrets(): ReactNode {
             <>
               <Keychain report={keychain} onCheck={() => setRound(round + 1)} />
               {secrets.length + missing.length === 0 && (
-                <Empty icon={KeyRound} title="No secrets yet" text="Add one, then list it on a routine or a bot." />
+                <Empty
+                  icon={KeyRound}
+                  title="No secrets yet"
+                  text="Add one, then list it on a routine or a bot."
+                />
               )}
               <div>
                 {missing.map(([name, needing]) => (
@@ -137,7 +147,11 @@ export function Secrets(): ReactNode {
                     key={name}
                     icon={TriangleAlert}
                     name={name}
-                    actions={<Button look="primary" onPress={() => setSetting(name)}>Set it</Button>}
+                    actions={
+                      <Button look="primary" onPress={() => setSetting(name)}>
+                        Set it
+                      </Button>
+                    }
                   >
                     <p className="small tone-bad">Not set, so runs of {named(needing)} fail</p>
                   </SettingsRow>
@@ -156,7 +170,11 @@ export function Secrets(): ReactNode {
         }}
       </WhenAnswered>
       {setting !== undefined && (
-        <SecretDialog name={setting} secrets={reply && !isError(reply) ? reply.secrets : []} onClose={() => setSetting(undefined)} />
+        <SecretDialog
+          name={setting}
+          secrets={reply && !isError(reply) ? reply.secrets : []}
+          onClose={() => setSetting(undefined)}
+        />
       )}
     </>
   );

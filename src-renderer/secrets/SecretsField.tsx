@@ -42,7 +42,9 @@ export function SecretsField({ hint, value, error, onChange }: Props): ReactNode
         {secrets && (
           <AddMenu
             noun="secret"
-            options={secrets.toSorted(byName).flatMap(({ name }) => (value.includes(name) ? [] : { id: name, label: name }))}
+            options={secrets
+              .toSorted(byName)
+              .flatMap(({ name }) => (value.includes(name) ? [] : { id: name, label: name }))}
             onPick={pick}
             onNew={() => setAdding(true)}
           />
@@ -56,7 +58,12 @@ export function SecretsField({ hint, value, error, onChange }: Props): ReactNode
         <p className="hint">{hint}</p>
       )}
       {adding && (
-        <SecretDialog name="" secrets={secrets ?? []} onSaved={({ name }) => pick(name)} onClose={() => setAdding(false)} />
+        <SecretDialog
+          name=""
+          secrets={secrets ?? []}
+          onSaved={({ name }) => pick(name)}
+          onClose={() => setAdding(false)}
+        />
       )}
     </fieldset>
   );

@@ -43,8 +43,8 @@ export function Export(): ReactNode {
         <div className="grow">
           <h3>Bots and routines</h3>
           <p className="soft">
-            One JSON file. It leaves out channels, ping addresses, secrets’ values, bots’ variables, lasting permissions and whatever else looks
-            like a secret. Read it before you share it.
+            One JSON file. It leaves out channels, ping addresses, secrets’ values, bots’ variables, lasting
+            permissions and whatever else looks like a secret. Read it before you share it.
           </p>
         </div>
         <Button icon={FileDown} onPress={() => save({ format: 'json' })}>

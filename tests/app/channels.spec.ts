@@ -2,7 +2,10 @@ import { WebhookServer } from '../support/webhook-server.ts';
 import { controlsOf } from './controls.ts';
 import { expect, expectAccessible, test } from './harness.ts';
 
-test('a channel is added, tested, mended and deleted, and its address is never shown again', async ({ app, page }) => {
+test('a channel is added, tested, mended and deleted, and its address is never shown again', async ({
+  app,
+  page,
+}) => {
   await using hook = await WebhookServer.start();
   const { button, field, radio, row, goTo, fromMenu } = controlsOf(page);
   await goTo('Settings');
@@ -33,8 +36,13 @@ test('a channel is added, tested, mended and deleted, and its address is never s
   await expect(row('Hub')).toContainText('Not tried yet');
   await button('Send a test').click();
   await expect(row('Hub')).toContainText('Sent ·');
-  expect(hook.received.map(({ path }) => path)).toEqual(['/hook/first-private-path', '/hook/second-private-path']);
-  expect((await page.content()) + (await page.evaluate('JSON.stringify(localStorage)'))).not.toContain('private-path');
+  expect(hook.received.map(({ path }) => path)).toEqual([
+    '/hook/first-private-path',
+    '/hook/second-private-path',
+  ]);
+  expect((await page.content()) + (await page.evaluate('JSON.stringify(localStorage)'))).not.toContain(
+    'private-path',
+  );
 
   await fromMenu('Hub', 'Delete');
   await button('Delete channel').click();
@@ -42,7 +50,9 @@ test('a channel is added, tested, mended and deleted, and its address is never s
   expect((await app.call('channels.list', {})).channels).toEqual([]);
 });
 
-test('a routine gets its first channel in the editor, and a result that did not arrive is seen and sent again', async ({ page }) => {
+test('a routine gets its first channel in the editor, and a result that did not arrive is seen and sent again', async ({
+  page,
+}) => {
   await using hook = await WebhookServer.start();
   const { button, field, radio, region, goTo } = controlsOf(page);
   await goTo('New routine');
@@ -74,10 +84,16 @@ test('a routine gets its first channel in the editor, and a result that did not 
   await button(/^Send again/).click();
   await expect(deliveries).toContainText('Sent ·');
   await expect(region('Runs')).not.toContainText('sent to');
-  expect(hook.received.at(-1)).toMatchObject({ event: 'result', output: expect.stringContaining('all is well') });
+  expect(hook.received.at(-1)).toMatchObject({
+    event: 'result',
+    output: expect.stringContaining('all is well'),
+  });
 });
 
-test('a ping address stays out of saved drafts, and a form that the window took with it is told of', async ({ app, page }) => {
+test('a ping address stays out of saved drafts, and a form that the window took with it is told of', async ({
+  app,
+  page,
+}) => {
   const { button, field, goTo, fromMenu } = controlsOf(page);
   const pingUrl = 'http://127.0.0.1/private-check';
   const { id } = await app.addRoutine({ prompt: 'true', pingUrl });
@@ -98,5 +114,7 @@ test('a ping address stays out of saved drafts, and a form that the window took 
   await expect(page.getByText('The window closed before this was saved')).toBeVisible();
   await button('Continue editing').click();
   await button('Save').click();
-  await expect.poll(async () => (await app.call('routines.get', { id })).routine).toMatchObject({ name: 'Renamed', pingUrl });
+  await expect
+    .poll(async () => (await app.call('routines.get', { id })).routine)
+    .toMatchObject({ name: 'Renamed', pingUrl });
 });

@@ -6,7 +6,9 @@ const VALUE = 'ghp_Zq81xKw0Lm5v';
 
 test.skip(Boolean(NO_KEYRING), NO_KEYRING);
 
-test('a value that the app put in the keychain reaches a run in the app, and in the daemon', async ({ computer }) => {
+test('a value that the app put in the keychain reaches a run in the app, and in the daemon', async ({
+  computer,
+}) => {
   await using keyring = await PrivateKeyring.start();
   Object.assign(computer.env, keyring.env);
   const app = await computer.launch();

@@ -3,9 +3,13 @@ import { expect, expectAccessible, test } from './harness.ts';
 
 const KEY = 'first-private-line\nsecond-private-line\n';
 
-test('a missing secret is set in Settings, reaches its script line for line, and is masked', async ({ app, page }) => {
+test('a missing secret is set in Settings, reaches its script line for line, and is masked', async ({
+  app,
+  page,
+}) => {
   const { button, field, region, row, goTo } = controlsOf(page);
-  const prompt = 'printf %s "$DEPLOY_KEY"; echo "lines: $(printf %s "$DEPLOY_KEY" | { read a && read b && echo 2; })"';
+  const prompt =
+    'printf %s "$DEPLOY_KEY"; echo "lines: $(printf %s "$DEPLOY_KEY" | { read a && read b && echo 2; })"';
   await app.addRoutine({ name: 'Deploy', prompt, secrets: ['DEPLOY_KEY'] });
   await app.electron.evaluate(({ BrowserWindow }) =>
     BrowserWindow.getAllWindows()[0]!.webContents.send('routines:event', [
@@ -36,7 +40,10 @@ test('a missing secret is set in Settings, reaches its script line for line, and
   await expect(button('Set it')).toBeVisible();
 });
 
-test("a bot's form makes a secret of a variable that looks like one, and adds one by command", async ({ app, page }) => {
+test("a bot's form makes a secret of a variable that looks like one, and adds one by command", async ({
+  app,
+  page,
+}) => {
   const { button, field, radio, goTo } = controlsOf(page);
   await goTo('Shell');
   await button('Edit').click();

@@ -59,11 +59,7 @@ test('a crontab is previewed and imported once, and the export is saved with no 
   await expect(() => expect(saved('saved.ics')).toContain('END:VCALENDAR')).toPass();
 });
 
-test('settings are stored, and the doctor names a fix', async ({
-  computer,
-  app,
-  page,
-}) => {
+test('settings are stored, and the doctor names a fix', async ({ computer, app, page }) => {
   const stored = async () => (await app.call('settings.get', {})).settings;
   await app.call('bots.create', { name: 'Ada', runtime: { kind: 'agent', command: 'no-such-agent' } });
   await button(page, 'Settings').click();

@@ -2,7 +2,12 @@ import { describe, expect, test } from 'vitest';
 import { every, HOUR, MINUTE, SECOND, startWorld, type World } from './support/world.ts';
 
 const ALL = ['failed', 'recovered', 'result', 'needs_you', 'warning'];
-const FAILED = { status: 'failed', reason: 'error', exitCode: 1, detail: 'The script exited with code 1.' } as const;
+const FAILED = {
+  status: 'failed',
+  reason: 'error',
+  exitCode: 1,
+  detail: 'The script exited with code 1.',
+} as const;
 const BRIEF = `# Brief\n\n${Array.from({ length: 60 }, (_, index) => `- Item ${index} of the morning brief.`).join('\n')}`;
 
 /** Each script is what its turn prints, and fails if that begins with "!". */
@@ -21,12 +26,19 @@ async function run(world: World, { id }, prompt?: string) {
   await world.pass(SECOND);
 }
 
-const posts = (world: World) => world.network.arrived.map(({ path, event }) => `${path} ${event ?? ''}`.trim()).sort();
+const posts = (world: World) =>
+  world.network.arrived.map(({ path, event }) => `${path} ${event ?? ''}`.trim()).sort();
 
 describe('a channel', () => {
   test('gives back no address or token, and keeps them when other fields change', async () => {
     const world = await startWorld();
-    const draft = { name: 'Phone', kind: 'telegram', token: '123456:token-of-the-bot', chatId: -1001, topicId: '7' };
+    const draft = {
+      name: 'Phone',
+      kind: 'telegram',
+      token: '123456:token-of-the-bot',
+      chatId: -1001,
+      topicId: '7',
+    };
     const { channel } = await world.call('channels.create', draft);
     expect(channel).toMatchObject({
       events: ['failed', 'recovered', 'needs_you', 'warning'],
@@ -35,7 +47,11 @@ describe('a channel', () => {
       chatId: '-1001',
       topicId: 7,
     });
-    const changed = await world.call('channels.update', { id: channel.id, topicId: null, apiUrl: 'http://own.invalid:81/x' });
+    const changed = await world.call('channels.update', {
+      id: channel.id,
+      topicId: null,
+      apiUrl: 'http://own.invalid:81/x',
+    });
     expect([changed.channel.host, changed.channel.topicId]).toEqual(['own.invalid:81', undefined]);
     expect(JSON.stringify([channel, changed, world.heard])).not.toContain('token-of');
     expect([...world.keychain.values.values()]).toEqual([draft.token, 'http://own.invalid:81/x']);
@@ -64,8 +80,17 @@ describe('a channel', () => {
     const world = await startWorld();
     const to = ' "Lovelace, Ada" <ada@example.com>; bob@example.com, ';
     const smtpUrl = 'smtps://me@example.com:12/a@b#c@mail.invalid';
-    const { channel } = await world.call('channels.create', { name: 'Mail', kind: 'email', smtpUrl, from: 'me@example.com', to });
-    expect(channel).toMatchObject({ host: 'mail.invalid', to: '"Lovelace, Ada" <ada@example.com>, bob@example.com' });
+    const { channel } = await world.call('channels.create', {
+      name: 'Mail',
+      kind: 'email',
+      smtpUrl,
+      from: 'me@example.com',
+      to,
+    });
+    expect(channel).toMatchObject({
+      host: 'mail.invalid',
+      to: '"Lovelace, Ada" <ada@example.com>, bob@example.com',
+    });
     expect(world.masks.mask('password 12/a@b#c')).toBe('password [secret]');
   });
 
@@ -96,7 +121,10 @@ describe('a result', () => {
   test('of an agent is all that it reported, without its commentary, and nothing when it is quiet', async () => {
     const world = await startWorld();
     const channelId = await world.addChannel();
-    const routine = await world.add(every(600), { botId: await world.addAgent(), deliver: [{ channelId, on: ['result'] }] });
+    const routine = await world.add(every(600), {
+      botId: await world.addAgent(),
+      deliver: [{ channelId, on: ['result'] }],
+    });
     await run(world, routine);
     const { write, agent } = world.agent.open[0];
     for (const [index, passage] of ['Let me check the calendar.', BRIEF].entries()) {
@@ -107,14 +135,26 @@ describe('a result', () => {
     await run(world, routine);
     await world.reply('NOTHING_TO_REPORT');
     expect(world.network.arrived).toMatchObject([
-      { event: 'result', title: 'Job', routineId: routine.id, output: `${BRIEF}\n\nTwo invoices are overdue, and one is from March.` },
+      {
+        event: 'result',
+        title: 'Job',
+        routineId: routine.id,
+        output: `${BRIEF}\n\nTwo invoices are overdue, and one is from March.`,
+      },
     ]);
   });
 
   test('of a script that says nothing goes only where every result is wanted', async () => {
     const world = await worldOfScripts();
     const [channelId] = [await world.addChannel('mine'), await world.addChannel('all', { events: ALL })];
-    await run(world, await world.add(every(600), { prompt: '.', notify: 'results', deliver: [{ channelId, on: ['result'] }] }));
+    await run(
+      world,
+      await world.add(every(600), {
+        prompt: '.',
+        notify: 'results',
+        deliver: [{ channelId, on: ['result'] }],
+      }),
+    );
     expect(world.network.arrived).toMatchObject([{ path: '/all', message: 'It finished.' }]);
   });
 
@@ -124,11 +164,18 @@ describe('a result', () => {
     await world.addChannel('all', { events: ALL });
     await world.addChannel('results', { events: ['result'] });
     await world.addChannel('usual');
-    const routine = await world.add(every(600), { notify: 'results', deliver: [{ channelId, on: ['result', 'failed'] }] });
+    const routine = await world.add(every(600), {
+      notify: 'results',
+      deliver: [{ channelId, on: ['result', 'failed'] }],
+    });
     await run(world, routine, '!no');
     await run(world, routine, 'All good.');
     const whole = world.network.arrived.filter(({ output }) => output === 'All good.');
-    expect(whole.map(({ path, event }) => `${path} ${event}`).sort()).toEqual(['/all recovered', '/mine result', '/results result']);
+    expect(whole.map(({ path, event }) => `${path} ${event}`).sort()).toEqual([
+      '/all recovered',
+      '/mine result',
+      '/results result',
+    ]);
     expect(posts(world).filter((post) => /mine|usual/.test(post))).toEqual([
       '/mine failed',
       '/mine recovered',
@@ -142,10 +189,19 @@ describe('a result', () => {
     const world = await worldOfScripts();
     world.runtime.capacity = 10;
     await world.addChannel('all', { events: ALL });
-    for (let number = 0; number < 7; number++) await world.add(every(5), { prompt: `n${number}`, notify: 'results' });
+    for (let number = 0; number < 7; number++)
+      await world.add(every(5), { prompt: `n${number}`, notify: 'results' });
     await world.pass(6 * MINUTE);
     expect(world.shown.map(({ summary }) => summary)).toEqual(['7 runs finished']);
-    expect(world.network.arrived.map(({ output }) => output)).toEqual(['n0', 'n1', 'n2', 'n3', 'n4', 'n5', 'n6']);
+    expect(world.network.arrived.map(({ output }) => output)).toEqual([
+      'n0',
+      'n1',
+      'n2',
+      'n3',
+      'n4',
+      'n5',
+      'n6',
+    ]);
   });
 });
 
@@ -153,7 +209,11 @@ describe('a failure', () => {
   test('carries its cause and the end of its output, on the desktop too', async () => {
     const world = await worldOfScripts();
     await world.addChannel();
-    await run(world, await world.add(every(600)), `!${'scanning\n'.repeat(500)}Fatal: repository is locked\n`);
+    await run(
+      world,
+      await world.add(every(600)),
+      `!${'scanning\n'.repeat(500)}Fatal: repository is locked\n`,
+    );
     const body = 'The script exited with code 1.\nscanning\nscanning\nFatal: repository is locked';
     expect(world.shown).toMatchObject([{ summary: '“Job” failed', body }]);
     expect(world.network.arrived).toMatchObject([
@@ -164,7 +224,11 @@ describe('a failure', () => {
   test('goes to the routine’s own channel even with notify: never', async () => {
     const world = await worldOfScripts();
     const [channelId] = [await world.addChannel('mine'), await world.addChannel('usual')];
-    await run(world, await world.add(every(600), { notify: 'never', deliver: [{ channelId, on: ['failed'] }] }), '!no');
+    await run(
+      world,
+      await world.add(every(600), { notify: 'never', deliver: [{ channelId, on: ['failed'] }] }),
+      '!no',
+    );
     expect([posts(world), world.shown]).toEqual([['/mine failed'], []]);
   });
 
@@ -181,12 +245,17 @@ describe('a failure', () => {
 test('needs_you carries the ids of its request, run and routine', async () => {
   const world = await startWorld();
   const channelId = await world.addChannel('mine', { events: [] });
-  const routine = await world.add(every(600), { botId: await world.addAgent(), deliver: [{ channelId, on: ['needs_you'] }] });
+  const routine = await world.add(every(600), {
+    botId: await world.addAgent(),
+    deliver: [{ channelId, on: ['needs_you'] }],
+  });
   await run(world, routine);
   void world.agent.open[0].agent.mayUse({ kind: 'execute', title: 'rm x', tool: 'Bash', input: '{}' });
   await world.pass(SECOND);
   const [{ id: requestId, runId }] = (await world.call('permissions.list')).requests;
-  expect(world.network.arrived).toMatchObject([{ event: 'needs_you', requestId, runId, routineId: routine.id }]);
+  expect(world.network.arrived).toMatchObject([
+    { event: 'needs_you', requestId, runId, routineId: routine.id },
+  ]);
 });
 
 describe('a reminder', () => {
@@ -195,23 +264,42 @@ describe('a reminder', () => {
     const channelId = await world.addChannel('phone');
     const deliver = answer ? [{ channelId, on: ['result'] }] : [];
     world.network.answer = ({ event }) => (event === 'result' ? answer : { status: 200 });
-    const routine = await world.add(every(6000), { botId: world.reminders, prompt: 'Pay the rent', deliver, ...fields });
+    const routine = await world.add(every(6000), {
+      botId: world.reminders,
+      prompt: 'Pay the rent',
+      deliver,
+      ...fields,
+    });
     await run(world, routine);
     return { world, last: async () => (await world.runs(routine)).at(-1) };
   }
 
   test('that no desktop shows and no channel is named for fails, and the failure carries its words', async () => {
     const { world, last } = await reminding({ hasDesktop: false });
-    expect(await last()).toMatchObject({ status: 'failed', detail: expect.stringMatching(/reached nobody.*channel/) });
-    expect([world.network.arrived, await world.notices()]).toMatchObject([[{ event: 'failed', output: 'Pay the rent' }], []]);
+    expect(await last()).toMatchObject({
+      status: 'failed',
+      detail: expect.stringMatching(/reached nobody.*channel/),
+    });
+    expect([world.network.arrived, await world.notices()]).toMatchObject([
+      [{ event: 'failed', output: 'Pay the rent' }],
+      [],
+    ]);
   });
 
-  test.each([true, false])('is sent once to its channel, and is done; with a desktop: %s', async (hasDesktop) => {
-    const { world, last } = await reminding({ hasDesktop, answer: { status: 200 }, notify: 'results' });
-    expect(await last()).toMatchObject({ status: 'done', deliveries: [{ event: 'result', status: 'sent' }] });
-    expect(world.network.arrived).toMatchObject([{ event: 'result', title: 'Job', output: 'Pay the rent' }]);
-    expect(world.shown).toHaveLength(Number(hasDesktop));
-  });
+  test.each([true, false])(
+    'is sent once to its channel, and is done; with a desktop: %s',
+    async (hasDesktop) => {
+      const { world, last } = await reminding({ hasDesktop, answer: { status: 200 }, notify: 'results' });
+      expect(await last()).toMatchObject({
+        status: 'done',
+        deliveries: [{ event: 'result', status: 'sent' }],
+      });
+      expect(world.network.arrived).toMatchObject([
+        { event: 'result', title: 'Job', output: 'Pay the rent' },
+      ]);
+      expect(world.shown).toHaveLength(Number(hasDesktop));
+    },
+  );
 
   test('is not done until its channel has it', async () => {
     const { world, last } = await reminding({ hasDesktop: false, answer: { status: 503 } });
@@ -223,11 +311,19 @@ describe('a reminder', () => {
 
   test('that its channel refuses fails with the answer', async () => {
     const { last } = await reminding({ hasDesktop: false, answer: { status: 404 } });
-    expect(await last()).toMatchObject({ status: 'failed', detail: expect.stringMatching(/reached nobody\. phone: .*404/) });
+    expect(await last()).toMatchObject({
+      status: 'failed',
+      detail: expect.stringMatching(/reached nobody\. phone: .*404/),
+    });
   });
 
   test('that waits past its time limit fails, and a retry does not send it twice', async () => {
-    const { world, last } = await reminding({ hasDesktop: false, answer: { status: 503 }, timeoutSeconds: 60, retries: 1 });
+    const { world, last } = await reminding({
+      hasDesktop: false,
+      answer: { status: 503 },
+      timeoutSeconds: 60,
+      retries: 1,
+    });
     await world.pass(5 * MINUTE);
     expect(await last()).toMatchObject({ status: 'failed', reason: 'timeout', attempts: 2 });
     world.network.answer = () => ({ status: 200 });
@@ -249,7 +345,10 @@ describe('pingUrl', () => {
     for (const script of ['fine', '!locked', '!locked', '.']) await run(world, routine, script);
     await run(world, await world.add(every(600), { notify: 'results' }));
     expect(pings()).toEqual(['start', '', 'start', 'fail', 'start', 'fail', 'start', '']);
-    expect(world.network.arrived[3]).toMatchObject({ path: '/check/fail?create=1', body: 'The script exited with code 1.\nlocked' });
+    expect(world.network.arrived[3]).toMatchObject({
+      path: '/check/fail?create=1',
+      body: 'The script exited with code 1.\nlocked',
+    });
     expect((await world.runs(routine))[0].deliveries).toMatchObject([
       { event: 'ping_start', name: 'hc.invalid', status: 'sent' },
       { event: 'ping_done', status: 'sent' },
@@ -268,7 +367,10 @@ describe('pingUrl', () => {
     const { world, routine, pings } = await pinging({ gate: '!', skipNext: true });
     await world.pass(601 * MINUTE);
     await run(world, routine);
-    expect([await world.story(routine), pings()]).toEqual([['18:00 skipped skip_next', '18:01 skipped gate'], ['start', '']]);
+    expect([await world.story(routine), pings()]).toEqual([
+      ['18:00 skipped skip_next', '18:01 skipped gate'],
+      ['start', ''],
+    ]);
   });
 
   test.each(['crash', 'cancel'])('hears that a run failed after a %s', async (how) => {

@@ -25,7 +25,8 @@ async function failedOnce(answer) {
     events: () => network.arrived.map(({ event }) => event),
     deliveries: async () => (await world.runs(routine)).flatMap((run) => run.deliveries),
     banners: async () => (await world.notices()).map(({ summary }) => summary),
-    doctor: async () => (await world.call('doctor.check')).checks.find(({ title }) => title === 'Channel “Ops”'),
+    doctor: async () =>
+      (await world.call('doctor.check')).checks.find(({ title }) => title === 'Channel “Ops”'),
   };
 }
 
@@ -37,22 +38,35 @@ test('the failure that stopping causes still goes out', async () => {
   expect(network.arrived.at(-1).title).toBe('“Cut off” failed');
 });
 
-test.each([6 * SECOND, 160 * SECOND])('after an outage of %i ms the posts arrive once each, in order', async (outage) => {
-  const { world, runNow, mend, events, banners, deliveries } = await failedOnce({ status: 503 });
-  await runNow();
-  await world.pass(outage);
-  expect(await banners()).toEqual(outage > MINUTE ? ['Posts are not reaching the channel “Ops”'] : []);
-  expect(await deliveries()).toMatchObject([
-    { name: 'Ops', event: 'failed', status: 'waiting', answer: expect.stringContaining('503'), nextTryAt: expect.any(String) },
-    { event: 'recovered', status: 'waiting', tries: 0 },
-  ]);
-  expect((await world.call('channels.list')).channels).toMatchObject([{ waiting: 2, lastTry: { sent: false } }]);
-  mend();
-  await world.pass(6 * MINUTE);
-  expect([events(), await banners()]).toEqual([['failed', 'recovered'], []]);
-  expect(await deliveries()).toMatchObject([{ status: 'sent' }, { status: 'sent' }]);
-  expect(world.heard.findLast(({ type }) => type === 'routine.run').run.deliveries).toMatchObject([{ status: 'sent' }]);
-});
+test.each([6 * SECOND, 160 * SECOND])(
+  'after an outage of %i ms the posts arrive once each, in order',
+  async (outage) => {
+    const { world, runNow, mend, events, banners, deliveries } = await failedOnce({ status: 503 });
+    await runNow();
+    await world.pass(outage);
+    expect(await banners()).toEqual(outage > MINUTE ? ['Posts are not reaching the channel “Ops”'] : []);
+    expect(await deliveries()).toMatchObject([
+      {
+        name: 'Ops',
+        event: 'failed',
+        status: 'waiting',
+        answer: expect.stringContaining('503'),
+        nextTryAt: expect.any(String),
+      },
+      { event: 'recovered', status: 'waiting', tries: 0 },
+    ]);
+    expect((await world.call('channels.list')).channels).toMatchObject([
+      { waiting: 2, lastTry: { sent: false } },
+    ]);
+    mend();
+    await world.pass(6 * MINUTE);
+    expect([events(), await banners()]).toEqual([['failed', 'recovered'], []]);
+    expect(await deliveries()).toMatchObject([{ status: 'sent' }, { status: 'sent' }]);
+    expect(world.heard.findLast(({ type }) => type === 'routine.run').run.deliveries).toMatchObject([
+      { status: 'sent' },
+    ]);
+  },
+);
 
 test.each(['quit', 'crash'] as const)('posts that wait outlive a %s', async (how) => {
   const { world, runNow, mend, events } = await failedOnce('unreachable');
@@ -63,15 +77,18 @@ test.each(['quit', 'crash'] as const)('posts that wait outlive a %s', async (how
   expect(events()).toEqual(['failed', 'recovered']);
 });
 
-test.each(['600', 'Mon, 01 Jun 2026 08:10:00 GMT'])('Retry-After: %s is honoured, across a restart', async (retryAfter) => {
-  const { world, network, mend, events } = await failedOnce({ status: 429, retryAfter });
-  mend();
-  await world.restart();
-  await world.pass(10 * MINUTE - SECOND);
-  expect(network.tries).toHaveLength(1);
-  await world.pass(2 * SECOND);
-  expect(events()).toEqual(['failed']);
-});
+test.each(['600', 'Mon, 01 Jun 2026 08:10:00 GMT'])(
+  'Retry-After: %s is honoured, across a restart',
+  async (retryAfter) => {
+    const { world, network, mend, events } = await failedOnce({ status: 429, retryAfter });
+    mend();
+    await world.restart();
+    await world.pass(10 * MINUTE - SECOND);
+    expect(network.tries).toHaveLength(1);
+    await world.pass(2 * SECOND);
+    expect(events()).toEqual(['failed']);
+  },
+);
 
 test('a post is tried for 24 hours, and the owner is then told what did not reach which server', async () => {
   const { world, network, banners, deliveries } = await failedOnce({ status: 503 });
@@ -134,7 +151,11 @@ describe('an answer that no second try can change', () => {
     await world.jump(48 * HOUR);
     await world.call('deliveries.sendAgain', { id });
     await world.settle();
-    expect([events(), await banners(), await deliveries()]).toMatchObject([['failed'], [], [{ id, status: 'sent' }]]);
+    expect([events(), await banners(), await deliveries()]).toMatchObject([
+      ['failed'],
+      [],
+      [{ id, status: 'sent' }],
+    ]);
     await world.call('deliveries.sendAgain', { id });
     await world.settle();
     expect(events()).toEqual(['failed', 'failed']);
@@ -167,26 +188,35 @@ test('what waits for a channel that is deleted shows as failed, and cannot be se
   const { world, channelId, deliveries } = await failedOnce({ status: 503 });
   await world.call('channels.delete', { id: channelId });
   const [delivery] = await deliveries();
-  expect(delivery).toMatchObject({ name: 'Ops', status: 'failed', answer: expect.stringContaining('deleted') });
+  expect(delivery).toMatchObject({
+    name: 'Ops',
+    status: 'failed',
+    answer: expect.stringContaining('deleted'),
+  });
   expect((await world.ask('deliveries.sendAgain', { id: delivery.id })).error.code).toBe('conflict');
 });
 
-test.each([false, true])('a result that gets 429 at part 2 resumes there; with a restart: %s', async (restarts) => {
-  const world = await startWorld();
-  const { network } = world;
-  const channelId = await world.addChannel('chat', { kind: 'discord' });
-  const lines = Array.from({ length: 45 }, (_, index) => `line-${index}-${'x'.repeat(90)}`);
-  world.runtime.answer = ({ write }) => (write(lines.join('\n')), { status: 'done' });
-  network.answer = () => (network.tries.length === 1 ? { status: 429, retryAfter: '30' } : { status: 200 });
-  const routine = await world.add(every(600), { deliver: [{ channelId, on: ['result'] }] });
-  await world.call('routines.runNow', { id: routine.id });
-  await world.pass(SECOND);
-  expect((await world.runs(routine))[0].deliveries).toMatchObject([{ status: 'waiting', parts: 3, partsSent: 1 }]);
-  if (restarts) await world.restart({ how: 'crash' });
-  await world.pass(MINUTE);
-  expect(network.tries.map(({ status }) => status)).toEqual([200, 429, 200, 200]);
-  expect(network.arrived.flatMap(({ content }) => content.match(/line-\d+-x+/g))).toEqual(lines);
-});
+test.each([false, true])(
+  'a result that gets 429 at part 2 resumes there; with a restart: %s',
+  async (restarts) => {
+    const world = await startWorld();
+    const { network } = world;
+    const channelId = await world.addChannel('chat', { kind: 'discord' });
+    const lines = Array.from({ length: 45 }, (_, index) => `line-${index}-${'x'.repeat(90)}`);
+    world.runtime.answer = ({ write }) => (write(lines.join('\n')), { status: 'done' });
+    network.answer = () => (network.tries.length === 1 ? { status: 429, retryAfter: '30' } : { status: 200 });
+    const routine = await world.add(every(600), { deliver: [{ channelId, on: ['result'] }] });
+    await world.call('routines.runNow', { id: routine.id });
+    await world.pass(SECOND);
+    expect((await world.runs(routine))[0].deliveries).toMatchObject([
+      { status: 'waiting', parts: 3, partsSent: 1 },
+    ]);
+    if (restarts) await world.restart({ how: 'crash' });
+    await world.pass(MINUTE);
+    expect(network.tries.map(({ status }) => status)).toEqual([200, 429, 200, 200]);
+    expect(network.arrived.flatMap(({ content }) => content.match(/line-\d+-x+/g))).toEqual(lines);
+  },
+);
 
 test('a notification that the desktop refuses is shown in the window, until one gets through', async () => {
   const world = await startWorld();

@@ -7,7 +7,10 @@ const VALUE = 'correct-horse-battery';
 
 function filesWith(world: World, text: string) {
   const files = readdirSync(world.home, { recursive: true, encoding: 'utf8' });
-  return files.filter((name) => statSync(join(world.home, name)).isFile() && readFileSync(join(world.home, name)).includes(text));
+  return files.filter(
+    (name) =>
+      statSync(join(world.home, name)).isFile() && readFileSync(join(world.home, name)).includes(text),
+  );
 }
 
 async function run(world: World, fields: object) {
@@ -17,30 +20,47 @@ async function run(world: World, fields: object) {
   return async () => (await world.runs(routine))[0];
 }
 
-const outputOf = async (world: World, { messageId }) => (await world.call('messages.get', { id: messageId })).message.output;
-const doctorOn = async (world: World, title: string) => (await world.call('doctor.check')).checks.find((check) => check.title === title);
+const outputOf = async (world: World, { messageId }) =>
+  (await world.call('messages.get', { id: messageId })).message.output;
+const doctorOn = async (world: World, title: string) =>
+  (await world.call('doctor.check')).checks.find((check) => check.title === title);
 
 describe('a value', () => {
   test('is in the keychain, in no file and in no reply, and goes when it is replaced or deleted', async () => {
     const world = await startWorld();
-    const replies = [await world.call('secrets.set', { name: 'TOKEN', value: VALUE }), await world.call('secrets.list')];
-    expect(replies[1]).toMatchObject({ secrets: [{ name: 'TOKEN', keptIn: 'keychain' }], keychain: { is: 'ready' } });
+    const replies = [
+      await world.call('secrets.set', { name: 'TOKEN', value: VALUE }),
+      await world.call('secrets.list'),
+    ];
+    expect(replies[1]).toMatchObject({
+      secrets: [{ name: 'TOKEN', keptIn: 'keychain' }],
+      keychain: { is: 'ready' },
+    });
     expect([[...world.keychain.values.values()], filesWith(world, VALUE)]).toEqual([[VALUE], []]);
     expect(JSON.stringify([replies, world.heard])).not.toContain(VALUE);
     await world.call('secrets.set', { name: 'TOKEN', value: 'another one' });
     expect([...world.keychain.values.values()]).toEqual(['another one']);
     await world.call('secrets.delete', { name: 'TOKEN' });
-    expect([world.keychain.values.size, world.heard.at(-1)]).toEqual([0, { type: 'secret.changed', name: 'TOKEN', secret: null }]);
+    expect([world.keychain.values.size, world.heard.at(-1)]).toEqual([
+      0,
+      { type: 'secret.changed', name: 'TOKEN', secret: null },
+    ]);
   });
 
   test('is in one private file where there is no keychain, which Settings and the doctor say, and stays there', async () => {
     const world = await startWorld(undefined, ({ keychain }) => (keychain.is = 'none'));
     await world.call('secrets.set', { name: 'TOKEN', value: VALUE });
     const file = join(world.home, 'secrets.json');
-    expect(await doctorOn(world, 'Secrets')).toMatchObject({ status: 'warning', detail: expect.stringContaining(file) });
+    expect(await doctorOn(world, 'Secrets')).toMatchObject({
+      status: 'warning',
+      detail: expect.stringContaining(file),
+    });
     world.keychain.is = 'ready';
     await world.restart();
-    expect(await world.call('secrets.list')).toMatchObject({ secrets: [{ keptIn: 'file' }], keychain: { file, valuesInFile: 1 } });
+    expect(await world.call('secrets.list')).toMatchObject({
+      secrets: [{ keptIn: 'file' }],
+      keychain: { file, valuesInFile: 1 },
+    });
     expect(filesWith(world, VALUE)).toEqual(['secrets.json']);
     if (process.platform !== 'win32') expect(statSync(file).mode & 0o777).toBe(0o600);
   });
@@ -86,8 +106,13 @@ describe('a turn', () => {
   test('gets the secrets of its bot and its routine, as does its gate, and no others', async () => {
     const world = await startWorld();
     world.finishAtOnce();
-    for (const name of ['OF_BOT', 'OF_ROUTINE', 'OTHER']) await world.call('secrets.set', { name, value: `value of ${name}` });
-    await world.call('bots.update', { id: world.shell, secrets: ['OF_BOT'], runtime: { kind: 'shell', env: { LANG: 'C' } } });
+    for (const name of ['OF_BOT', 'OF_ROUTINE', 'OTHER'])
+      await world.call('secrets.set', { name, value: `value of ${name}` });
+    await world.call('bots.update', {
+      id: world.shell,
+      secrets: ['OF_BOT'],
+      runtime: { kind: 'shell', env: { LANG: 'C' } },
+    });
     await run(world, { secrets: ['OF_ROUTINE'], gate: 'check' });
     await world.call('messages.send', { botId: world.shell, text: 'env' });
     await world.settle();
@@ -103,7 +128,10 @@ describe('a turn', () => {
       { status: 'failed', detail: expect.stringContaining('routines secrets set TOKEN') },
       [],
     ]);
-    expect(await doctorOn(world, 'Secret TOKEN')).toMatchObject({ status: 'problem', detail: expect.stringContaining('“Job”') });
+    expect(await doctorOn(world, 'Secret TOKEN')).toMatchObject({
+      status: 'problem',
+      detail: expect.stringContaining('“Job”'),
+    });
   });
 
   test('fails when the keychain is locked, which a channel can still say, and other runs go on', async () => {
@@ -113,9 +141,14 @@ describe('a turn', () => {
     await world.call('secrets.set', { name: 'TOKEN', value: VALUE });
     world.keychain.is = 'locked';
     await run(world, { secrets: ['TOKEN'] });
-    expect(world.network.arrived).toMatchObject([{ event: 'failed', message: expect.stringMatching(/TOKEN.*locked\. Unlock it/) }]);
+    expect(world.network.arrived).toMatchObject([
+      { event: 'failed', message: expect.stringMatching(/TOKEN.*locked\. Unlock it/) },
+    ]);
     await world.restart();
-    expect([(await (await run(world, {}))()).status, (await doctorOn(world, 'Secrets')).status]).toEqual(['done', 'problem']);
+    expect([(await (await run(world, {}))()).status, (await doctorOn(world, 'Secrets')).status]).toEqual([
+      'done',
+      'problem',
+    ]);
   });
 
   test('runs a secret’s command each time that it needs it, and masks what that gave', async () => {
@@ -129,11 +162,18 @@ describe('a turn', () => {
     expect(given).toBe(0);
     await run(world, { secrets: ['TOKEN'] });
     const last = await run(world, { secrets: ['TOKEN'] });
-    expect([world.runtime.turns.at(-1).config.env, await outputOf(world, await last())]).toEqual([{ TOKEN: `${VALUE}-2` }, '<[secret]>']);
+    expect([world.runtime.turns.at(-1).config.env, await outputOf(world, await last())]).toEqual([
+      { TOKEN: `${VALUE}-2` },
+      '<[secret]>',
+    ]);
   });
 
   test.each([
-    ['fails', { status: 'failed', reason: 'error', detail: 'The script exited with code 1.' }, /Its command exited with code 1\. It said: not signed in/],
+    [
+      'fails',
+      { status: 'failed', reason: 'error', detail: 'The script exited with code 1.' },
+      /Its command exited with code 1\. It said: not signed in/,
+    ],
     ['prints nothing', { status: 'done' }, /printed nothing/],
     ['hangs', undefined, /not answered within 1 minute/],
   ])('fails when a secret’s command %s', async (_how, result, why) => {
@@ -142,7 +182,10 @@ describe('a turn', () => {
     await world.call('secrets.set', { name: 'TOKEN', command: 'op read x' });
     const last = await run(world, { secrets: ['TOKEN'] });
     await world.pass(2 * MINUTE);
-    expect([await last(), world.runtime.turns.length]).toMatchObject([{ status: 'failed', detail: expect.stringMatching(why) }, 1]);
+    expect([await last(), world.runtime.turns.length]).toMatchObject([
+      { status: 'failed', detail: expect.stringMatching(why) },
+      1,
+    ]);
   });
 });
 
@@ -167,7 +210,12 @@ describe('a secret is masked', () => {
     world.runtime.open[0].write(`+ curl -u ${VALUE.slice(0, 15)}`);
     await world.pass(SECOND);
     world.runtime.open[0].write(`${VALUE.slice(15)} host\nco`);
-    await world.endTurn({ status: 'failed', reason: 'error', detail: `No ${VALUE}.`, remark: `Ended ${VALUE}.` });
+    await world.endTurn({
+      status: 'failed',
+      reason: 'error',
+      detail: `No ${VALUE}.`,
+      remark: `Ended ${VALUE}.`,
+    });
     expect([await outputOf(world, await last()), (await last()).detail, await leaks()]).toEqual([
       '+ curl -u [secret] host\nco',
       'No [secret]. Ended [secret].',
@@ -178,7 +226,8 @@ describe('a secret is masked', () => {
   test('in both streams of a gate', async () => {
     const { world, leaks } = await knowing();
     world.runtime.answer = ({ write, writeError }) => {
-      for (const part of [VALUE.slice(0, 15), VALUE.slice(15)]) for (const to of [write, writeError]) to(part);
+      for (const part of [VALUE.slice(0, 15), VALUE.slice(15)])
+        for (const to of [write, writeError]) to(part);
       return { status: 'failed', reason: 'error', exitCode: 2, detail: 'It broke.' };
     };
     const last = await run(world, { gate: 'check' });
@@ -189,19 +238,34 @@ describe('a secret is masked', () => {
     const { world, leaks } = await knowing();
     const last = await run(world, { botId: await world.addAgent() });
     const { agent, write } = world.agent.open[0];
-    const use = { kind: 'execute', title: `curl ${VALUE}`, tool: 'Bash', input: `{"command":"curl ${VALUE}"}` };
+    const use = {
+      kind: 'execute',
+      title: `curl ${VALUE}`,
+      tool: 'Bash',
+      input: `{"command":"curl ${VALUE}"}`,
+    };
     write('I will use co');
     agent.showTool({ id: 't', ...use, status: 'completed', output: `${'x'.repeat(1485)}${VALUE}` });
     agent.note(VALUE);
-    for (const [answer, asked] of [['always', use], ['deny', { ...use, tool: 'Other' }]]) {
+    for (const [answer, asked] of [
+      ['always', use],
+      ['deny', { ...use, tool: 'Other' }],
+    ]) {
       void agent.mayUse(asked);
       await world.pass(SECOND);
-      await world.call('permissions.answer', { id: (await world.call('permissions.list')).requests[0].id, answer });
+      await world.call('permissions.answer', {
+        id: (await world.call('permissions.list')).requests[0].id,
+        answer,
+      });
     }
     expect(await agent.mayUse(use)).toBe(true);
     await world.reply(`It is ${VALUE}.`);
     const { message } = await world.call('messages.get', { id: (await last()).messageId });
-    expect([message.output, message.toolCalls[0].at, await leaks()]).toEqual(['I will use coIt is [secret].', 13, []]);
+    expect([message.output, message.toolCalls[0].at, await leaks()]).toEqual([
+      'I will use coIt is [secret].',
+      13,
+      [],
+    ]);
   });
 
   test('unless it is too short, which the list says', async () => {
@@ -214,7 +278,10 @@ describe('a secret is masked', () => {
 });
 
 describe('setting a secret', () => {
-  const printing = ({ write }) => (write(`+ TOKEN=${VALUE}\nlocked\n`), { status: 'failed', reason: 'error', detail: `No ${VALUE}` });
+  const printing = ({ write }) => (
+    write(`+ TOKEN=${VALUE}\nlocked\n`),
+    { status: 'failed', reason: 'error', detail: `No ${VALUE}` }
+  );
 
   test('takes it out of the history, the search and what has yet to be sent', async () => {
     const world = await startWorld();
@@ -224,7 +291,10 @@ describe('setting a secret', () => {
     const last = await run(world, {});
     await world.pass(31 * MINUTE);
     await world.call('secrets.set', { name: 'TOKEN', value: VALUE });
-    expect([await outputOf(world, await last()), filesWith(world, VALUE)]).toEqual(['+ TOKEN=[secret.............]\nlocked\n', []]);
+    expect([await outputOf(world, await last()), filesWith(world, VALUE)]).toEqual([
+      '+ TOKEN=[secret.............]\nlocked\n',
+      [],
+    ]);
     world.network.answer = () => ({ status: 200 });
     await world.pass(6 * MINUTE);
     expect(world.network.arrived).toMatchObject([{ output: expect.stringMatching(/^\+ TOKEN=\[secret/) }]);
@@ -265,9 +335,18 @@ describe('a bot’s variable that looks like a secret', () => {
   test('becomes one, and its script still gets it', async () => {
     const world = await startWorld();
     const plain = { BACKUP_DIR: '/srv/backup', sort_key: 'name', TOKEN_FILE: '~/token' };
-    const env = { ...plain, RESTIC_PASSWORD: VALUE, DB: 'postgres://ada:swordfish@db/x', 'my-token': 'abcdef' };
+    const env = {
+      ...plain,
+      RESTIC_PASSWORD: VALUE,
+      DB: 'postgres://ada:swordfish@db/x',
+      'my-token': 'abcdef',
+    };
     const { bot } = await world.call('bots.create', shell('Backup', env));
-    expect([bot.runtime.env, bot.secrets, filesWith(world, VALUE)]).toEqual([plain, ['RESTIC_PASSWORD', 'DB', 'my_token'], []]);
+    expect([bot.runtime.env, bot.secrets, filesWith(world, VALUE)]).toEqual([
+      plain,
+      ['RESTIC_PASSWORD', 'DB', 'my_token'],
+      [],
+    ]);
     expect(await envOf(world, bot.id)).toEqual(env);
   });
 
@@ -278,21 +357,36 @@ describe('a bot’s variable that looks like a secret', () => {
       (await world.call('bots.create', shell('First', { TOKEN: 'first value' }))).bot,
       (await world.call('bots.create', shell('Second', { TOKEN: 'second value' }))).bot,
     ];
-    const { bot } = await world.call('bots.update', { id: first.id, ...shell('First', { TOKEN: 'new value' }) });
+    const { bot } = await world.call('bots.update', {
+      id: first.id,
+      ...shell('First', { TOKEN: 'new value' }),
+    });
     expect([first.secrets, second.secrets, bot.secrets]).toEqual([['TOKEN_2'], ['TOKEN_3'], ['TOKEN_2']]);
-    expect([await envOf(world, first.id), await envOf(world, second.id)]).toEqual([{ TOKEN: 'new value' }, { TOKEN: 'second value' }]);
+    expect([await envOf(world, first.id), await envOf(world, second.id)]).toEqual([
+      { TOKEN: 'new value' },
+      { TOKEN: 'second value' },
+    ]);
   });
 
-  test.each(['ready', 'locked'] as const)('in a stored bot becomes one at the start, with a keychain that is %s', async (is) => {
-    const world = await startWorld();
-    await world.quit();
-    const path = join(world.home, 'state.json');
-    writeFileSync(path, readFileSync(path, 'utf8').replace('{"kind":"shell"}', `{"kind":"shell","env":{"TOKEN":"${VALUE}"}}`));
-    world.keychain.is = is;
-    await world.start();
-    expect([await envOf(world, world.shell), filesWith(world, VALUE)]).toEqual([{ TOKEN: VALUE }, is === 'ready' ? [] : ['secrets.json']]);
-    world.keychain.is = 'ready';
-    await world.restart();
-    expect([[...world.keychain.values.values()], filesWith(world, VALUE)]).toEqual([[VALUE], []]);
-  });
+  test.each(['ready', 'locked'] as const)(
+    'in a stored bot becomes one at the start, with a keychain that is %s',
+    async (is) => {
+      const world = await startWorld();
+      await world.quit();
+      const path = join(world.home, 'state.json');
+      writeFileSync(
+        path,
+        readFileSync(path, 'utf8').replace('{"kind":"shell"}', `{"kind":"shell","env":{"TOKEN":"${VALUE}"}}`),
+      );
+      world.keychain.is = is;
+      await world.start();
+      expect([await envOf(world, world.shell), filesWith(world, VALUE)]).toEqual([
+        { TOKEN: VALUE },
+        is === 'ready' ? [] : ['secrets.json'],
+      ]);
+      world.keychain.is = 'ready';
+      await world.restart();
+      expect([[...world.keychain.values.values()], filesWith(world, VALUE)]).toEqual([[VALUE], []]);
+    },
+  );
 });

@@ -35,15 +35,23 @@ async function reportAndFailTo(client: Client, fields: object) {
 }
 
 function expectReportAndFailure(texts: string[]) {
-  expect(texts.slice(0, -1).join('\n').match(/Line .*/g)).toEqual(REPORT.split('\n'));
+  expect(
+    texts
+      .slice(0, -1)
+      .join('\n')
+      .match(/Line .*/g),
+  ).toEqual(REPORT.split('\n'));
   expect(texts.at(-1)).toMatch(/Backup.*code 3.*repository is locked/s);
 }
 
-test.for(['slack', 'discord', 'telegram'] as const)('%s gets a whole result, and a failure with its cause', async (kind, { client }) => {
-  await using chat = await ChatServer.start(kind);
-  await reportAndFailTo(client, chat.channel);
-  expectReportAndFailure(chat.messages.map(({ shown }) => shown));
-});
+test.for(['slack', 'discord', 'telegram'] as const)(
+  '%s gets a whole result, and a failure with its cause',
+  async (kind, { client }) => {
+    await using chat = await ChatServer.start(kind);
+    await reportAndFailTo(client, chat.channel);
+    expectReportAndFailure(chat.messages.map(({ shown }) => shown));
+  },
+);
 
 test('the real ntfy gets a whole result, and a failure with its cause', async ({ client, skip }) => {
   await using ntfy = await startNtfy(skip, { isPrivate: true });
@@ -55,15 +63,28 @@ test('a webhook gets a whole result, and a failure with its cause', async ({ cli
   await using server = await startWebServer();
   await reportAndFailTo(client, { kind: 'webhook', url: server.origin });
   const posts = server.requests.map(({ body }) => JSON.parse(body));
-  expectReportAndFailure(posts.map(({ event, text, output }) => (event === 'result' ? output : `${text}\n${output}`)));
+  expectReportAndFailure(
+    posts.map(({ event, text, output }) => (event === 'result' ? output : `${text}\n${output}`)),
+  );
 });
 
-test('mail gets both with a password that contains /, which is shown nowhere', async ({ client, sandbox, skip }) => {
+test('mail gets both with a password that contains /, which is shown nowhere', async ({
+  client,
+  sandbox,
+  skip,
+}) => {
   const password = 'first-half/second-half';
   await using server = await startMailServer(skip, { password });
-  await reportAndFailTo(client, { ...MAIL, smtpUrl: `smtp://me@example.com:${password}@127.0.0.1:${server.port}` });
+  await reportAndFailTo(client, {
+    ...MAIL,
+    smtpUrl: `smtp://me@example.com:${password}@127.0.0.1:${server.port}`,
+  });
   expectReportAndFailure((await server.mails(2)).map(({ headers, text }) => `${headers.subject}\n${text}`));
-  const id = await addChannel(client, { ...MAIL, name: 'Wrong', smtpUrl: `smtp://me:${password}x@127.0.0.1:${server.port}` });
+  const id = await addChannel(client, {
+    ...MAIL,
+    name: 'Wrong',
+    smtpUrl: `smtp://me:${password}x@127.0.0.1:${server.port}`,
+  });
   const refusal = await client.call('channels.test', { id }).catch((error) => error.message);
   expect(refusal).toContain('Check the user and the password');
   const files = ['state.json', 'routines.log'].map((name) => readFileSync(join(sandbox.home, name), 'utf8'));
@@ -74,7 +95,9 @@ test('after a 429 to part 2 of 3 it goes on at part 2, and each part arrives onc
   await using chat = await ChatServer.start('discord');
   chat.refusals.set(2, chat.tooManyRequests(1));
   const deliver = [{ channelId: await addChannel(client, chat.channel), on: ['result'] }];
-  expect(await deliveriesOf(client, `echo "${REPORT}"`, { deliver }, 1)).toMatchObject([{ parts: 3, tries: 2 }]);
+  expect(await deliveriesOf(client, `echo "${REPORT}"`, { deliver }, 1)).toMatchObject([
+    { parts: 3, tries: 2 },
+  ]);
   expect(chat.requests).toBe(4);
   expect(chat.messages.flatMap(({ code }) => code.trim().split('\n'))).toEqual(REPORT.split('\n'));
 });
@@ -88,16 +111,25 @@ test('a failed run pings its start, then its failure with the cause', async ({ c
   ]);
 });
 
-test('posts and mail take the proxy and the authority that the login shell names', async ({ sandbox, skip }) => {
+test('posts and mail take the proxy and the authority that the login shell names', async ({
+  sandbox,
+  skip,
+}) => {
   using certificate = makeCertificate(skip);
   await using proxy = await startProxy();
   await using web = await startWebServer(undefined, certificate);
   await using mail = await startMailServer(skip, { certificate, password: 'the-key' });
-  writeFileSync(join(sandbox.root, '.profile'), `export https_proxy=${proxy.origin} SSL_CERT_FILE=${certificate.file}\n`);
+  writeFileSync(
+    join(sandbox.root, '.profile'),
+    `export https_proxy=${proxy.origin} SSL_CERT_FILE=${certificate.file}\n`,
+  );
   const daemon = await sandbox.startDaemon();
   const client = await sandbox.connect();
   const hosts = [`service.test:${web.port}`, `service.test:${mail.port}`];
-  for (const fields of [{ kind: 'webhook', url: `https://${hosts[0]}` }, { ...MAIL, smtpUrl: `smtp://me:the-key@${hosts[1]}` }])
+  for (const fields of [
+    { kind: 'webhook', url: `https://${hosts[0]}` },
+    { ...MAIL, smtpUrl: `smtp://me:the-key@${hosts[1]}` },
+  ])
     await client.call('channels.test', { id: await addChannel(client, fields) });
   expect(proxy.asked).toEqual(hosts);
   expect(web.requests).toHaveLength(1);

@@ -16,7 +16,10 @@ async function tokenOfJob(sandbox: Sandbox, name = 'TOKEN') {
 }
 
 describe('routines secrets', () => {
-  test('takes a value whole from standard input or a command, and never prints it', async ({ sandbox, client }) => {
+  test('takes a value whole from standard input or a command, and never prints it', async ({
+    sandbox,
+    client,
+  }) => {
     await addShellRoutine(client, 'Job');
     for (const [saved, value] of [
       ['s3cret one\n', 's3cret one'],
@@ -34,7 +37,9 @@ describe('routines secrets', () => {
     expect(stdout).not.toContain('s3cret');
 
     expect(await sandbox.routines('secrets', 'delete', 'OTHER', 'token')).toMatchObject(refused(4, 'token'));
-    expect(await sandbox.routines('secrets', 'delete', 'OTHER')).toMatchObject(said('still listed by 1 routine'));
+    expect(await sandbox.routines('secrets', 'delete', 'OTHER')).toMatchObject(
+      said('still listed by 1 routine'),
+    );
     expect((await sandbox.json('secrets')).secrets).toMatchObject([{ name: 'TOKEN' }]);
     expect(await sandbox.shell('echo | routines secrets set TOKEN')).toMatchObject(refused(2, 'empty'));
   });
@@ -80,20 +85,28 @@ describe('routines secrets', () => {
 
   test('a bot is given secrets and loses them, and is printed without any', async ({ sandbox, client }) => {
     const secretsAfter = async (...args: string[]) => (await sandbox.json('bots', ...args)).bot.secrets;
-    expect(await sandbox.routines('bots', 'add', 'Site', '--secret', 'A', '--env', 'API_TOKEN=s3cret-1')).toMatchObject({
+    expect(
+      await sandbox.routines('bots', 'add', 'Site', '--secret', 'A', '--env', 'API_TOKEN=s3cret-1'),
+    ).toMatchObject({
       stdout: expect.stringContaining('API_TOKEN looks like a secret'),
       stderr: expect.stringContaining('routines secrets set A'),
     });
     await sandbox.json('bots', 'add', 'Ada', '--command', 'agent', '--arg=--api-key=s3cret-2');
     await sandbox.json('bots', 'edit', 'Ada', '--model', 'm');
-    const { stdout } = await sandbox.shell('routines bots --json; routines bots show ada; routines bots show site');
+    const { stdout } = await sandbox.shell(
+      'routines bots --json; routines bots show ada; routines bots show site',
+    );
     expect(stdout).toMatch(/agent --api-key=…[^]*Secrets +A, API_TOKEN/);
     expect(stdout).not.toContain('s3cret');
-    expect((await client.call('bots.list', {})).bots.at(-1)!.runtime).toMatchObject({ args: ['--api-key=s3cret-2'] });
+    expect((await client.call('bots.list', {})).bots.at(-1)!.runtime).toMatchObject({
+      args: ['--api-key=s3cret-2'],
+    });
 
     expect(await secretsAfter('edit', 'site', '--unset', 'API_TOKEN', '--secret', 'B')).toEqual(['A', 'B']);
     expect(await secretsAfter('edit', 'site', '--drop-secret', 'A')).toEqual(['B']);
-    expect(await sandbox.routines('bots', 'edit', 'site', '--drop-secret', 'A')).toMatchObject(refused(2, 'It lists: B'));
+    expect(await sandbox.routines('bots', 'edit', 'site', '--drop-secret', 'A')).toMatchObject(
+      refused(2, 'It lists: B'),
+    );
     expect(await secretsAfter('edit', 'site', '--no-secret')).toEqual([]);
   });
 
@@ -107,21 +120,29 @@ describe('routines secrets', () => {
 });
 
 describe('routines channels', () => {
-  test('adds, tests, changes and deletes a channel, and prints only its host', async ({ sandbox, daemon: _ }) => {
+  test('adds, tests, changes and deletes a channel, and prints only its host', async ({
+    sandbox,
+    daemon: _,
+  }) => {
     const server = await startListener();
     const env = { URL: `${server.origin}/s3cret` };
-    expect(await sandbox.shell('echo " $URL " | routines channels add Team --kind Webhook', env)).toMatchObject(
-      said('Added the channel "Team"'),
-    );
+    expect(
+      await sandbox.shell('echo " $URL " | routines channels add Team --kind Webhook', env),
+    ).toMatchObject(said('Added the channel "Team"'));
     expect(await sandbox.routines('channels', 'test', 'team')).toMatchObject(said('Sent "Team" a test'));
     server.status = 404;
     expect(await sandbox.routines('channels', 'test', 'team')).toMatchObject(refused(1, '404'));
-    const { stdout } = await sandbox.shell('routines channels; routines channels --json; routines settings --json');
+    const { stdout } = await sandbox.shell(
+      'routines channels; routines channels --json; routines settings --json',
+    );
     expect(stdout).toMatch(/Team +webhook +127\.0\.0\.1.*failed.*404/);
     expect(stdout).not.toContain('s3cret');
 
     server.status = 200;
-    await sandbox.shell('echo "$URL-2" | routines channels edit team --url - --name Crew --events "Result, needs-you"', env);
+    await sandbox.shell(
+      'echo "$URL-2" | routines channels edit team --url - --name Crew --events "Result, needs-you"',
+      env,
+    );
     const { channel } = await sandbox.json('channels', 'test', 'crew');
     expect(channel.events).toEqual(['result', 'needs_you']);
     expect(server.received.map(({ path }) => path)).toEqual(['/s3cret', '/s3cret', '/s3cret-2']);
@@ -130,12 +151,17 @@ describe('routines channels', () => {
   });
 
   test('each kind takes its own options, and says what it lacks', async ({ sandbox, daemon: _ }) => {
-    const add = (line: string, input = '') => sandbox.shell(`printf '${input}' | routines --json channels add ${line}`);
+    const add = (line: string, input = '') =>
+      sandbox.shell(`printf '${input}' | routines --json channels add ${line}`);
     const added = async (line: string, input: string) => JSON.parse((await add(line, input)).stdout).channel;
     const host = '127.0.0.1:9';
-    expect(await added('A -k ntfy --token -', String.raw`http://${host}/topic\r\ntk_1\r\n`)).toMatchObject({ hasToken: true });
+    expect(await added('A -k ntfy --token -', String.raw`http://${host}/topic\r\ntk_1\r\n`)).toMatchObject({
+      hasToken: true,
+    });
     expect((await sandbox.json('channels', 'edit', 'a', '--no-token')).channel.hasToken).toBe(false);
-    expect(await added(`B -k telegram --chat-id -100 --topic-id 7 --api-url http://${host}`, '1:abc')).toMatchObject({
+    expect(
+      await added(`B -k telegram --chat-id -100 --topic-id 7 --api-url http://${host}`, '1:abc'),
+    ).toMatchObject({
       chatId: '-100',
       topicId: 7,
     });
@@ -157,13 +183,22 @@ describe('routines channels', () => {
     const edit = async (...args: string[]) => (await sandbox.json('edit', 'job', ...args)).routine;
     const usual = { channelId: ops, on: ['failed', 'result'] };
 
-    expect((await edit('--deliver', 'ops: night', '--ping-url', `${origin}/s3cret`)).deliver).toEqual([usual]);
-    expect((await edit('--deliver', 'phone:warning')).deliver).toEqual([usual, { channelId: phone, on: ['warning'] }]);
+    expect((await edit('--deliver', 'ops: night', '--ping-url', `${origin}/s3cret`)).deliver).toEqual([
+      usual,
+    ]);
+    expect((await edit('--deliver', 'phone:warning')).deliver).toEqual([
+      usual,
+      { channelId: phone, on: ['warning'] },
+    ]);
     await edit('--deliver', 'Ops: night:recovered');
     const { stdout } = await sandbox.routines('show', 'job');
     expect(stdout).toMatch(/Sends to +Ops: night: recovered\n +Phone: warning\nPings +127\.0\.0\.1:\d+\n/);
-    expect(await sandbox.routines('edit', 'job', '--deliver', 'phone:done')).toMatchObject(refused(2, 'result or failed'));
-    expect(await sandbox.routines('edit', 'job', '--deliver', 'pho')).toMatchObject(refused(4, 'Did you mean'));
+    expect(await sandbox.routines('edit', 'job', '--deliver', 'phone:done')).toMatchObject(
+      refused(2, 'result or failed'),
+    );
+    expect(await sandbox.routines('edit', 'job', '--deliver', 'pho')).toMatchObject(
+      refused(4, 'Did you mean'),
+    );
     expect((await edit('--drop-deliver', 'phone')).deliver).toMatchObject([{ channelId: ops }]);
     expect(await edit('--no-deliver', '--no-ping-url')).toMatchObject({ deliver: [], pingUrl: null });
   });
@@ -175,14 +210,27 @@ describe('routines channels', () => {
     const server = await startListener();
     server.status = 404;
     await client.call('channels.create', { name: 'Team', kind: 'webhook', url: server.origin });
-    await sandbox.json('add', 'every 20 days', '-b', 'shell', '-n', 'Job', '--deliver', 'team', '--', 'echo news');
+    await sandbox.json(
+      'add',
+      'every 20 days',
+      '-b',
+      'shell',
+      '-n',
+      'Job',
+      '--deliver',
+      'team',
+      '--',
+      'echo news',
+    );
     const { run } = await sandbox.json('run', 'job', '--wait');
     const delivery = async () => (await client.call('routines.getRun', { runId: run.id })).run.deliveries[0]!;
     await eventually(async () => expect((await delivery()).answer).toContain('404'));
     const { id } = await delivery();
     for (const command of ['show', 'deliveries', 'output']) {
       const { stdout, stderr } = await sandbox.routines(command, 'job');
-      expect(stdout + stderr).toMatch(new RegExp(`Team +result +(failed|waiting).*${id}.*404.*\\n.*send-again`));
+      expect(stdout + stderr).toMatch(
+        new RegExp(`Team +result +(failed|waiting).*${id}.*404.*\\n.*send-again`),
+      );
     }
     expect((await sandbox.routines('output', 'job')).stdout).toBe('news\n');
     expect((await sandbox.routines('runs')).stdout).toMatch(/result to Team: (failed|waiting).*404/);

@@ -60,34 +60,37 @@ test('many calls at once each get their own answer', async () => {
   expect(await Promise.all(keys.map((key) => keychain.read(key)))).toEqual(keys.map((key) => `of ${key}`));
 });
 
-test.for(['dbus-send', 'busctl', 'gdbus'])('%s alone tells none, ready and locked apart', async (program, { skip }) => {
-  const path = which.sync(program, { nothrow: true });
-  skip(!path, `There is no ${program}.`);
-  await using keyring = new PrivateKeyring();
-  // The bus is found in its usual place, by a path that an address must escape.
-  const folder = join(keyring.folder, 'é; =');
-  mkdirSync(folder);
-  symlinkSync(path, join(folder, program));
-  symlinkSync('../bus', join(folder, 'bus'));
-  const keychain = open({ PATH: folder, XDG_RUNTIME_DIR: folder, DBUS_SESSION_BUS_ADDRESS: 'autolaunch:' });
-  const expectState = async (is, words) =>
-    expect(await keychain.state()).toEqual({ is, detail: expect.stringContaining(words) });
+test.for(['dbus-send', 'busctl', 'gdbus'])(
+  '%s alone tells none, ready and locked apart',
+  async (program, { skip }) => {
+    const path = which.sync(program, { nothrow: true });
+    skip(!path, `There is no ${program}.`);
+    await using keyring = new PrivateKeyring();
+    // The bus is found in its usual place, by a path that an address must escape.
+    const folder = join(keyring.folder, 'é; =');
+    mkdirSync(folder);
+    symlinkSync(path, join(folder, program));
+    symlinkSync('../bus', join(folder, 'bus'));
+    const keychain = open({ PATH: folder, XDG_RUNTIME_DIR: folder, DBUS_SESSION_BUS_ADDRESS: 'autolaunch:' });
+    const expectState = async (is, words) =>
+      expect(await keychain.state()).toEqual({ is, detail: expect.stringContaining(words) });
 
-  await expectState('none', 'no session bus');
-  await keyring.startBus();
-  await expectState('none', 'No keychain is running');
-  await keyring.unlock('');
-  await expectState('none', 'no default keyring');
-  await keyring.call('SetAlias', 'string:default', 'objpath:/org/freedesktop/secrets/collection/session');
-  await expectState('none', 'no default keyring');
-  await keyring.call('SetAlias', 'string:default', 'objpath:/');
-  await keyring.unlock();
-  await expectState('ready', 'Secret Service');
-  await keychain.write('key', 'value');
-  expect(await keyring.values()).toEqual(['value']);
-  await keyring.lock();
-  await expectState('locked', 'Unlock it');
-});
+    await expectState('none', 'no session bus');
+    await keyring.startBus();
+    await expectState('none', 'No keychain is running');
+    await keyring.unlock('');
+    await expectState('none', 'no default keyring');
+    await keyring.call('SetAlias', 'string:default', 'objpath:/org/freedesktop/secrets/collection/session');
+    await expectState('none', 'no default keyring');
+    await keyring.call('SetAlias', 'string:default', 'objpath:/');
+    await keyring.unlock();
+    await expectState('ready', 'Secret Service');
+    await keychain.write('key', 'value');
+    expect(await keyring.values()).toEqual(['value']);
+    await keyring.lock();
+    await expectState('locked', 'Unlock it');
+  },
+);
 
 test.for([
   [{ ROUTINES_KEYCHAIN: ' Off' }, 'ROUTINES_KEYCHAIN=off'],
@@ -120,7 +123,10 @@ test('while it is locked every call is refused with the fix, and no prompt is sh
 test('a keychain that has stopped answering counts as locked, so nothing goes to the file in its place', async () => {
   await using keyring = await PrivateKeyring.start();
   keyring.daemon.kill('SIGSTOP');
-  expect(await open(keyring.env).state()).toEqual({ is: 'locked', detail: expect.stringContaining('does not answer') });
+  expect(await open(keyring.env).state()).toEqual({
+    is: 'locked',
+    detail: expect.stringContaining('does not answer'),
+  });
 });
 
 test.for([

@@ -27,7 +27,12 @@ const test = base.extend<{ keyring: PrivateKeyring }>({
   },
 });
 
-test('a value is in the keychain and in no file, and a run gets it after a restart', async ({ sandbox, keyring, daemon, client }) => {
+test('a value is in the keychain and in no file, and a run gets it after a restart', async ({
+  sandbox,
+  keyring,
+  daemon,
+  client,
+}) => {
   await client.call('secrets.set', { name: 'TOKEN', value: VALUE });
   expect(await client.call('secrets.list', {})).toMatchObject({
     secrets: [{ keptIn: 'keychain' }],
@@ -42,7 +47,10 @@ test('a value is in the keychain and in no file, and a run gets it after a resta
   expect(filesHolding(sandbox.root, VALUE)).toEqual([]);
 });
 
-test('replacing a value, and deleting it, take the old one out of the keychain', async ({ keyring, client }) => {
+test('replacing a value, and deleting it, take the old one out of the keychain', async ({
+  keyring,
+  client,
+}) => {
   const expectValues = (...values) => eventually(async () => expect(await keyring.values()).toEqual(values));
   for (const value of [VALUE, 'the second value']) await client.call('secrets.set', { name: 'TOKEN', value });
   await expectValues('the second value');
@@ -53,7 +61,12 @@ test('replacing a value, and deleting it, take the old one out of the keychain',
   await expectValues();
 });
 
-test('while it is locked, a new value and a run that needs one fail with the fix, and other runs go on', async ({ sandbox, keyring, daemon, client: first }) => {
+test('while it is locked, a new value and a run that needs one fail with the fix, and other runs go on', async ({
+  sandbox,
+  keyring,
+  daemon,
+  client: first,
+}) => {
   const prompted = join(keyring.folder, 'prompted');
   await first.call('secrets.set', { name: 'TOKEN', value: VALUE });
   await daemon.stop();
@@ -65,17 +78,20 @@ test('while it is locked, a new value and a run that needs one fail with the fix
   const fix = 'The keychain is locked. Unlock it';
   expect((await client.call('secrets.list', {})).keychain.is).toBe('locked');
   await expect(client.call('secrets.set', { name: 'OTHER', value: 'never kept' })).rejects.toThrow(fix);
-  expect(await Promise.all([runScript(client, SHOW, { secrets: ['TOKEN'] }), runScript(client, 'true')])).toMatchObject([
-    { status: 'failed', detail: expect.stringContaining(fix) },
-    { status: 'done' },
-  ]);
+  expect(
+    await Promise.all([runScript(client, SHOW, { secrets: ['TOKEN'] }), runScript(client, 'true')]),
+  ).toMatchObject([{ status: 'failed', detail: expect.stringContaining(fix) }, { status: 'done' }]);
   expect([existsSync(prompted), filesHolding(sandbox.root, 'never kept')]).toEqual([false, []]);
 
   await keyring.unlock();
   expect(await runScript(client, SHOW, { secrets: ['TOKEN'] })).toMatchObject({ output: SHOWN });
 });
 
-test("a channel's address is kept there too, until the channel is deleted", async ({ sandbox, keyring, client }) => {
+test("a channel's address is kept there too, until the channel is deleted", async ({
+  sandbox,
+  keyring,
+  client,
+}) => {
   await using hook = await WebhookServer.start();
   const url = `${hook.url}/${VALUE}`;
   const { channel } = await client.call('channels.create', { name: 'Phone', kind: 'webhook', url });
@@ -87,7 +103,10 @@ test("a channel's address is kept there too, until the channel is deleted", asyn
   await eventually(async () => expect(await keyring.values()).toEqual([]));
 });
 
-test('what an upgrade took out of the state moves to the keychain at the start', async ({ sandbox, keyring }) => {
+test('what an upgrade took out of the state moves to the keychain at the start', async ({
+  sandbox,
+  keyring,
+}) => {
   await using hook = await WebhookServer.start();
   mkdirSync(sandbox.home);
   copyFixture('state-1-history-1', sandbox.home);
@@ -111,7 +130,9 @@ test('what an upgrade took out of the state moves to the keychain at the start',
 test('a copy with no native module says so, and uses the private file', async ({ sandbox, keyring }) => {
   const copy = join(sandbox.root, 'copy');
   cpSync(dirname(COMMAND), copy, { recursive: true });
-  await sandbox.spawn(process.execPath, [join(copy, 'cli.js'), 'daemon'], keyring.env).prints('Routines is ready');
+  await sandbox
+    .spawn(process.execPath, [join(copy, 'cli.js'), 'daemon'], keyring.env)
+    .prints('Routines is ready');
   const client = await sandbox.connect();
   await client.call('secrets.set', { name: 'TOKEN', value: VALUE });
   expect(await client.call('secrets.list', {})).toMatchObject({

@@ -176,9 +176,14 @@ describe("a bot's MCP server", () => {
     expect(new Map(effects)).toEqual(OWN_TOOLS);
   });
 
-  test('like the owner’s, neither sets nor shows channels, secrets or a ping address', async ({ sandbox, client }) => {
+  test('like the owner’s, neither sets nor shows channels, secrets or a ping address', async ({
+    sandbox,
+    client,
+  }) => {
     await client.call('bots.create', { name: 'Helper', runtime: scriptedAgent() });
-    const [{ env }] = JSON.parse((await sandbox.routines('bots', 'send', 'helper', '-w', '/status')).stdout).mcpServers;
+    const [{ env }] = JSON.parse(
+      (await sandbox.routines('bots', 'send', 'helper', '-w', '/status')).stdout,
+    ).mcpServers;
     const bot_token = env.find(({ name }: any) => name === 'ROUTINES_BOT_TOKEN').value;
     const bots = await mcpClient(sandbox, bot_token);
     const draft = { name: 'Rounds', prompt: 'Look around', schedule: 'every 20 days' };
@@ -187,7 +192,11 @@ describe("a bot's MCP server", () => {
     const url = `${(await startListener()).origin}/private`;
     const { channel } = await client.call('channels.create', { name: 'Private', kind: 'webhook', url });
     await client.call('secrets.set', { name: 'PRIVATE', value: 'private-value' });
-    const closed = { deliver: [{ channelId: channel.id, on: ['result' as const] }], pingUrl: url, secrets: ['PRIVATE'] };
+    const closed = {
+      deliver: [{ channelId: channel.id, on: ['result' as const] }],
+      pingUrl: url,
+      secrets: ['PRIVATE'],
+    };
     await client.call('routines.update', { id, ...closed });
     await sandbox.json('run', id, '--wait');
 
@@ -207,7 +216,10 @@ describe("a bot's MCP server", () => {
     expect((await client.call('routines.get', { id })).routine).toMatchObject(closed);
 
     const requests: [string, object][] = [
-      ...Object.entries(closed).map(([field, value]): [string, object] => ['routines.update', { id, [field]: value }]),
+      ...Object.entries(closed).map(([field, value]): [string, object] => [
+        'routines.update',
+        { id, [field]: value },
+      ]),
       ['channels.list', {}],
       ['channels.create', { name: 'Mine', kind: 'webhook', url }],
       ['channels.update', { id: channel.id, url }],
@@ -219,7 +231,9 @@ describe("a bot's MCP server", () => {
       ['secrets.delete', { name: 'PRIVATE' }],
     ];
     for (const [method, params] of requests)
-      expect(await client.send(method, { ...params, bot_token })).toMatchObject({ error: { code: 'forbidden' } });
+      expect(await client.send(method, { ...params, bot_token })).toMatchObject({
+        error: { code: 'forbidden' },
+      });
   });
 
   test("never falls back on the owner's rights", async ({ sandbox, daemon: _started }) => {

@@ -58,7 +58,9 @@ test('a backup retries, tells of a streak and of its end once each, warns when s
   await eventually(() => expect(readFileSync(owner.path('shown'), 'utf8')).toBe(`${titles.join('\n')}\n`));
 });
 
-test('only the backup pings its address, and its failure reaches the phone without its password', async ({ owner }) => {
+test('only the backup pings its address, and its failure reaches the phone without its password', async ({
+  owner,
+}) => {
   const pinged = (...paths: string[]) =>
     eventually(() => expect(owner.healthchecks.received.map(({ path }) => path)).toEqual(paths));
   await setUp(owner);

@@ -70,9 +70,11 @@ test.for(['/bin/sh', '/bin/bash'])(
 );
 
 test('a job still gets its crontab’s password, which has left its script', async ({ owner }) => {
-  const jobs = "DB_PASSWORD=it's s3cret\n@daily printenv DB_PASSWORD | tee -a got\nSHELL=/bin/bash\nDB_PASSWORD=s3cret too\n";
+  const jobs =
+    "DB_PASSWORD=it's s3cret\n@daily printenv DB_PASSWORD | tee -a got\nSHELL=/bin/bash\nDB_PASSWORD=s3cret too\n";
   writeFileSync(owner.path('tab'), `${jobs}@daily printenv DB_PASSWORD | tee -a got\n`);
-  const printed = await owner.types(`routines import tab; routines run printenv --wait; routines run "printenv (2)" --wait
+  const printed =
+    await owner.types(`routines import tab; routines run printenv --wait; routines run "printenv (2)" --wait
     routines list --json; cat data/state.json`);
   expect(printed).not.toContain('s3cret');
   expect(readFileSync(owner.path('got'), 'utf8')).toBe("it's s3cret\ns3cret too\n");

@@ -42,9 +42,18 @@ export class Owner {
     });
     this.client = await this.sandbox.connect();
     await this.client.call('bots.create', { name: 'Ada', runtime: scriptedAgent() });
-    [this.hook, this.ntfy, this.healthchecks] = [await startListener(), await startListener(), await startListener()];
+    [this.hook, this.ntfy, this.healthchecks] = [
+      await startListener(),
+      await startListener(),
+      await startListener(),
+    ];
     const events = ['result', 'failed', 'recovered', 'needs_you', 'warning'] as const;
-    await this.client.call('channels.create', { name: 'Hook', kind: 'webhook', url: this.hook.origin, events: [...events] });
+    await this.client.call('channels.create', {
+      name: 'Hook',
+      kind: 'webhook',
+      url: this.hook.origin,
+      events: [...events],
+    });
   }
 
   /** The wall clock jumps, as it does in sleep. A change makes the daemon look at it now, not in up to 30 seconds. */
@@ -69,7 +78,10 @@ export class Owner {
 
   /** Runs a line in a shell, which must succeed, and gives what it printed. */
   async types(line: string, input = ''): Promise<string> {
-    const { code, stdout, stderr } = await this.sandbox.shell(`set -e\nexec <<< "$INPUT"\n${line}`, { INPUT: input, PING_URL: `${this.healthchecks.origin}/check` });
+    const { code, stdout, stderr } = await this.sandbox.shell(`set -e\nexec <<< "$INPUT"\n${line}`, {
+      INPUT: input,
+      PING_URL: `${this.healthchecks.origin}/check`,
+    });
     expect(code, stderr).toBe(0);
     return stdout;
   }

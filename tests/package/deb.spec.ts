@@ -81,7 +81,8 @@ test('the command runs the daemon and a routine with no Node on the PATH', async
 test('the app keeps a secret in the keychain', ({ user }) =>
   user.expectWorkingKeychain(programIn(ENTRY), '--hidden', ...sandboxArgs));
 
-test('the daemon keeps a secret in the keychain', ({ user }) => user.expectWorkingKeychain(COMMAND, 'daemon'));
+test('the daemon keeps a secret in the keychain', ({ user }) =>
+  user.expectWorkingKeychain(COMMAND, 'daemon'));
 
 test('an MCP client schedules work in the app through the command', async ({ user }) => {
   user.start(programIn(ENTRY), '--hidden', ...sandboxArgs);

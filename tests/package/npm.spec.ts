@@ -40,7 +40,9 @@ async function install(user: User, ...what: string[]): Promise<string> {
   return join(prefix, 'bin/routines');
 }
 
-test('installed from a tarball, the command runs the daemon and a routine, and uses the keychain', async ({ user }) => {
+test('installed from a tarball, the command runs the daemon and a routine, and uses the keychain', async ({
+  user,
+}) => {
   // Packing builds, so it is done in a copy, away from the build that the .deb is being made of.
   const copy = await repositoryIn(join(user.home, 'copy'));
   symlinkSync(join(PROJECT, 'node_modules'), join(copy, 'node_modules'));
@@ -50,7 +52,9 @@ test('installed from a tarball, the command runs the daemon and a routine, and u
   await user.expectWorkingKeychain(command, 'daemon');
 });
 
-test('installed from a git address, the command runs the daemon and a routine, and uses the keychain', async ({ user }) => {
+test('installed from a git address, the command runs the daemon and a routine, and uses the keychain', async ({
+  user,
+}) => {
   const address = `git+${pathToFileURL(await repositoryIn(join(user.home, 'repository'))).href}`;
   const command = await install(user, '--install-links', address);
   await user.expectWorkingCommand(command);

@@ -52,7 +52,10 @@ function readSlack({ text, mrkdwn = true, unfurl_links, unfurl_media }: any): Re
   if (typeof text !== 'string' || !text.trim()) throw new Refused(400, 'no_text');
   // Slack itself would cut it in two, at any place.
   if (text.length > 4000) throw new Refused(400, 'msg_too_long');
-  const linked = text.replaceAll(/<((?:https?|mailto):[^<>|]*)(?:\|([^<>]*))?>/g, (_, href, label) => label ?? href);
+  const linked = text.replaceAll(
+    /<((?:https?|mailto):[^<>|]*)(?:\|([^<>]*))?>/g,
+    (_, href, label) => label ?? href,
+  );
   const mentions = linked.match(/<[!@#][^>]*>|(?<!\w)@(here|channel|everyone)\b/g) ?? [];
   if (mentions.length === 0 && /<|&(?!amp;|lt;|gt;)/.test(linked)) throw new Refused(400, 'invalid_payload');
   const pieces = (mrkdwn ? byFences(linked, new Refused(400, 'invalid_payload')) : [linked]).map(decoded);
@@ -67,16 +70,20 @@ function readSlack({ text, mrkdwn = true, unfurl_links, unfurl_media }: any): Re
 
 function readDiscord({ content = '', allowed_mentions, flags = 0 }: any, hasFile: boolean): Reading {
   const invalid = new Refused(400, { message: 'Invalid Form Body', code: 50035 });
-  if (!content.trim() && !hasFile) throw new Refused(400, { message: 'Cannot send an empty message', code: 50006 });
+  if (!content.trim() && !hasFile)
+    throw new Refused(400, { message: 'Cannot send an empty message', code: 50006 });
   if (content.length > 2000) throw invalid;
   const pieces = byFences(content, invalid).map((piece, at) =>
-    at % 2 ? piece.replace(/^[\w+-]*\n/, '') : piece.replaceAll(/\\([^a-z\d\s])|<(https?:[^\s>]+)>/gi, '$1$2'),
+    at % 2
+      ? piece.replace(/^[\w+-]*\n/, '')
+      : piece.replaceAll(/\\([^a-z\d\s])|<(https?:[^\s>]+)>/gi, '$1$2'),
   );
   return {
     markup: content,
     shown: pieces.join(''),
     code: pieces.filter((_, at) => at % 2).join(''),
-    mentions: allowed_mentions?.parse?.length === 0 ? [] : (content.match(/<@[!&]?\d+>|@everyone|@here/g) ?? []),
+    mentions:
+      allowed_mentions?.parse?.length === 0 ? [] : (content.match(/<@[!&]?\d+>|@everyone|@here/g) ?? []),
     previewsLinks: (flags & 4) === 0,
   };
 }
@@ -90,11 +97,15 @@ function readTelegram(sent: any, hasFile: boolean): Reading {
   const open: string[] = [];
   const mentions: string[] = [];
   let [shown, code, searched, entities, entityBytes] = ['', '', '', 0, 0];
-  for (const piece of sent.parse_mode === 'HTML' ? markup.split(/(<[^<>]*>)/) : [markup.replaceAll('&', '&amp;')]) {
-    const [, closes, tag, attribute] = /^<(\/?)(b|i|s|a|code|pre|blockquote)(?: (?:href|class)="([^"]*)")?>$/.exec(piece) ?? [];
+  for (const piece of sent.parse_mode === 'HTML'
+    ? markup.split(/(<[^<>]*>)/)
+    : [markup.replaceAll('&', '&amp;')]) {
+    const [, closes, tag, attribute] =
+      /^<(\/?)(b|i|s|a|code|pre|blockquote)(?: (?:href|class)="([^"]*)")?>$/.exec(piece) ?? [];
     const inCode = open.includes('code') || open.includes('pre');
     if (!tag) {
-      if (/[<>]|&(?!(amp|lt|gt|quot);)/.test(piece)) throw badRequest("can't parse entities: Unsupported start tag");
+      if (/[<>]|&(?!(amp|lt|gt|quot);)/.test(piece))
+        throw badRequest("can't parse entities: Unsupported start tag");
       shown += decoded(piece);
       if (open.includes('pre')) code += decoded(piece);
       searched += inCode ? ' ' : decoded(piece);
@@ -116,7 +127,13 @@ function readTelegram(sent: any, hasFile: boolean): Reading {
   if (shown.length > (hasFile ? 1024 : 4096)) throw badRequest('message is too long');
   if (entities > 100 || entityBytes > 9500) throw badRequest('ENTITIES_TOO_LONG');
   mentions.push(...(searched.replaceAll(/https?:\/\/\S+/g, '').match(/(?<!\w)@\w{3,}/g) ?? []));
-  return { markup, shown, code, mentions, previewsLinks: !hasFile && sent.link_preview_options?.is_disabled !== true };
+  return {
+    markup,
+    shown,
+    code,
+    mentions,
+    previewsLinks: !hasFile && sent.link_preview_options?.is_disabled !== true,
+  };
 }
 
 /** Stands where Slack, Discord or Telegram would, and refuses what that would refuse or garble. */
@@ -134,7 +151,11 @@ export class ChatServer {
       this.messages.push(await this.#read(request, body));
       response.end({ slack: 'ok', discord: '{"id":"1"}', telegram: '{"ok":true,"result":{}}' }[this.kind]);
     } catch (error) {
-      const { status, headers, body: words } = error instanceof Refused ? error : new Refused(400, String(error));
+      const {
+        status,
+        headers,
+        body: words,
+      } = error instanceof Refused ? error : new Refused(400, String(error));
       response.writeHead(status, headers).end(words);
     }
   });
@@ -162,7 +183,11 @@ export class ChatServer {
     if (this.kind === 'slack') return new Refused(429, 'rate_limited', { 'retry-after': String(seconds) });
     if (this.kind === 'discord')
       return new Refused(429, { message: 'You are being rate limited.', retry_after: seconds - 0.25 });
-    return new Refused(429, { ok: false, description: 'Too Many Requests', parameters: { retry_after: seconds } });
+    return new Refused(429, {
+      ok: false,
+      description: 'Too Many Requests',
+      parameters: { retry_after: seconds },
+    });
   }
 
   async #read({ url = '', headers }: IncomingMessage, body: Buffer): Promise<ChatMessage> {
@@ -171,7 +196,9 @@ export class ChatServer {
     const isForm = type.startsWith('multipart/form-data');
     if (!isForm && type !== 'application/json') throw new Refused(400, 'invalid_payload');
     const fields = isForm
-      ? Object.fromEntries(await new Response(new Uint8Array(body), { headers: { 'content-type': type } }).formData())
+      ? Object.fromEntries(
+          await new Response(new Uint8Array(body), { headers: { 'content-type': type } }).formData(),
+        )
       : JSON.parse(body.toString());
     const upload: File | undefined = fields[this.kind === 'discord' ? 'files[0]' : 'document'];
     const sent = fields.payload_json ? JSON.parse(fields.payload_json) : fields;
@@ -181,15 +208,18 @@ export class ChatServer {
       reading = readSlack(sent);
     } else if (this.kind === 'discord') {
       if (path !== PATHS.discord) throw new Refused(404, { message: 'Unknown Webhook', code: 10015 });
-      if (upload && upload.size > 10 * 2 ** 20) throw new Refused(413, { message: 'Request entity too large' });
+      if (upload && upload.size > 10 * 2 ** 20)
+        throw new Refused(413, { message: 'Request entity too large' });
       reading = readDiscord(sent, Boolean(upload));
     } else {
       if (path !== `/bot${TOKEN}/${upload ? 'sendDocument' : 'sendMessage'}`)
         throw new Refused(401, { ok: false, error_code: 401, description: 'Unauthorized' });
-      if (upload && upload.size > 50_000_000) throw new Refused(413, { ok: false, description: 'Request Entity Too Large' });
+      if (upload && upload.size > 50_000_000)
+        throw new Refused(413, { ok: false, description: 'Request Entity Too Large' });
       reading = readTelegram(sent, Boolean(upload));
     }
-    if (!reading.markup.isWellFormed() || reading.markup.includes('\0')) throw badRequest('text must be encoded in UTF-8');
+    if (!reading.markup.isWellFormed() || reading.markup.includes('\0'))
+      throw badRequest('text must be encoded in UTF-8');
     const file = upload && { name: upload.name, content: Buffer.from(await upload.bytes()).toString() };
     return { ...reading, sent, url, file };
   }

@@ -23,15 +23,21 @@ export function makeCertificate(skip: TestContext['skip']) {
   skip(!which.sync('openssl', { nothrow: true }), 'openssl is not on the PATH');
   const folder = mkdtempSync(join(tmpdir(), 'routines-tls-'));
   const [file, keyFile] = [join(folder, 'certificate.pem'), join(folder, 'key.pem')];
-  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=service.test';
+  const request =
+    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=service.test';
   const names = 'subjectAltName=IP:127.0.0.1,DNS:service.test';
-  execFileSync('openssl', [...request.split(' '), '-addext', names, '-out', file, '-keyout', keyFile], { stdio: 'ignore' });
+  execFileSync('openssl', [...request.split(' '), '-addext', names, '-out', file, '-keyout', keyFile], {
+    stdio: 'ignore',
+  });
   return { folder, file, keyFile, [Symbol.dispose]: () => rmSync(folder, { recursive: true }) };
 }
 
 async function serve(listener: http.RequestListener, certificate?: Certificate) {
   const server = certificate
-    ? https.createServer({ cert: readFileSync(certificate.file), key: readFileSync(certificate.keyFile) }, listener)
+    ? https.createServer(
+        { cert: readFileSync(certificate.file), key: readFileSync(certificate.keyFile) },
+        listener,
+      )
     : http.createServer(listener);
   const sockets = new Set<Socket>();
   server.on('connection', (socket: Socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));

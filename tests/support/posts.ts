@@ -29,7 +29,10 @@ export async function deliver(to: Destination, post: Post): Promise<Answer> {
 }
 
 export function numberedLines(count: number): string {
-  return Array.from({ length: count }, (_, at) => `Line ${at + 1} of the report, with a few more words.`).join('\n');
+  return Array.from(
+    { length: count },
+    (_, at) => `Line ${at + 1} of the report, with a few more words.`,
+  ).join('\n');
 }
 
 /** Without what a cut or an escape may add or take. */
@@ -39,34 +42,58 @@ export function visible(text: string): string {
 
 const SIGNS = [
   ...'* ** _ __ ~ ~~ ` `` ``` ```` \\ | || # > - 1. [ ] ( ) ! < & &amp; " é 漢字 😀 👨‍👩‍👧‍👦 word'.split(' '),
-  ...'<!channel> <@U123> <@123> @here @everyone @someone <b> </pre> https://example.com/a_b?c=1&d=2'.split(' '),
+  ...'<!channel> <@U123> <@123> @here @everyone @someone <b> </pre> https://example.com/a_b?c=1&d=2'.split(
+    ' ',
+  ),
   ...[' ', ' ', '\n', '\n', '\n\n', '    ', '\t'],
 ];
 
 /** Runs of all that a service could misread, some long enough to be cut. */
 export const anyText = fc
-  .array(fc.tuple(fc.constantFrom(...SIGNS), fc.oneof({ arbitrary: fc.constant(1), weight: 30 }, fc.nat(700))), {
-    maxLength: 120,
-    size: 'max',
-  })
+  .array(
+    fc.tuple(fc.constantFrom(...SIGNS), fc.oneof({ arbitrary: fc.constant(1), weight: 30 }, fc.nat(700))),
+    {
+      maxLength: 120,
+      size: 'max',
+    },
+  )
   .map((runs) => runs.map(([sign, times]) => sign.repeat(times)).join(''));
 
 const SHAPES = [
-  ...'W |W |W\n|W\n\n|**W** |*W*|~~W~~ |`W` |**W `W` _W_** |[W](https://example.com/a_(b)) |[W](tg://user?id=1) '.split('|'),
-  ...'\n# W\n|\n- W|\n  - W|\n1. W|\n> W|\n> > W|\n```sh\nW\n```\n|\n```\n|![W](https://example.com/i.png)'.split('|'),
-  ...['\n\n| W | W |\n|---|---|\n| W | W |\n', '| W | W | W |\n', '<i>W</i>', '@W ', '@**W** ', '\n\n[a]: W\n'],
+  ...'W |W |W\n|W\n\n|**W** |*W*|~~W~~ |`W` |**W `W` _W_** |[W](https://example.com/a_(b)) |[W](tg://user?id=1) '.split(
+    '|',
+  ),
+  ...'\n# W\n|\n- W|\n  - W|\n1. W|\n> W|\n> > W|\n```sh\nW\n```\n|\n```\n|![W](https://example.com/i.png)'.split(
+    '|',
+  ),
+  ...[
+    '\n\n| W | W |\n|---|---|\n| W | W |\n',
+    '| W | W | W |\n',
+    '<i>W</i>',
+    '@W ',
+    '@**W** ',
+    '\n\n[a]: W\n',
+  ],
 ];
 
 /** Markdown, well or badly formed, whose words are `W1W`, `W2W` and so on. */
 export const anyMarkdown = fc
-  .array(fc.tuple(fc.oneof(fc.constantFrom(...SHAPES), fc.constantFrom(...SIGNS)), fc.oneof({ arbitrary: fc.constant(1), weight: 20 }, fc.nat(120))), {
-    maxLength: 150,
-    size: 'max',
-  })
+  .array(
+    fc.tuple(
+      fc.oneof(fc.constantFrom(...SHAPES), fc.constantFrom(...SIGNS)),
+      fc.oneof({ arbitrary: fc.constant(1), weight: 20 }, fc.nat(120)),
+    ),
+    {
+      maxLength: 150,
+      size: 'max',
+    },
+  )
   .map((runs) => {
     let words = 0;
     // A word straight after a fence would name a language, and one after an address would be part of it.
-    const text = runs.map(([shape, times]) => (SIGNS.includes(shape) ? `.${shape} ` : shape).repeat(times)).join('');
+    const text = runs
+      .map(([shape, times]) => (SIGNS.includes(shape) ? `.${shape} ` : shape).repeat(times))
+      .join('');
     return text.replaceAll('W', () => `W${++words}W`);
   });
 

@@ -64,7 +64,10 @@ export class PrivateKeyring {
   async unlock(password = 'made for this test'): Promise<void> {
     await this.stopDaemon();
     const args = ['--foreground', '--components=secrets', ...(password ? ['--unlock'] : [])];
-    this.daemon = spawn('gnome-keyring-daemon', args, { ...this.#options, stdio: ['pipe', 'ignore', 'ignore'] });
+    this.daemon = spawn('gnome-keyring-daemon', args, {
+      ...this.#options,
+      stdio: ['pipe', 'ignore', 'ignore'],
+    });
     this.daemon.stdin!.end(password);
     while (!(await this.#isUp())) {
       if (this.daemon.exitCode !== null) throw new Error('gnome-keyring-daemon did not start.');

@@ -85,7 +85,10 @@ export async function startMailServer(
   python ??= which.sync('python3', { all: true, nothrow: true })?.find(hasAiosmtpd);
   skip(!python, 'No python3 on the PATH has aiosmtpd');
   const script = join(import.meta.dirname, 'mail-server.py');
-  const child = spawn(python!, [script, JSON.stringify(options)], { env: {}, stdio: ['ignore', 'pipe', 'ignore'] });
+  const child = spawn(python!, [script, JSON.stringify(options)], {
+    env: {},
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   const told: any[] = [];
   createInterface(child.stdout).on('line', (line) => told.push(JSON.parse(line)));
   const all = (field: string) => told.flatMap((line) => line[field] ?? []);

@@ -22,15 +22,28 @@ interface Needs {
   newId: NewId;
 }
 
-export function agentHandlers({ agents, permissions, turnSecrets, masks, newId }: Needs): Handlers<'agents' | 'permissions'> {
+export function agentHandlers({
+  agents,
+  permissions,
+  turnSecrets,
+  masks,
+  newId,
+}: Needs): Handlers<'agents' | 'permissions'> {
   async function test(runtime: AgentConfig, secrets: string[], prompt: boolean): Promise<AgentTest> {
-    const asker = { bot: { id: '', name: 'Test', secrets }, message: { id: newId('msg') }, signal: new AbortController().signal, track() {} };
+    const asker = {
+      bot: { id: '', name: 'Test', secrets },
+      message: { id: newId('msg') },
+      signal: new AbortController().signal,
+      track() {},
+    };
     const variables = await turnSecrets.variablesOf(secrets, asker).catch((error: unknown) => {
       throw new Refusal('invalid_params', messageOf(error), 'secrets');
     });
     masks.learnVariables(runtime.env ?? {});
     const tried = await agents.test({ ...runtime, env: { ...runtime.env, ...variables } }, { prompt });
-    return JSON.parse(JSON.stringify(tried), (_key, value: unknown) => (typeof value === 'string' ? masks.mask(value) : value));
+    return JSON.parse(JSON.stringify(tried), (_key, value: unknown) =>
+      typeof value === 'string' ? masks.mask(value) : value,
+    );
   }
 
   return {

@@ -15,7 +15,11 @@ interface Needs {
   scrubbing: Pick<Scrubbing, 'ended'>;
 }
 
-export function channelHandlers({ outbox, secretValues, scrubbing }: Needs): Handlers<'channels' | 'deliveries' | 'secrets'> {
+export function channelHandlers({
+  outbox,
+  secretValues,
+  scrubbing,
+}: Needs): Handlers<'channels' | 'deliveries' | 'secrets'> {
   /** A reply waits until the value that was replaced or deleted is gone. */
   const effect = (): Promise<void> => secretValues.settled();
   const replyWithChannel = (id: string): Applied<{ channel: Channel }> => ({
@@ -24,9 +28,12 @@ export function channelHandlers({ outbox, secretValues, scrubbing }: Needs): Han
   });
 
   return {
-    'channels.list': (stored) => ({ channels: stored.channels.all().map((each) => presentChannel(stored, each)) }),
+    'channels.list': (stored) => ({
+      channels: stored.channels.all().map((each) => presentChannel(stored, each)),
+    }),
     'channels.create': (commit, draft) => replyWithChannel(createChannel(commit, draft).id),
-    'channels.update': (commit, { id, ...changes }) => replyWithChannel(updateChannel(commit, id, changes).id),
+    'channels.update': (commit, { id, ...changes }) =>
+      replyWithChannel(updateChannel(commit, id, changes).id),
     'channels.delete': (commit, { id }) => {
       deleteChannel(commit, id);
       return { ...NOTHING_TO_SAY, effect };
@@ -36,7 +43,10 @@ export function channelHandlers({ outbox, secretValues, scrubbing }: Needs): Han
       const test = async (): Promise<void> => {
         const answer = await outbox.test(channel);
         if (!answer?.sent)
-          throw new Refusal('internal', `The test did not reach “${channel.name}” at ${channel.host}. ${answer?.words ?? ''}`);
+          throw new Refusal(
+            'internal',
+            `The test did not reach “${channel.name}” at ${channel.host}. ${answer?.words ?? ''}`,
+          );
       };
       return { ...replyWithChannel(id), effect: test };
     },
@@ -53,12 +63,18 @@ export function channelHandlers({ outbox, secretValues, scrubbing }: Needs): Han
     'secrets.set': (commit, fields) => {
       const secret = setSecret(commit, fields);
       const scrubbed = async (): Promise<void> => {
-        const [fault] = await Promise.all([fields.value === undefined ? undefined : scrubbing.ended(), effect()]);
+        const [fault] = await Promise.all([
+          fields.value === undefined ? undefined : scrubbing.ended(),
+          effect(),
+        ]);
         if (fault === undefined) return;
         const why = `The secret is set, but could not be taken out of the history (${messageOf(fault)}).`;
         throw new Refusal('storage', `${why} That is tried again at the next start.`);
       };
-      return { effect: scrubbed, reply: (stored) => ({ secret: presentSecret(stored, secret, secretValues) }) };
+      return {
+        effect: scrubbed,
+        reply: (stored) => ({ secret: presentSecret(stored, secret, secretValues) }),
+      };
     },
     'secrets.delete': (commit, { name }) => {
       commit.secrets.delete(requireSecret(commit, name).id);

@@ -77,7 +77,12 @@ export class Permissions {
     const bot = this.#options.stored.bots.get(began.id);
     if (over.aborted || bot?.runtime.kind !== 'agent' || began.runtime.kind !== 'agent') return TURN_OVER;
     const { mask } = this.#options;
-    const use = { ...unmasked, title: mask(unmasked.title), tool: mask(unmasked.tool), input: mask(unmasked.input) };
+    const use = {
+      ...unmasked,
+      title: mask(unmasked.title),
+      tool: mask(unmasked.tool),
+      input: mask(unmasked.input),
+    };
     const asking = { message, config: began.runtime, use, unmasked, over };
     const settled = this.#settledWithoutAsking(bot, asking);
     if (settled) return settled;

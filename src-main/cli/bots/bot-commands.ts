@@ -173,7 +173,10 @@ async function botAnswer(verb: string, { bot }: { bot: Bot }, asked?: Bot['runti
     given && `Its folder is ${given}.`,
     ...moved.map((variable) => `${variable} looks like a secret, and is kept as one.`),
   ];
-  return { result: { bot: await withoutSecrets(bot) }, words: () => asLine(sentences.filter(Boolean).join(' ')) };
+  return {
+    result: { bot: await withoutSecrets(bot) },
+    words: () => asLine(sentences.filter(Boolean).join(' ')),
+  };
 }
 
 async function list(client: Client, archived: boolean | undefined): Promise<Answer> {
@@ -186,7 +189,10 @@ async function list(client: Client, archived: boolean | undefined): Promise<Answ
     bot.id,
   ]);
   const headings = ['NAME', 'KIND', 'STATE', 'FOLDER', 'ID'];
-  return { result: { bots: await Promise.all(bots.map(withoutSecrets)) }, words: () => (rows.length > 0 ? table(headings, rows, { elastic: [0, 3] }) : 'No bots.') };
+  return {
+    result: { bots: await Promise.all(bots.map(withoutSecrets)) },
+    words: () => (rows.length > 0 ? table(headings, rows, { elastic: [0, 3] }) : 'No bots.'),
+  };
 }
 
 function botState(bot: Bot): string {

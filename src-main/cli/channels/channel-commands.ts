@@ -62,14 +62,20 @@ export function addChannelCommands(program: Command): void {
     .addHelpText('after', CLEARING)
     .addHelpText(
       'after',
-      examples('routines channels edit team --url -', 'routines channels edit phone --events failed --no-token'),
+      examples(
+        'routines channels edit team --url -',
+        'routines channels edit phone --events failed --no-token',
+      ),
     )
     .action((typed: string, options: { name?: string }, command: Command) =>
       askAndPrint(command, async (client) => {
         requireChanges(options, 'channels edit');
         const { id, kind } = await findChannel(client, typed);
         const fields = await channelFieldsFrom(options, kind, false);
-        return confirmation('Changed', await client.call('channels.update', { ...fields, id, name: options.name }));
+        return confirmation(
+          'Changed',
+          await client.call('channels.update', { ...fields, id, name: options.name }),
+        );
       }),
     );
 

@@ -1,5 +1,10 @@
 import { type Command, Option } from 'commander';
-import { CHANNEL_KINDS, SECRET_FIELDS, type SecretField, type WhereTo } from '../../../src-shared/channel-kinds.ts';
+import {
+  CHANNEL_KINDS,
+  SECRET_FIELDS,
+  type SecretField,
+  type WhereTo,
+} from '../../../src-shared/channel-kinds.ts';
 import type { ChannelFields, ChannelKind } from '../../../src-shared/channel.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { addFieldOptions, type FieldOptions, typedFields } from '../field-options.ts';
@@ -17,9 +22,19 @@ const OPTIONS = {
     cleared: [],
   },
   url: { flags: '--url <url>', help: 'for webhook, slack, discord, and ntfy with its topic', parse: String },
-  token: { flags: '--token <token>', help: "a Telegram bot's, or ntfy's access token", parse: String, cleared: null },
+  token: {
+    flags: '--token <token>',
+    help: "a Telegram bot's, or ntfy's access token",
+    parse: String,
+    cleared: null,
+  },
   chatId: { flags: '--chat-id <id>', help: "for telegram: the chat's number, or @name", parse: String },
-  topicId: { flags: '--topic-id <id>', help: 'for telegram, in a group with topics', parse: String, cleared: null },
+  topicId: {
+    flags: '--topic-id <id>',
+    help: 'for telegram, in a group with topics',
+    parse: String,
+    cleared: null,
+  },
   apiUrl: {
     flags: '--api-url <url>',
     help: 'for telegram, with a Bot API server of your own',
@@ -66,7 +81,10 @@ export async function channelFieldsFrom(
   // Said in the command's own words, and before a secret is typed in vain.
   const foreign = (Object.keys(whereTo) as WhereTo[]).filter((field) => !own.includes(field));
   if (foreign.length > 0)
-    throw new Refusal('invalid_params', `A ${kind} channel takes ${flagsOf(own)}. Leave out ${flagsOf(foreign)}.`);
+    throw new Refusal(
+      'invalid_params',
+      `A ${kind} channel takes ${flagsOf(own)}. Leave out ${flagsOf(foreign)}.`,
+    );
   const missing = leftOut.filter((field) => !isSecret(field));
   if (missing.length > 0) throw new Refusal('invalid_params', `For ${kind}, also give ${flagsOf(missing)}.`);
   const asked = own.filter(isSecret).filter((field) => leftOut.includes(field) || whereTo[field] === ASK);
@@ -78,7 +96,8 @@ async function readSecrets(fields: SecretField[]): Promise<Partial<ChannelFields
   for (const field of process.stdin.isTTY ? fields : fields.slice(0, 1))
     texts.push(await readSecret(QUESTIONS[field]));
   const lines = texts.flatMap((text) => text.split('\n')).filter((line) => line.trim() !== '');
-  if (lines.length === fields.length) return Object.fromEntries(fields.map((field, at) => [field, lines[at]]));
+  if (lines.length === fields.length)
+    return Object.fromEntries(fields.map((field, at) => [field, lines[at]]));
   throw new Refusal(
     'invalid_params',
     `It takes one line for ${fields.length > 1 ? 'each of ' : ''}${flagsOf(fields)}, and got ${lines.length}. Type it when asked, pipe it in, or give it after the option.`,

@@ -35,7 +35,10 @@ async function entryFrom(client: Client, typed: string): Promise<Deliver[number]
   try {
     return { channelId, on: colon < 0 ? ['result', 'failed'] : parseEvents(typed.slice(colon + 1)) };
   } catch (error) {
-    throw new Refusal('invalid_params', `Events follow the colon, with commas between them. ${messageOf(error)}`);
+    throw new Refusal(
+      'invalid_params',
+      `Events follow the colon, with commas between them. ${messageOf(error)}`,
+    );
   }
 }
 

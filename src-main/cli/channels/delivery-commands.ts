@@ -21,7 +21,8 @@ export function addDeliveryCommands(program: Command): void {
         );
         return {
           result: { run },
-          words: () => (run.deliveries.length > 0 ? deliveriesTable(run.deliveries) : 'It had nothing to send.'),
+          words: () =>
+            run.deliveries.length > 0 ? deliveriesTable(run.deliveries) : 'It had nothing to send.',
         };
       }),
     );

@@ -77,7 +77,9 @@ async function waitFor(client: Client, routine: Routine, run: Run, json: boolean
 
 async function findOutput(client: Client, typed: string): Promise<{ run?: Run; message?: Message }> {
   if (/^msg_\w{20,}$/.test(typed.trim())) return client.call('messages.get', { id: typed });
-  const run = await findRun(client, typed, 'has not run yet', ({ id }) => latestRun(client, id, (each) => each.startedAt ?? each.gateOutput));
+  const run = await findRun(client, typed, 'has not run yet', ({ id }) =>
+    latestRun(client, id, (each) => each.startedAt ?? each.gateOutput),
+  );
   if (run.messageId) return { run, ...(await client.call('messages.get', { id: run.messageId })) };
   if (run.gateOutput) return { run };
   throw new Refusal('not_found', `That run has no output: ${outcomeInFull(run)}`);

@@ -123,7 +123,8 @@ async function listRuns(client: Client, typed: string | undefined, options: Runs
   });
   return {
     result: { runs: folds.flat() },
-    words: () => (rows.length > 0 ? table(headings, rows, { elastic: hasDeliveries ? [1, 5, 6] : [1, 5] }) : 'No runs.'),
+    words: () =>
+      rows.length > 0 ? table(headings, rows, { elastic: hasDeliveries ? [1, 5, 6] : [1, 5] }) : 'No runs.',
   };
 }
 

@@ -21,7 +21,11 @@ export function addShowCommand(program: Command): void {
     .addHelpText('after', examples('routines show backup'))
     .action((typed: string, _options, command: Command) =>
       askAndPrint(command, async (client) => {
-        const [routine, bots, { channels }] = await Promise.all([findRoutine(client, typed), botsById(client), client.call('channels.list', {})]);
+        const [routine, bots, { channels }] = await Promise.all([
+          findRoutine(client, typed),
+          botsById(client),
+          client.call('channels.list', {}),
+        ]);
         const stats = await client.call('routines.stats', { id: routine.id });
         return { result: { routine, stats }, words: () => details(routine, stats, bots, channels) };
       }),
@@ -36,7 +40,8 @@ function spend({ usage }: RoutineStats, bot: Bot | undefined): string {
 
 function channelFacts({ deliver }: Routine, channels: Channel[]): [string, string][] {
   const own = deliver.map(
-    ({ channelId, on }) => `${channels.find(({ id }) => id === channelId)?.name ?? channelId}: ${on.join(', ')}`,
+    ({ channelId, on }) =>
+      `${channels.find(({ id }) => id === channelId)?.name ?? channelId}: ${on.join(', ')}`,
   );
   const ofAll = channels
     .filter(({ events }) => events.length > 0)
@@ -44,7 +49,12 @@ function channelFacts({ deliver }: Routine, channels: Channel[]): [string, strin
   return [...own, ...ofAll].map((words, index) => [index === 0 ? 'Sends to' : '', words]);
 }
 
-async function details(routine: Routine, stats: RoutineStats, bots: Map<string, Bot>, channels: Channel[]): Promise<string> {
+async function details(
+  routine: Routine,
+  stats: RoutineStats,
+  bots: Map<string, Bot>,
+  channels: Channel[],
+): Promise<string> {
   const { lastRun, lastSuccessAt, createdBy, standing, retries, turnOffAfterFailures } = routine;
   const bot = bots.get(routine.botId);
   const ago = (instant: string): string => fromNow(instant, Date.now());
@@ -87,6 +97,8 @@ async function details(routine: Routine, stats: RoutineStats, bots: Map<string, 
     ['Turn off after', turnOffAfterFailures !== null && counted(turnOffAfterFailures, 'failure')],
     ['Warn after', minutes(routine.warnAfterMinutes)],
   ]);
-  const sent = lastRun?.deliveries.length ? [`Of the last run:\n${await deliveriesTable(lastRun.deliveries)}`] : [];
+  const sent = lastRun?.deliveries.length
+    ? [`Of the last run:\n${await deliveriesTable(lastRun.deliveries)}`]
+    : [];
   return [rows, ...sent, asText(routine.prompt).trimEnd()].join('\n\n');
 }

@@ -37,7 +37,8 @@ export function historyInWords(bytes: number, { historyMegabytes }: Settings): s
 /** Each is refused with what does its work now. */
 const WEBHOOK_OPTIONS = {
   '--webhook [url]': 'routines channels add Webhook --kind webhook --events all',
-  '--failure-webhook [url]': 'routines edit ROUTINE --ping-url URL, for Healthchecks; else routines channels add',
+  '--failure-webhook [url]':
+    'routines edit ROUTINE --ping-url URL, for Healthchecks; else routines channels add',
   '--test-webhook': 'routines channels test NAME',
   '--no-webhook': 'routines channels delete NAME',
   '--no-failure-webhook': 'routines channels delete NAME',

@@ -106,12 +106,14 @@ async function list(client: Client): Promise<Answer> {
 
 async function set(client: Client, name: string, { command, variable }: SetOptions): Promise<Answer> {
   const value = command === undefined ? await readSecret(`The value of ${name}`) : undefined;
-  if (value === '') throw new Refusal('invalid_params', `The value is empty, so nothing was set. ${HOW_TO_GIVE}`);
+  if (value === '')
+    throw new Refusal('invalid_params', `The value is empty, so nothing was set. ${HOW_TO_GIVE}`);
   const result = await client.call('secrets.set', { name, value, command, variable });
   const { secret } = result;
   const lines = [
     `${name} ${SAVED[secret.keptIn]}.`,
-    secret.tooShortToMask && `It has fewer than ${SHORTEST_MASKED} characters, so it is not masked in output.`,
+    secret.tooShortToMask &&
+      `It has fewer than ${SHORTEST_MASKED} characters, so it is not masked in output.`,
     !usersOf(secret) && `To give it to a routine: routines edit ROUTINE --secret ${name}`,
   ];
   return { result, words: () => lines.filter(Boolean).join('\n') };

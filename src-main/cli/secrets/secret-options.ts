@@ -33,12 +33,17 @@ export async function secretsFrom(
   const [added, dropped] = [typed.map(nameOf), dropSecret.map(nameOf)];
   for (const name of dropped) {
     if (!current.includes(name))
-      throw new Refusal('invalid_params', `It does not list ${name}. It lists: ${current.join(', ') || 'none'}.`);
+      throw new Refusal(
+        'invalid_params',
+        `It does not list ${name}. It lists: ${current.join(', ') || 'none'}.`,
+      );
   }
   const { secrets } = await client.call('secrets.list', {});
   for (const name of added) {
     if (!secrets.some((each) => each.name === name))
-      printRemark(`There is no secret ${name} yet, and a run fails without it. Set it: routines secrets set ${name}`);
+      printRemark(
+        `There is no secret ${name} yet, and a run fails without it. Set it: routines secrets set ${name}`,
+      );
   }
   return [...kept.filter((name) => !dropped.includes(name)), ...added];
 }

@@ -37,7 +37,10 @@ export function textOf(spans: Span[]): string {
 
 /** A block's end counts as one character. */
 export function lengthOf(blocks: Block[]): number {
-  return blocks.reduce((sum, { spans }) => spans.reduce((chars, span) => chars + span.text.length, sum + 1), 0);
+  return blocks.reduce(
+    (sum, { spans }) => spans.reduce((chars, span) => chars + span.text.length, sum + 1),
+    0,
+  );
 }
 
 /** Services refuse a message that shows nothing. */
@@ -69,13 +72,18 @@ const characters = new Intl.Segmenter();
 function breakIn(blocks: Block[], most: number): { end: number; next: number } {
   // No span holds a NUL or a form feed. A heading stays with what follows it.
   const text = blocks
-    .map(({ spans, heading }, index) => textOf(spans) + (heading ? '\0' : blocks[index + 1]?.tight ? '\n' : '\f'))
+    .map(
+      ({ spans, heading }, index) =>
+        textOf(spans) + (heading ? '\0' : blocks[index + 1]?.tight ? '\n' : '\f'),
+    )
     .join('');
   for (const gap of ['\f', '\n', '\0', ' ']) {
     const end = text.lastIndexOf(gap, most);
     if (end > most / 2) return { end, next: end + 1 };
   }
-  const end = characters.segment(text).containing(most)?.index || most + Number(/[\uDC00-\uDFFF]/.test(text[most] ?? ''));
+  const end =
+    characters.segment(text).containing(most)?.index ||
+    most + Number(/[\uDC00-\uDFFF]/.test(text[most] ?? ''));
   return { end, next: end };
 }
 
@@ -86,7 +94,7 @@ export function firstMessage(blocks: Block[], room: Room): { message: Block[]; r
   const length = lengthOf(start) - 1;
   if (length <= room.chars && room.fits(start)) return { message: start, rest: [] };
   let most = 1;
-  for (let tooLong = Math.min(length, room.chars + 1); tooLong - most > 1; ) {
+  for (let tooLong = Math.min(length, room.chars + 1); tooLong - most > 1;) {
     const middle = (most + tooLong) >> 1;
     if (room.fits(slice(start, 0, middle))) most = middle;
     else tooLong = middle;

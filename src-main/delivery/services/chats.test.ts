@@ -2,7 +2,15 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import { type Chat, ChatServer, Refused } from '../../../tests/support/chat-server.ts';
-import { anyMarkdown, anyText, deliver, numberedLines, result, visible, wordsIn } from '../../../tests/support/posts.ts';
+import {
+  anyMarkdown,
+  anyText,
+  deliver,
+  numberedLines,
+  result,
+  visible,
+  wordsIn,
+} from '../../../tests/support/posts.ts';
 import { partsOf } from './parts.ts';
 import type { Post } from './post.ts';
 
@@ -102,7 +110,10 @@ describe.for(['slack', 'discord', 'telegram'] as const)('%s', (kind) => {
 
   test('a cut falls between paragraphs, else lines, and never in an emoji', async () => {
     await using chat = await ChatServer.start(kind);
-    const paragraphs = await sentTo(chat, result(`## Part\n\n${numberedLines(9)}\n\n`.repeat(15), 'markdown'));
+    const paragraphs = await sentTo(
+      chat,
+      result(`## Part\n\n${numberedLines(9)}\n\n`.repeat(15), 'markdown'),
+    );
     expect(paragraphs.length).toBeGreaterThan(1);
     for (const { shown } of paragraphs) expect(shown).toMatch(/Line 9 .*words\.$/);
     for (const { code } of await sentTo(chat, result(numberedLines(150), 'terminal')))
@@ -113,7 +124,8 @@ describe.for(['slack', 'discord', 'telegram'] as const)('%s', (kind) => {
 
   test('nobody is mentioned, from the title, the cause or the output', async () => {
     await using chat = await ChatServer.start(kind);
-    const text = '<!channel> <@U123> <@123> @here @everyone @owner @**owner** [a](tg://user?id=1) [@owner](https://a.example) [b](<!here>) &lt;!here&gt;';
+    const text =
+      '<!channel> <@U123> <@123> @here @everyone @owner @**owner** [a](tg://user?id=1) [@owner](https://a.example) [b](<!here>) &lt;!here&gt;';
     for (const as of ['markdown', 'terminal', 'plain'] as const) {
       const [message] = await sentTo(chat, result(text, as, { title: text, lead: text }));
       expect(visible(message!.shown).split('@everyone')).toHaveLength(4);
@@ -122,8 +134,15 @@ describe.for(['slack', 'discord', 'telegram'] as const)('%s', (kind) => {
 
   test('a failure has its cause, then its output, whatever codes and fences they hold', async () => {
     await using chat = await ChatServer.start(kind);
-    const failure = { event: 'failed', title: '“Backup”\r\nfailed', lead: 'It said ``` and stopped.' } as const;
-    const [message] = await sentTo(chat, result('\u001B[31mlocked\u001B[0m\0\r\n\uD83D', 'terminal', failure));
+    const failure = {
+      event: 'failed',
+      title: '“Backup”\r\nfailed',
+      lead: 'It said ``` and stopped.',
+    } as const;
+    const [message] = await sentTo(
+      chat,
+      result('\u001B[31mlocked\u001B[0m\0\r\n\uD83D', 'terminal', failure),
+    );
     expect(message!.shown).toMatch(/“Backup” failed\**\nIt said .* and stopped\./);
     expect(message!.code.trim()).toBe('locked\n\uFFFD');
   });
@@ -132,13 +151,19 @@ describe.for(['slack', 'discord', 'telegram'] as const)('%s', (kind) => {
     const ids = { requestId: 'req_1', runId: 'run_1', routineId: 'rtn_1' };
     const asking = result('', 'plain', { event: 'needs_you', lead: 'May it push?', ids });
     expect((await markupOf(kind, asking))[0]).toContain('May it push?\nreq_1 run_1 rtn_1');
-    expect(await markupOf(kind, result(' \n', 'terminal'))).toEqual([expect.stringMatching(/^\W*b?\W*Brief\W*b?\W*$/)]);
+    expect(await markupOf(kind, result(' \n', 'terminal'))).toEqual([
+      expect.stringMatching(/^\W*b?\W*Brief\W*b?\W*$/),
+    ]);
   });
 
   test('a wait that the service asks for is passed on in whole seconds', async () => {
     await using chat = await ChatServer.start(kind);
     chat.refusals.set(1, chat.tooManyRequests(3));
-    expect(await deliver(chat.channel, result('a', 'plain'))).toMatchObject({ sent: false, isFinal: false, retryAfter: '3' });
+    expect(await deliver(chat.channel, result('a', 'plain'))).toMatchObject({
+      sent: false,
+      isFinal: false,
+      retryAfter: '3',
+    });
   });
 
   test('a web page is not taken for a message that arrived', async () => {
@@ -149,10 +174,26 @@ describe.for(['slack', 'discord', 'telegram'] as const)('%s', (kind) => {
 });
 
 test.for([
-  ['slack', { url: 'x' }, 'It answered with status 404: no_service. Copy the address from the app’s Incoming Webhooks page again.'],
-  ['discord', { url: 'x' }, 'It answered with status 404: Unknown Webhook. Copy the address again from the channel’s Integrations, under Webhooks.'],
-  ['telegram', { token: 'x' }, 'It answered with status 401: Unauthorized. Copy the token from BotFather again.'],
-  ['telegram', { chatId: '5' }, 'It answered with status 400: Bad Request: chat not found. Check the chat’s number, and write to the bot or add it to the group first.'],
+  [
+    'slack',
+    { url: 'x' },
+    'It answered with status 404: no_service. Copy the address from the app’s Incoming Webhooks page again.',
+  ],
+  [
+    'discord',
+    { url: 'x' },
+    'It answered with status 404: Unknown Webhook. Copy the address again from the channel’s Integrations, under Webhooks.',
+  ],
+  [
+    'telegram',
+    { token: 'x' },
+    'It answered with status 401: Unauthorized. Copy the token from BotFather again.',
+  ],
+  [
+    'telegram',
+    { chatId: '5' },
+    'It answered with status 400: Bad Request: chat not found. Check the chat’s number, and write to the bot or add it to the group first.',
+  ],
 ] as const)('%s with %j added refuses for good, with its reason and the fix', async ([kind, typo, words]) => {
   await using chat = await ChatServer.start(kind);
   const to: any = chat.channel;
@@ -176,7 +217,9 @@ test('Slack gets 50 messages of the longest output, and one that says what is le
   const text = 'a line of output\n'.repeat(LIMITS.keptOutputChars / 17);
   const messages = await sentTo(chat, result(text, 'terminal'));
   expect(messages).toHaveLength(51);
-  const [, left] = /about ([\d,]+) more characters .* `routines output run_1`$/.exec(messages.at(-1)!.markup)!;
+  const [, left] = /about ([\d,]+) more characters .* `routines output run_1`$/.exec(
+    messages.at(-1)!.markup,
+  )!;
   const sent = messages.reduce((sum, { code }) => sum + code.trim().length, 0);
   expect(Math.abs(text.length - sent - Number(left!.replaceAll(',', '')))).toBeLessThan(100);
 });
@@ -184,7 +227,10 @@ test('Slack gets 50 messages of the longest output, and one that says what is le
 test('Telegram’s limit counts what is shown, and many links take more messages', async () => {
   expect(await markupOf('telegram', result('<'.repeat(4089), 'terminal'))).toHaveLength(1);
   expect(await markupOf('telegram', result('<'.repeat(4090), 'terminal'))).toHaveLength(2);
-  const links = await markupOf('telegram', result(`[a](https://example.com/${'x'.repeat(200)}) `.repeat(110), 'markdown'));
+  const links = await markupOf(
+    'telegram',
+    result(`[a](https://example.com/${'x'.repeat(200)}) `.repeat(110), 'markdown'),
+  );
   expect(links.join('').split('<a href')).toHaveLength(111);
 });
 
@@ -201,14 +247,22 @@ test('Telegram’s topic and Discord’s thread get the messages and the file', 
   await deliver({ ...telegram.channel, topicId: 7 } as any, long);
   await deliver({ kind: 'discord', url: `${discord.channel.url}?thread_id=9` }, long);
   expect(telegram.messages.map(({ sent }) => String(sent.message_thread_id))).toEqual(['7', '7']);
-  expect(discord.messages.map(({ url }) => url.split('?')[1])).toEqual(Array(2).fill('thread_id=9&wait=true'));
+  expect(discord.messages.map(({ url }) => url.split('?')[1])).toEqual(
+    Array(2).fill('thread_id=9&wait=true'),
+  );
 });
 
 test('signs in a cause are not read as Slack’s formatting, and a reminder has none', async () => {
-  const [failure] = await markupOf('slack', result('', 'terminal', { lead: 'no *.a or *.b in my_big_dir, 2 * 3' }));
+  const [failure] = await markupOf(
+    'slack',
+    result('', 'terminal', { lead: 'no *.a or *.b in my_big_dir, 2 * 3' }),
+  );
   expect(failure).toBe('*Brief*\nno \u00AD*.a or \u00AD*.b in my_big_dir, 2 * 3');
   await using chat = await ChatServer.start('slack');
-  expect((await sentTo(chat, result('*a*', 'plain')))[0]!.sent).toMatchObject({ text: 'Brief\n*a*', mrkdwn: false });
+  expect((await sentTo(chat, result('*a*', 'plain')))[0]!.sent).toMatchObject({
+    text: 'Brief\n*a*',
+    mrkdwn: false,
+  });
 });
 
 test.for([

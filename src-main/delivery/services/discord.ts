@@ -37,7 +37,11 @@ export function discordParts(address: string, post: Post): Part[] {
   return [
     ...messages.map((blocks) => jsonPart(service, { content: write(blocks, DISCORD_MARKDOWN), ...QUIET })),
     ...files.map((file, index) => {
-      const payload = { content: fileNote(index, files), ...QUIET, attachments: [{ id: 0, filename: file.filename }] };
+      const payload = {
+        content: fileNote(index, files),
+        ...QUIET,
+        attachments: [{ id: 0, filename: file.filename }],
+      };
       return filePart(service, { payload_json: JSON.stringify(payload) }, 'files[0]', file);
     }),
   ];

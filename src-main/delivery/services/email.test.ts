@@ -3,19 +3,41 @@ import { deliver, numberedLines, result } from '../../../tests/support/posts.ts'
 import { startMailServer } from '../../../tests/support/real-servers.ts';
 
 function mailTo({ port }: { port: number }, to = 'owner@example.com', login = '') {
-  return { kind: 'email', smtpUrl: `smtp://${login}127.0.0.1:${port}`, from: 'Routines <r@example.com>', to } as const;
+  return {
+    kind: 'email',
+    smtpUrl: `smtp://${login}127.0.0.1:${port}`,
+    from: 'Routines <r@example.com>',
+    to,
+  } as const;
 }
 
-test('a result is one mail, as HTML and as text, that loads nothing and gains no header', async ({ skip }) => {
+test('a result is one mail, as HTML and as text, that loads nothing and gains no header', async ({
+  skip,
+}) => {
   await using server = await startMailServer(skip);
   const text = `# Café\n\n| a | b |\n|---|---|\n| **1** | 2 |\n\n.\n\n![chart](https://example.com/c.png) <img src="https://example.com/t.gif"> [x](javascript:alert(1))\n\n${numberedLines(500)}`;
-  const post = result(text, 'markdown', { title: '“Brief” 😀\r\nBcc: other@example.com', lead: '<b>Late</b>' });
+  const post = result(text, 'markdown', {
+    title: '“Brief” 😀\r\nBcc: other@example.com',
+    lead: '<b>Late</b>',
+  });
   expect(await deliver(mailTo(server), post)).toEqual({ sent: true, words: 'It answered 250 OK queued.' });
   const [mail] = await server.mails();
-  expect(mail).toMatchObject({ recipients: ['owner@example.com'], text: `<b>Late</b>\n\n${text}\n`, files: [] });
-  expect(mail!.headers).toMatchObject({ subject: '“Brief” 😀 Bcc: other@example.com', 'auto-submitted': 'auto-generated' });
+  expect(mail).toMatchObject({
+    recipients: ['owner@example.com'],
+    text: `<b>Late</b>\n\n${text}\n`,
+    files: [],
+  });
+  expect(mail!.headers).toMatchObject({
+    subject: '“Brief” 😀 Bcc: other@example.com',
+    'auto-submitted': 'auto-generated',
+  });
   expect(mail!.headers.bcc).toBeUndefined();
-  for (const html of ['<h1>Café</h1>', '<td><strong>1</strong></td>', '<a href="https://example.com/c.png">chart</a>', 'Line 500'])
+  for (const html of [
+    '<h1>Café</h1>',
+    '<td><strong>1</strong></td>',
+    '<a href="https://example.com/c.png">chart</a>',
+    'Line 500',
+  ])
     expect(mail!.html).toContain(html);
   expect(mail!.html).not.toMatch(/<img|<b>|href="javascript/);
 });
@@ -41,8 +63,16 @@ test('a long result is attached exactly, in mails that a default Postfix would t
 test('4xx is tried again, 5xx is not, and a mail that only some got is no success', async ({ skip }) => {
   await using server = await startMailServer(skip);
   const answer = (to: string) => deliver(mailTo(server, to), result('a', 'plain'));
-  expect(await answer('later@example.com')).toEqual({ sent: false, isFinal: false, words: 'It answered 451 4.7.1 Try again later.' });
-  expect(await answer('nobody@example.com')).toEqual({ sent: false, isFinal: true, words: 'It answered 550 5.1.1 No such user.' });
+  expect(await answer('later@example.com')).toEqual({
+    sent: false,
+    isFinal: false,
+    words: 'It answered 451 4.7.1 Try again later.',
+  });
+  expect(await answer('nobody@example.com')).toEqual({
+    sent: false,
+    isFinal: true,
+    words: 'It answered 550 5.1.1 No such user.',
+  });
   expect(await answer('owner@example.com, nobody@example.com')).toEqual({
     sent: false,
     isFinal: true,
@@ -57,6 +87,12 @@ test('a password works as it is or escaped, and a wrong or missing one gets the 
   const answer = (login: string) => deliver(mailTo(server, undefined, login), result('a', 'plain'));
   expect(await answer(`me@example.com:${password}@`)).toMatchObject({ sent: true });
   expect(await answer(`me:${encodeURIComponent(password)}@`)).toMatchObject({ sent: true });
-  expect(await answer('me:not/it@')).toMatchObject({ isFinal: true, words: expect.stringMatching(/535 .* app password/) });
-  expect(await answer('')).toMatchObject({ isFinal: true, words: expect.stringMatching(/530 .* Give a user/) });
+  expect(await answer('me:not/it@')).toMatchObject({
+    isFinal: true,
+    words: expect.stringMatching(/535 .* app password/),
+  });
+  expect(await answer('')).toMatchObject({
+    isFinal: true,
+    words: expect.stringMatching(/530 .* Give a user/),
+  });
 });

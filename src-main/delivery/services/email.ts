@@ -38,9 +38,13 @@ function bodyOf(post: Post, note = ''): Pick<Mail, 'text' | 'html'> {
   };
 }
 
-export function emailParts({ smtpUrl, from, to }: Extract<Destination, { kind: 'email' }>, post: Post): Part[] {
+export function emailParts(
+  { smtpUrl, from, to }: Extract<Destination, { kind: 'email' }>,
+  post: Post,
+): Part[] {
   const subject = titleOf(post);
-  if ((post.output?.text.length ?? 0) <= MOST_BODY_CHARS) return [partOf(smtpUrl, { from, to, subject, ...bodyOf(post) })];
+  if ((post.output?.text.length ?? 0) <= MOST_BODY_CHARS)
+    return [partOf(smtpUrl, { from, to, subject, ...bodyOf(post) })];
   return filesOf(post, FILE_BYTES).map((file, index, files) =>
     partOf(smtpUrl, {
       from,
@@ -58,7 +62,12 @@ function partOf(smtpUrl: string, mail: Mail): Part {
     bytes: texts.reduce((sum, text = '') => sum + Buffer.byteLength(text), 0),
     async send(network, signal) {
       const server = readMailServer(smtpUrl);
-      if (!server) return { sent: false, isFinal: true, words: 'The mail server’s address cannot be read. Give it again.' };
+      if (!server)
+        return {
+          sent: false,
+          isFinal: true,
+          words: 'The mail server’s address cannot be read. Give it again.',
+        };
       const reply = await network.mail(server, mail, signal);
       const masked = server.password ? reply.words.replaceAll(server.password, '…') : reply.words;
       const said = shorten(notificationText(masked).replaceAll(/\s+/g, ' '), REASON_CHARS).replace(/\.$/, '');

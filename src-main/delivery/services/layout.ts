@@ -56,11 +56,19 @@ function blocksOf(post: Post, withTitle: boolean): Block[] {
   const text = printable(post.output?.text ?? '').trimEnd();
   if (isBlank(text)) return blocks;
   if (post.output?.as === 'markdown') return blocks.concat(readMarkdown(text));
-  return [...blocks, post.output?.as === 'terminal' ? { spans: [{ text }], language: '' } : { spans: literal(text) }];
+  return [
+    ...blocks,
+    post.output?.as === 'terminal' ? { spans: [{ text }], language: '' } : { spans: literal(text) },
+  ];
 }
 
 /** `left` counts the characters that `most` messages did not hold. No more is read than they could. */
-function split(post: Post, room: Room, most: number, withTitle: boolean): { messages: Block[][]; left: number } {
+function split(
+  post: Post,
+  room: Room,
+  most: number,
+  withTitle: boolean,
+): { messages: Block[][]; left: number } {
   const start = previewOf(post, most * room.chars);
   const messages: Block[][] = [];
   let rest = blocksOf(start, withTitle);
@@ -74,7 +82,11 @@ function split(post: Post, room: Room, most: number, withTitle: boolean): { mess
 }
 
 /** For a service that may take no file. When the result is too long, `ending` says what is left and where. */
-export function inMessages(post: Post, room: Room, withTitle = true): { messages: Block[][]; ending?: Block[] } {
+export function inMessages(
+  post: Post,
+  room: Room,
+  withTitle = true,
+): { messages: Block[][]; ending?: Block[] } {
   const { messages, left } = split(post, room, MOST_MESSAGES, withTitle);
   if (left === 0) return { messages };
   const text = `This is too long to send whole: about ${counted(left, 'more character')} are left out. `;
@@ -85,7 +97,11 @@ export function inMessages(post: Post, room: Room, withTitle = true): { messages
 }
 
 /** A few messages, or else the start in a message and the whole in files. */
-export function inMessagesOrFiles(post: Post, room: Room, fileBytes: number): { messages: Block[][]; files: File[] } {
+export function inMessagesOrFiles(
+  post: Post,
+  room: Room,
+  fileBytes: number,
+): { messages: Block[][]; files: File[] } {
   const { messages, left } = split(post, room, MOST_BEFORE_A_FILE, true);
   if (left === 0) return { messages, files: [] };
   return { messages: inMessages(previewOf(post), room).messages, files: filesOf(post, fileBytes) };
@@ -94,7 +110,7 @@ export function inMessagesOrFiles(post: Post, room: Room, fileBytes: number): { 
 /** The output exactly, in as many files as it takes. */
 export function filesOf({ output, ids }: Post, mostBytes: number): File[] {
   const contents: string[] = [];
-  for (let rest = Buffer.from(output?.text ?? ''); rest.length > 0; ) {
+  for (let rest = Buffer.from(output?.text ?? ''); rest.length > 0;) {
     let end = Math.min(rest.length, mostBytes);
     while (isInsideCharacter(rest[end])) end--;
     contents.push(rest.toString('utf8', 0, end));
@@ -102,7 +118,10 @@ export function filesOf({ output, ids }: Post, mostBytes: number): File[] {
   }
   return contents.map((content, index) => {
     const which = contents.length > 1 ? `-${index + 1}-of-${contents.length}` : '';
-    return { filename: `${ids.runId ?? 'result'}${which}.${output?.as === 'markdown' ? 'md' : 'txt'}`, content };
+    return {
+      filename: `${ids.runId ?? 'result'}${which}.${output?.as === 'markdown' ? 'md' : 'txt'}`,
+      content,
+    };
   });
 }
 

@@ -29,7 +29,11 @@ function linkTo(image: Token | undefined): Span {
 }
 
 function cellsIn(row: string): number {
-  return row.replaceAll(/^[\s>]*\|?|\\\|/g, '').trimEnd().replace(/\|$/, '').split('|').length;
+  return row
+    .replaceAll(/^[\s>]*\|?|\\\|/g, '')
+    .trimEnd()
+    .replace(/\|$/, '')
+    .split('|').length;
 }
 
 /** The parser would drop the cells that a row has too many, and make up any number that it has too few. */
@@ -95,7 +99,10 @@ function tableOf(rows: Span[][][]): Block {
   const widths: number[] = [];
   const widthOf = (cell: string): number => (cell.length > WIDEST_TABLE ? cell.length : stringWidth(cell));
   for (const row of texts) row.forEach((cell, at) => (widths[at] = Math.max(widths[at] ?? 0, widthOf(cell))));
-  if (widths.reduce((sum, width) => sum + width + 2, -2) > WIDEST_TABLE || rows.flat(2).some((span) => span.href)) {
+  if (
+    widths.reduce((sum, width) => sum + width + 2, -2) > WIDEST_TABLE ||
+    rows.flat(2).some((span) => span.href)
+  ) {
     const lines = rows.map((row, index) =>
       row
         .flatMap((cell, at): Span[] => [{ text: at > 0 ? ' | ' : index > 0 ? '\n' : '' }, ...cell])
@@ -105,7 +112,11 @@ function tableOf(rows: Span[][][]): Block {
   }
   const padded = (cell: string, at: number): string => cell + ' '.repeat((widths[at] ?? 0) - widthOf(cell));
   const lines = texts
-    .toSpliced(1, 0, widths.map((width) => '-'.repeat(width)))
+    .toSpliced(
+      1,
+      0,
+      widths.map((width) => '-'.repeat(width)),
+    )
     .map((row) => row.map(padded).join('  ').trimEnd());
   return { spans: [{ text: lines.join('\n') }], language: '' };
 }
@@ -123,7 +134,8 @@ export function readMarkdown(text: string): Block[] {
   let tight = false;
   const add = (block: Block): void => {
     const depth = Math.min(lists.length, DEEPEST_INDENT);
-    if (block.spans.some((span) => span.text)) blocks.push({ ...block, quoted: quotes > 0, depth, marker, tight });
+    if (block.spans.some((span) => span.text))
+      blocks.push({ ...block, quoted: quotes > 0, depth, marker, tight });
     marker = undefined;
     tight = false;
   };

@@ -42,7 +42,9 @@ function inline(spans: Span[], markup: Markup, depth = 0): string {
     const start = inner.length - inner.trimStart().length;
     return inner.slice(0, start) + open + inner.trim() + close + inner.slice(inner.trimEnd().length);
   });
-  return pieces.map((piece, at) => (markup.needsGap?.(pieces[at - 1] ?? '', piece) ? ZERO_WIDTH + piece : piece)).join('');
+  return pieces
+    .map((piece, at) => (markup.needsGap?.(pieces[at - 1] ?? '', piece) ? ZERO_WIDTH + piece : piece))
+    .join('');
 }
 
 /** Marks end with their line. */

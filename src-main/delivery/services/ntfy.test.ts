@@ -1,7 +1,15 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { anyMarkdown, anyText, deliver, numberedLines, result, visible, wordsIn } from '../../../tests/support/posts.ts';
+import {
+  anyMarkdown,
+  anyText,
+  deliver,
+  numberedLines,
+  result,
+  visible,
+  wordsIn,
+} from '../../../tests/support/posts.ts';
 import { startNtfy } from '../../../tests/support/real-servers.ts';
 
 const reader = new MarkdownIt({ html: true });
@@ -17,15 +25,22 @@ test('the real ntfy takes any result whole, as messages that load nothing', asyn
   const property = fc.asyncProperty(posts, async (post) => {
     const topic = `topic${++topics}`;
     const { text, as } = post.output!;
-    expect(await deliver({ kind: 'ntfy', url: `${ntfy.origin}/${topic}` }, post)).toMatchObject({ sent: true });
+    expect(await deliver({ kind: 'ntfy', url: `${ntfy.origin}/${topic}` }, post)).toMatchObject({
+      sent: true,
+    });
     const messages = await ntfy.messages(topic);
     if (messages.length > 1) split++;
-    for (const message of messages) expect(message.content_type).toBe(as === 'plain' ? undefined : 'text/markdown');
+    for (const message of messages)
+      expect(message.content_type).toBe(as === 'plain' ? undefined : 'text/markdown');
     const sources = messages.map(({ message }) => message as string);
     if (as === 'plain') return void expect(visible(sources.join(''))).toBe(visible(text));
-    const tokens = sources.flatMap((source) => reader.parse(source, {})).flatMap((token) => token.children ?? token);
+    const tokens = sources
+      .flatMap((source) => reader.parse(source, {}))
+      .flatMap((token) => token.children ?? token);
     expect(tokens.filter(({ type }) => /image|html/.test(type))).toEqual([]);
-    const read = tokens.filter(({ type }) => as === 'markdown' || type === 'fence').map(({ content }) => content);
+    const read = tokens
+      .filter(({ type }) => as === 'markdown' || type === 'fence')
+      .map(({ content }) => content);
     const essence = as === 'markdown' ? wordsIn : visible;
     expect(essence(read.join(''))).toEqual(essence(text));
   });
@@ -37,7 +52,11 @@ test('4,095 bytes are one message, and the titles of more are numbered', async (
   await using ntfy = await startNtfy(skip);
   await deliver({ kind: 'ntfy', url: `${ntfy.origin}/a` }, result('漢'.repeat(1365), 'plain'));
   await deliver({ kind: 'ntfy', url: `${ntfy.origin}/a` }, result(`${'漢'.repeat(1365)}!`, 'plain'));
-  expect((await ntfy.messages('a')).map(({ title }) => title)).toEqual(['Brief', 'Brief (1/2)', 'Brief (2/2)']);
+  expect((await ntfy.messages('a')).map(({ title }) => title)).toEqual([
+    'Brief',
+    'Brief (1/2)',
+    'Brief (2/2)',
+  ]);
 });
 
 test('a title adds no header, and the address keeps its query', async ({ skip }) => {
@@ -59,7 +78,9 @@ test('a title adds no header, and the address keeps its query', async ({ skip })
 test.for([false, true])('past 50 messages, with files allowed: %s', async (takesFiles, { skip }) => {
   await using ntfy = await startNtfy(skip, { takesFiles });
   const text = numberedLines(50_000);
-  expect(await deliver({ kind: 'ntfy', url: `${ntfy.origin}/a` }, result(text, 'terminal'))).toMatchObject({ sent: true });
+  expect(await deliver({ kind: 'ntfy', url: `${ntfy.origin}/a` }, result(text, 'terminal'))).toMatchObject({
+    sent: true,
+  });
   const messages = await ntfy.messages('a');
   expect(messages).toHaveLength(51);
   const { message, attachment } = messages.at(-1);
@@ -79,5 +100,7 @@ test('a private topic takes a token or a password, and a refusal has the fix', a
     isFinal: true,
     words: 'It answered with status 403: forbidden. Give an access token that may write to this topic.',
   });
-  expect((await deliver({ kind: 'ntfy', url: ntfy.origin }, post)).words).toContain('End the address with the topic');
+  expect((await deliver({ kind: 'ntfy', url: ntfy.origin }, post)).words).toContain(
+    'End the address with the topic',
+  );
 });

@@ -26,7 +26,10 @@ export function ntfyParts({ url, token }: Extract<Destination, { kind: 'ntfy' }>
   const isMarkdown = post.output !== undefined && post.output.as !== 'plain';
   const written = (blocks: Block[]): string =>
     isMarkdown ? write(blocks, MARKDOWN) : blocks.map(({ spans }) => textOf(spans)).join('\n\n');
-  const room = { chars: MOST_BYTES, fits: (blocks: Block[]) => Buffer.byteLength(written(blocks)) <= MOST_BYTES };
+  const room = {
+    chars: MOST_BYTES,
+    fits: (blocks: Block[]) => Buffer.byteLength(written(blocks)) <= MOST_BYTES,
+  };
   const { messages, ending } = inMessages(post, room, false);
   const title = titleOf(post);
   const count = messages.length + (ending ? 1 : 0);
@@ -46,7 +49,10 @@ export function ntfyParts({ url, token }: Extract<Destination, { kind: 'ntfy' }>
   const note = part(written(ending), parts.length);
   const [file, ...others] = filesOf(post, FILE_BYTES);
   if (!file || others.length > 0) return [...parts, note];
-  const whole = part(file.content, parts.length, { filename: file.filename, message: 'The whole result is attached.' });
+  const whole = part(file.content, parts.length, {
+    filename: file.filename,
+    message: 'The whole result is attached.',
+  });
   return [...parts, eitherOf(whole, note)];
 }
 

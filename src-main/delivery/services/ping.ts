@@ -8,7 +8,8 @@ const LEAD_CHARS = 10_000;
 
 const HEALTHCHECKS: Omit<Service, 'url'> = {
   // It says these with status 200.
-  meaning: (body) => (body.startsWith('OK (not found)') ? 404 : body.startsWith('OK (rate limited)') ? 429 : undefined),
+  meaning: (body) =>
+    body.startsWith('OK (not found)') ? 404 : body.startsWith('OK (rate limited)') ? 429 : undefined,
   fixes: [[/^40[04] /, 'No check has this address. Copy it again.']],
 };
 

@@ -22,7 +22,11 @@ function tamed(span: Span): Span[] {
   if (span.code) return [span];
   // Code cannot stand in a link.
   if (href && /^https?:\/\/[^/?#]+\.[^/?#]/i.test(href))
-    return [text === href ? span : { ...span, text: text.replaceAll(MENTION, (name) => `@${ZERO_WIDTH}${name.slice(1)}`) }];
+    return [
+      text === href
+        ? span
+        : { ...span, text: text.replaceAll(MENTION, (name) => `@${ZERO_WIDTH}${name.slice(1)}`) },
+    ];
   return (href && href !== text ? `${text} (${href})` : text)
     .split(MENTION)
     .map((piece, at) => (at % 2 ? { text: piece, code: true } : { ...span, text: piece, href: undefined }));
@@ -68,7 +72,10 @@ const TELEGRAM: Omit<Service, 'url'> = {
 export function telegramParts(to: Extract<Destination, { kind: 'telegram' }>, post: Post): Part[] {
   // A token is often copied out of an address, with the word before it.
   const bot = `bot${to.token.replace(/^bot(?=\d)/, '')}`;
-  const method = (name: string): Service => ({ ...TELEGRAM, url: below(to.apiUrl ?? TELEGRAM_API, `/${bot}/${name}`) });
+  const method = (name: string): Service => ({
+    ...TELEGRAM,
+    url: below(to.apiUrl ?? TELEGRAM_API, `/${bot}/${name}`),
+  });
   const { messages, files } = inMessagesOrFiles(post, { chars: MOST_CHARS, fits }, FILE_BYTES);
   return [
     ...messages.map((blocks) =>

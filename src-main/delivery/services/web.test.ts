@@ -31,17 +31,28 @@ test.for([
   [408, 'null', false, '.'],
   [429, 'x'.repeat(5000), false, `: ${'x'.repeat(199)}….`],
   [502, '<html>Bad gateway</html>', false, '.'],
-] as const)('status %i gives a short reason that does not repeat the address', async ([status, body, isFinal, end]) => {
-  await using server = await startWebServer((response) => response.writeHead(status, { location: '/b' }).end(body));
-  const answer = await deliver({ kind: 'webhook', url: `${server.origin}/hook/the-key?key=another-key` }, result('a', 'plain'));
-  expect(answer).toEqual({ sent: false, isFinal, words: `It answered with status ${status}${end}` });
-  expect(server.requests).toHaveLength(1);
-});
+] as const)(
+  'status %i gives a short reason that does not repeat the address',
+  async ([status, body, isFinal, end]) => {
+    await using server = await startWebServer((response) =>
+      response.writeHead(status, { location: '/b' }).end(body),
+    );
+    const answer = await deliver(
+      { kind: 'webhook', url: `${server.origin}/hook/the-key?key=another-key` },
+      result('a', 'plain'),
+    );
+    expect(answer).toEqual({ sent: false, isFinal, words: `It answered with status ${status}${end}` });
+    expect(server.requests).toHaveLength(1);
+  },
+);
 
 test('a ping adds its ending before the query', async () => {
   await using server = await startWebServer();
   for (const event of ['ping_start', 'ping_done', 'ping_fail'] as const)
-    await deliver({ kind: 'ping', url: `${server.origin}/key/backup/?create=1` }, result('', 'terminal', { event }));
+    await deliver(
+      { kind: 'ping', url: `${server.origin}/key/backup/?create=1` },
+      result('', 'terminal', { event }),
+    );
   expect(server.requests.map(({ url }) => url)).toEqual([
     '/key/backup/start?create=1',
     '/key/backup/?create=1',
@@ -58,9 +69,14 @@ test('a ping has the cause and the end of the output, in the 100 kB that Healthc
 
 test.for([
   ['OK', { sent: true }],
-  ['OK (not found)', { sent: false, isFinal: true, words: expect.stringContaining('No check has this address') }],
+  [
+    'OK (not found)',
+    { sent: false, isFinal: true, words: expect.stringContaining('No check has this address') },
+  ],
   ['OK (rate limited)', { sent: false, isFinal: false }],
 ] as const)('Healthchecks’ 200 %j is read for what it means', async ([body, answer]) => {
   await using server = await startWebServer((response) => response.end(body));
-  expect(await deliver({ kind: 'ping', url: server.origin }, result('', 'plain', { event: 'ping_done' }))).toMatchObject(answer);
+  expect(
+    await deliver({ kind: 'ping', url: server.origin }, result('', 'plain', { event: 'ping_done' })),
+  ).toMatchObject(answer);
 });

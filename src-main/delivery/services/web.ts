@@ -48,7 +48,11 @@ export function filePart(service: Service, fields: Record<string, string>, name:
   });
 }
 
-function partOf(service: Service, bytes: number, encode: () => Promise<{ type: string; body: WebRequest['body'] }>): Part {
+function partOf(
+  service: Service,
+  bytes: number,
+  encode: () => Promise<{ type: string; body: WebRequest['body'] }>,
+): Part {
   return {
     bytes,
     async send(network, signal) {
@@ -67,7 +71,10 @@ function answerOf(service: Service, { status, body, retryAfter }: WebReply, auth
   const meant = status < 300 ? service.meaning?.(body) : status;
   if (meant === undefined) return { sent: true, words: `It answered with status ${status}.` };
   const reason = withoutAddress(reasonIn(body), new URL(service.url), authorization);
-  const said = shorten(notificationText(reason).replaceAll(/\s+/g, ' ').trim(), REASON_CHARS).replace(/\.$/, '');
+  const said = shorten(notificationText(reason).replaceAll(/\s+/g, ' ').trim(), REASON_CHARS).replace(
+    /\.$/,
+    '',
+  );
   const fix =
     meant >= 300 && meant < 400
       ? 'A redirect is not followed. Check the address, and give the one that it leads to.'

@@ -7,6 +7,9 @@ export function webhookParts(url: string, { event, title, message, output, at, i
   const text = escapeMarkup(`${title}\n${message}`);
   const { routineId, runId, botId, requestId } = ids;
   return [
-    jsonPart({ url }, { event, title, message, text, at, routineId, runId, botId, requestId, output: output?.text }),
+    jsonPart(
+      { url },
+      { event, title, message, text, at, routineId, runId, botId, requestId, output: output?.text },
+    ),
   ];
 }

@@ -52,7 +52,9 @@ export class Helper implements Entries {
   /** What is wrong with the native module, if anything. */
   async check(): Promise<State | undefined> {
     const { fault } = await this.#send({ do: 'check' });
-    return fault && { is: ['Silent', 'Ended'].includes(fault.code) ? 'locked' : 'none', detail: inWords(fault) };
+    return (
+      fault && { is: ['Silent', 'Ended'].includes(fault.code) ? 'locked' : 'none', detail: inWords(fault) }
+    );
   }
 
   read(key: string): Promise<string | undefined> {

@@ -1,9 +1,7 @@
 /** The program that `Helper` starts. It answers its parent's requests in order. */
 
 export type Request =
-  | { do: 'check' }
-  | { do: 'read' | 'delete'; key: string }
-  | { do: 'write'; key: string; value: string };
+  { do: 'check' } | { do: 'read' | 'delete'; key: string } | { do: 'write'; key: string; value: string };
 
 const SERVICE = 'Routines';
 

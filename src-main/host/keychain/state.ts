@@ -62,12 +62,16 @@ async function answerOf(
 }
 
 /** Only a bus that is already running: never `autolaunch:`, nor the `disabled:` that Chromium sets when it finds none. */
-export function sessionBus({ DBUS_SESSION_BUS_ADDRESS, XDG_RUNTIME_DIR }: NodeJS.ProcessEnv): string | undefined {
+export function sessionBus({
+  DBUS_SESSION_BUS_ADDRESS,
+  XDG_RUNTIME_DIR,
+}: NodeJS.ProcessEnv): string | undefined {
   const named = DBUS_SESSION_BUS_ADDRESS?.split(';').filter((address) => /^(unix|tcp):/.test(address));
   if (named?.length) return named.join(';');
   const path = XDG_RUNTIME_DIR && join(XDG_RUNTIME_DIR, 'bus');
   if (!path || !existsSync(path)) return undefined;
-  const escape = (character: string): string => Buffer.from(character).toString('hex').replaceAll(/../g, '%$&');
+  const escape = (character: string): string =>
+    Buffer.from(character).toString('hex').replaceAll(/../g, '%$&');
   return `unix:path=${path.replaceAll(/[^\w/.-]/gu, escape)}`;
 }
 
@@ -75,7 +79,9 @@ async function secretServiceState(env: NodeJS.ProcessEnv, signal: AbortSignal): 
   const none = (detail: string): State => ({ is: 'none', detail });
   const address = env.DBUS_SESSION_BUS_ADDRESS;
   if (!address)
-    return none('There is no keychain, since there is no session bus. To use one, start Routines in a desktop session.');
+    return none(
+      'There is no keychain, since there is no session bus. To use one, start Routines in a desktop session.',
+    );
   const send = async (call: Call): Promise<Answer> => {
     for (const [program, argsOf] of Object.entries(BUS_CLIENTS)) {
       const answer = await answerOf(program, argsOf(call, address), env, signal);
@@ -92,7 +98,9 @@ async function secretServiceState(env: NodeJS.ProcessEnv, signal: AbortSignal): 
   });
   if (alias.is === 'silent') return { is: 'locked', detail: SILENT };
   if (alias.is === 'no_program')
-    return none('The keychain cannot be reached without dbus-send, busctl or gdbus. Put one of them on the PATH.');
+    return none(
+      'The keychain cannot be reached without dbus-send, busctl or gdbus. Put one of them on the PATH.',
+    );
   if (alias.is !== 'said')
     return none('No keychain is running. To use one, start GNOME Keyring, KWallet or KeePassXC.');
 
@@ -105,7 +113,9 @@ async function secretServiceState(env: NodeJS.ProcessEnv, signal: AbortSignal): 
       : undefined;
   if (locked?.is === 'silent') return { is: 'locked', detail: SILENT };
   if (locked?.is !== 'said')
-    return none('The keychain has no default keyring that lasts. To use it, make one, as in Passwords and Keys.');
+    return none(
+      'The keychain has no default keyring that lasts. To use it, make one, as in Passwords and Keys.',
+    );
   return /\bfalse\b/.test(locked.text)
     ? { is: 'ready', detail: 'The desktop’s keyring (Secret Service)' }
     : { is: 'locked', detail: LOCKED };

@@ -16,7 +16,11 @@ export function webhooksAsChannels(
   const [usual, forBadNews] = [webhookUrl, webhookFailureUrl].map((url) => z.url().safeParse(url).data);
   const isApart = forBadNews !== undefined && forBadNews !== usual;
   const webhooks = [
-    { name: 'Webhook', url: usual, events: ownerEvent.options.filter((event) => !isApart || !BAD_NEWS.includes(event)) },
+    {
+      name: 'Webhook',
+      url: usual,
+      events: ownerEvent.options.filter((event) => !isApart || !BAD_NEWS.includes(event)),
+    },
     { name: 'Webhook for failures', url: isApart ? forBadNews : undefined, events: BAD_NEWS },
   ];
   const channels: StoredChannel[] = [];
@@ -26,7 +30,16 @@ export function webhooksAsChannels(
     const [key, { host }] = [`Channel url ${newId('val')}`, new URL(url)];
     // Or "works again" could overtake "failed" on its way to one service.
     const inOrderWith = channels.find((first) => first.host === host)?.id;
-    channels.push({ id: newId('chn'), name, kind: 'webhook', events, host, keys: { url: key }, inOrderWith, createdAt });
+    channels.push({
+      id: newId('chn'),
+      name,
+      kind: 'webhook',
+      events,
+      host,
+      keys: { url: key },
+      inOrderWith,
+      createdAt,
+    });
     values.push({ key, value: url });
   }
   return { channels, values };

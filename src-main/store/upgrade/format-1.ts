@@ -157,7 +157,9 @@ class Converter {
   }
 }
 
-function parseOld(data: unknown): Parsed<{ old: z.output<typeof oldState>; state: State; values: KeptValue[] }> | undefined {
+function parseOld(
+  data: unknown,
+): Parsed<{ old: z.output<typeof oldState>; state: State; values: KeptValue[] }> | undefined {
   const old = oldState.safeParse(data).data;
   if (!old) return undefined;
   const spoiled: string[] = [];

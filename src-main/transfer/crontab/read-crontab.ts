@@ -45,7 +45,8 @@ interface Target {
 /** A line that cannot be taken may have been meant to set a secret, as `export TOKEN=…` is. */
 function echoOf(line: string): string {
   const text = shortened(line.trim(), ECHO_CHARS);
-  const [, lead, name = '', value = ''] = /^((?:export\s+)?["']?([\w.-]+)["']?\s*=\s*)["']?([^"']*)/.exec(text) ?? [];
+  const [, lead, name = '', value = ''] =
+    /^((?:export\s+)?["']?([\w.-]+)["']?\s*=\s*)["']?([^"']*)/.exec(text) ?? [];
   return lead && isSecretVariable(name, value) ? `${lead}…` : text;
 }
 

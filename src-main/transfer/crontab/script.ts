@@ -17,7 +17,11 @@ export function splitInput(written: string): { command: string; input: string[] 
 }
 
 /** A script that does what cron does with a line, whatever the bot's own shell and folder are. */
-export function scriptOf(written: string, variables: ReadonlyMap<string, string>, secrets: ReadonlySet<string>): string {
+export function scriptOf(
+  written: string,
+  variables: ReadonlyMap<string, string>,
+  secrets: ReadonlySet<string>,
+): string {
   const { command, input } = splitInput(written);
   const shell = variables.get('SHELL') ?? CRON_SHELL;
   // Another shell must start with the variables already set, for the sake of such as BASH_ENV.
@@ -30,7 +34,9 @@ export function scriptOf(written: string, variables: ReadonlyMap<string, string>
   return [
     `#!${CRON_SHELL}`,
     ...(defaults.length > 0 ? [`export ${defaults.join(' ')}`] : []),
-    ...[...variables].map(([name, value]) => secrets.has(name) ? keptAsSecretLine(name) : `export ${name}=${quoted(value)} ${CRONTAB_MARK}`),
+    ...[...variables].map(([name, value]) =>
+      secrets.has(name) ? keptAsSecretLine(name) : `export ${name}=${quoted(value)} ${CRONTAB_MARK}`,
+    ),
     'cd || exit',
     isDirect ? command : `${feed}"$SHELL" -c ${quoted(command)}`,
   ].join('\n');

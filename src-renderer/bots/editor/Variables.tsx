@@ -48,7 +48,8 @@ export function Variables({ rows, error, onChange }: VariablesProps): ReactNode 
         </p>
       )}
       <p className="hint">
-        A variable that looks like a secret becomes one when you save. It moves to Secrets, and the bot still gets it.
+        A variable that looks like a secret becomes one when you save. It moves to Secrets, and the bot still
+        gets it.
       </p>
       <div>
         <Button icon={Plus} onPress={() => onChange([...rows, { name: '', value: '' }])}>

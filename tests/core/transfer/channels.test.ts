@@ -40,7 +40,9 @@ test('an export names channels and secrets, and the import says what each name g
   const { text, leftOut } = await from.call('transfer.export');
   expect(text + leftOut.join()).not.toMatch(/s3cret|127\.0|pingUrl|channelId/);
   expect(leftOut.join('\n')).toMatch(/ping address.*“Job”.*OF_BOT, A, B_2 and C.*“Phone” and “Team”/s);
-  expect((await from.call('transfer.preview', { text })).items.map(({ status }) => status)).not.toContain('new');
+  expect((await from.call('transfer.preview', { text })).items.map(({ status }) => status)).not.toContain(
+    'new',
+  );
 
   const to = await startWorld();
   const phone = await addChannel(to, 'phone');
@@ -75,7 +77,11 @@ test('an export has version 2 only if it holds what a reader of version 1 does n
     ['name', 'runtime'],
     ['name', 'bot', 'schedule', 'timeZone', 'prompt'],
   ]);
-  for (const fields of [{ deliver: [{ channelId, on: ['result'] }] }, { pingUrl: ADDRESS }, { secrets: ['A'] }]) {
+  for (const fields of [
+    { deliver: [{ channelId, on: ['result'] }] },
+    { pingUrl: ADDRESS },
+    { secrets: ['A'] },
+  ]) {
     await world.call('routines.update', { id, ...none, ...fields });
     expect((await exported()).version).toBe(2);
   }
@@ -102,7 +108,9 @@ test.each([
   const [bot] = (await world.call('transfer.import', { text })).items;
   expect(bot).toMatchObject({
     name,
-    note: expect.stringContaining(name === 'Shell' ? 'It gets your secret TOKEN' : 'secrets that the file does not'),
+    note: expect.stringContaining(
+      name === 'Shell' ? 'It gets your secret TOKEN' : 'secrets that the file does not',
+    ),
   });
   await world.call('transfer.import', { text });
   expect((await routinesOf(world)).map(({ botId }) => botId === world.shell)).toEqual([name === 'Shell']);
@@ -129,7 +137,10 @@ test.each(['Shell', 'Site'])(
 test('a secret that is written into a file’s bot is kept once, beside the owner’s of that name', async () => {
   const world = await startWorld();
   await world.call('secrets.set', { name: 'TOKEN', value: 'mine-alone' });
-  const text = file({ name: 'Site', runtime: { kind: 'shell', env: { TOKEN: 's3cret-1' } } }, { bot: 'Site' });
+  const text = file(
+    { name: 'Site', runtime: { kind: 'shell', env: { TOKEN: 's3cret-1' } } },
+    { bot: 'Site' },
+  );
   const plan = await world.call('transfer.import', { text });
   expect(plan.items[0].note).toBe('TOKEN is kept as a secret.');
   await world.call('transfer.import', { text });
@@ -140,20 +151,23 @@ test('a secret that is written into a file’s bot is kept once, beside the owne
   ]);
 });
 
-test.each(['routine', 'bot'])('a variable that was left out is supplied by a secret of its %s', async (whose) => {
-  const world = await startWorld();
-  const prompt = 'TOKEN="${TOKEN:?was left out of the export}" work';
-  expect(notesOf(await world.call('transfer.import', { text: file({}, { prompt }) }))).toContain(
-    'It needs TOKEN, which the export left out. Set it as a secret',
-  );
-  const [{ id }] = await routinesOf(world);
-  await world.call('secrets.set', { name: 'OF_SHOP', variable: 'TOKEN', value: 'mine-alone' });
-  expect((await world.call('routines.runNow', { id })).run.status).toBe('failed');
-  await world.call(`${whose}s.update`, { id: whose === 'bot' ? world.shell : id, secrets: ['OF_SHOP'] });
-  expect((await world.call('routines.runNow', { id })).run.status).not.toBe('failed');
-  const { text } = await world.call('transfer.export');
-  expect(notesOf(await (await startWorld()).call('transfer.preview', { text }))).toContain('OF_SHOP');
-});
+test.each(['routine', 'bot'])(
+  'a variable that was left out is supplied by a secret of its %s',
+  async (whose) => {
+    const world = await startWorld();
+    const prompt = 'TOKEN="${TOKEN:?was left out of the export}" work';
+    expect(notesOf(await world.call('transfer.import', { text: file({}, { prompt }) }))).toContain(
+      'It needs TOKEN, which the export left out. Set it as a secret',
+    );
+    const [{ id }] = await routinesOf(world);
+    await world.call('secrets.set', { name: 'OF_SHOP', variable: 'TOKEN', value: 'mine-alone' });
+    expect((await world.call('routines.runNow', { id })).run.status).toBe('failed');
+    await world.call(`${whose}s.update`, { id: whose === 'bot' ? world.shell : id, secrets: ['OF_SHOP'] });
+    expect((await world.call('routines.runNow', { id })).run.status).not.toBe('failed');
+    const { text } = await world.call('transfer.export');
+    expect(notesOf(await (await startWorld()).call('transfer.preview', { text }))).toContain('OF_SHOP');
+  },
+);
 
 test('a listed secret does not stand for another value that the script gave its variable', async () => {
   const world = await startWorld();

@@ -115,7 +115,8 @@ export class Telling {
       fold(all, all.filter(isWarning), 'warning', `${all.filter(isWarning).length} things need you`);
     const results = fresh.filter((alert) => !isWarning(alert));
     const failed = results.filter(({ event }) => event === 'failed').length;
-    const title = failed > 0 ? `${failed} ${failed === 1 ? 'run' : 'runs'} failed` : `${results.length} runs finished`;
+    const title =
+      failed > 0 ? `${failed} ${failed === 1 ? 'run' : 'runs'} failed` : `${results.length} runs finished`;
     const when = { commit: this.#commits++, at: this.#model.now };
     for (const alert of fold(foldWarnings(fresh), results, failed > 0 ? 'failed' : 'result', title))
       this.#desktop.push({ ...alert, ...when });
