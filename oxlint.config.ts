@@ -49,7 +49,12 @@ export default defineConfig({
     ...FOLDERS.map((folder, index) =>
       forbid(
         `src-main/${folder}/**`,
-        [...ELECTRON, ...WINDOW, ...['desktop', 'cli', ...FOLDERS.slice(0, index)].map(inFolder)],
+        [
+          ...ELECTRON,
+          ...WINDOW,
+          ...['desktop', 'cli', ...FOLDERS.slice(0, index)].map(inFolder),
+          '!**/src-shared/**',
+        ],
         `${folder}/ imports only from the folders below it. Move what both need down, or have it handed in.`,
       ),
     ),

@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Turn, TurnResult } from '../../src-main/runtimes/runtime.ts';
 import { Core } from '../../src-main/api/core.ts';
+import { Masks } from '../../src-main/host/masks.ts';
 import { openZones } from '../../src-main/schedule/zones.ts';
 import { DataFolder } from '../../src-main/store/folder.ts';
 import { unwrap } from '../../src-shared/errors.ts';
 import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
+import { FakeKeychain } from '../../tests/core/support/fake-surroundings.ts';
 import { ManualClock } from '../../tests/core/support/manual-clock.ts';
 
 export type AnyTurn = Pick<Turn, 'message' | 'signal' | 'write' | 'agent'>;
@@ -23,7 +25,7 @@ async function settle(): Promise<void> {
 }
 
 function unavailable(): never {
-  throw new Error('No real agent takes part in sample data.');
+  throw new Error('No real agent or service takes part in sample data.');
 }
 
 /** The real core on a real data folder, with a clock that lets weeks pass in seconds. */
@@ -57,6 +59,9 @@ export async function startManualCore(
     isOnline: () => true,
     endProcessTree: async () => {},
     environment: async () => ({}),
+    keychain: Object.assign(new FakeKeychain(), { is: 'none' }),
+    network: { post: unavailable, mail: unavailable },
+    masks: new Masks(),
     notifier: { show: async () => {} },
     log: { debug() {}, info() {}, error: (line, cause) => cause && console.error(line, cause) },
   });

@@ -17,7 +17,7 @@ import {
   tryAgainNow,
 } from './deliveries.ts';
 import { type Alert, channelsFor, DESKTOP } from './notices.ts';
-import { Sender, type SenderOptions, type Target } from './sender.ts';
+import { type Outcome, Sender, type SenderOptions, type Target } from './sender.ts';
 import type { Answer, Post } from './services/post.ts';
 
 /** Stopping fails the runs that are open, and that news should go out before the process ends. */
@@ -184,15 +184,12 @@ export class Outbox {
       });
       return goesOn && !this.#stopped.signal.aborted;
     };
-    const sending = target
+    const sending: Promise<Outcome | undefined> = target
       ? this.#sender.send(target, () => this.#postOf(post), this.#stopped.signal, {
           from: post.partsSent ?? 0,
           onPartSent,
         })
-      : Promise.resolve({
-          answer: { sent: false, isFinal: true, words: 'Its address is gone.' } as const,
-          parts: undefined,
-        });
+      : Promise.resolve({ answer: { sent: false, isFinal: true, words: 'Its address is gone.' } });
     return this.#whenSent(post.line, sending, (commit, outcome) => {
       if (outcome) ifCurrent(commit, (now) => recordTry(commit, now, outcome.answer, outcome.parts));
     });
@@ -223,12 +220,8 @@ export class Outbox {
     }
   }
 
-  #whenSent<Outcome>(
-    key: string,
-    sending: Promise<Outcome>,
-    record: (commit: Commit, outcome: Outcome) => void,
-  ): void {
-    const recordOutcome = async (outcome: Outcome): Promise<unknown> =>
+  #whenSent<End>(key: string, sending: Promise<End>, record: (commit: Commit, outcome: End) => void): void {
+    const recordOutcome = async (outcome: End): Promise<unknown> =>
       this.#stopped.signal.aborted ||
       this.#options.commits.record(key, (commit) => {
         record(commit, outcome);

@@ -9,7 +9,7 @@ import { folderStateOf, type Store } from '../store/store.ts';
 import type { SecretValues } from './secret-values.ts';
 
 export interface ScrubbingOptions {
-  store: Pick<Store, 'stored' | 'writeAside'>;
+  store: Pick<Store, 'stored' | 'writeAside' | 'eraseRemnants'>;
   commits: Pick<Commits, 'record'>;
   values: Pick<SecretValues, 'recall' | 'secretsIn'>;
   clock: Pick<Clock, 'monotonic'>;

@@ -28,6 +28,10 @@ export interface TurnSecretsOptions {
   alarm: Pick<Alarm, 'limit'>;
 }
 
+function variablesIn(config: Turn['config']): Variables | undefined {
+  return config.kind === 'reminder' ? undefined : config.env;
+}
+
 function maskedAgent(agent: AgentTurn, { of }: Mask, text: MaskedWriter): AgentTurn {
   const begun = new Set<string>();
   return {
@@ -104,7 +108,7 @@ export class TurnSecrets {
     try {
       const result = await runtime.run({
         ...given,
-        config: secrets ? { ...config, env: { ...config.env, ...secrets } } : config,
+        config: secrets ? { ...config, env: { ...variablesIn(config), ...secrets } } : config,
         write: text.write,
         writeError: errors?.write,
         showWait: (detail) => given.showWait(mask.of(detail)),

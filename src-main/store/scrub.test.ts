@@ -253,7 +253,7 @@ test.each(SEEDS)('no byte of it is left in the files, with work between the step
   expect(filesWith(TOKEN)).toHaveLength(2);
 
   const shrinking = giveSpaceBack(store);
-  for (const _ of scrubHistory(store, [TOKEN])) {
+  for (const scrubbing = scrubHistory(store, [TOKEN]); !scrubbing.next().done;) {
     for (let turn = below(10); turn > 0; turn--) work('other');
     if (below(4) === 0) shrinking.next();
   }

@@ -4,7 +4,6 @@ import type { Steps } from '../host/steps.ts';
 import type { SqlReader, SqlRow, SqlWriter } from './database.ts';
 import { type Piece, readPieces } from './output.ts';
 import type { Store } from './store.ts';
-import { TABLES } from './tables.ts';
 
 /** Small enough that a due time never waits long behind one step. Each needle is a pass over the same text. */
 const STEP = { rows: 200, chars: 250_000, charsTimesNeedles: 2_500_000 };
@@ -27,7 +26,7 @@ function oneOf(names: string): RegExp {
 
 /** The fields of records that hold free text. Any other is an id, a time or one of a few words. */
 const TEXT_FIELD = oneOf(
-  'text detail gateOutput title input output notes denied why recap words summary body causesTold excerpt',
+  'text detail gateOutput title input output notes denied why recap words summary body lead causesTold excerpt',
 );
 /** In an action's parameters it is the other way round. */
 const FIXED_PARAMETER = oneOf(
@@ -226,7 +225,6 @@ export function* scrubHistory(store: Scrubbed, given: readonly string[]): Steps<
   if (needles.length === 0) return;
   const stepChars = Math.min(STEP.chars, STEP.charsTimesNeedles / needles.length);
   yield* scrubOutput(store, needles, stepChars);
-  for (const entry of Object.entries(HISTORY))
-    if (entry[0] in TABLES) yield* scrubRecords(store, entry, needles, stepChars);
+  for (const entry of Object.entries(HISTORY)) yield* scrubRecords(store, entry, needles, stepChars);
   yield* store.eraseRemnants();
 }

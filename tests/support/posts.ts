@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { partsOf } from '../../src-main/delivery/services/parts.ts';
 import type { Answer, Destination, Post } from '../../src-main/delivery/services/post.ts';
 import { createNetwork } from '../../src-main/host/network.ts';
@@ -45,7 +45,13 @@ const SIGNS = [
   ...'<!channel> <@U123> <@123> @here @everyone @someone <b> </pre> https://example.com/a_b?c=1&d=2'.split(
     ' ',
   ),
-  ...[' ', ' ', '\n', '\n', '\n\n', '    ', '\t'],
+  ' ',
+  ' ',
+  '\n',
+  '\n',
+  '\n\n',
+  '    ',
+  '\t',
 ];
 
 /** Runs of all that a service could misread, some long enough to be cut. */
@@ -66,14 +72,12 @@ const SHAPES = [
   ...'\n# W\n|\n- W|\n  - W|\n1. W|\n> W|\n> > W|\n```sh\nW\n```\n|\n```\n|![W](https://example.com/i.png)'.split(
     '|',
   ),
-  ...[
-    '\n\n| W | W |\n|---|---|\n| W | W |\n',
-    '| W | W | W |\n',
-    '<i>W</i>',
-    '@W ',
-    '@**W** ',
-    '\n\n[a]: W\n',
-  ],
+  '\n\n| W | W |\n|---|---|\n| W | W |\n',
+  '| W | W | W |\n',
+  '<i>W</i>',
+  '@W ',
+  '@**W** ',
+  '\n\n[a]: W\n',
 ];
 
 /** Markdown, well or badly formed, whose words are `W1W`, `W2W` and so on. */

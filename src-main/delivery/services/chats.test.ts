@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import { type Chat, ChatServer, Refused } from '../../../tests/support/chat-server.ts';

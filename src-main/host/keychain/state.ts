@@ -26,15 +26,32 @@ interface Call {
 /** A system with a session bus has at least one of these: they come with D-Bus, systemd and GLib. */
 const BUS_CLIENTS: Record<string, (call: Call, address: string) => string[]> = {
   'dbus-send': ({ path, face, method, words }) => [
-    ...['--session', '--print-reply', `--dest=${SERVICE}`, path, `${face}.${method}`],
+    '--session',
+    '--print-reply',
+    `--dest=${SERVICE}`,
+    path,
+    `${face}.${method}`,
     ...words.map((word) => `string:${word}`),
   ],
   busctl: ({ path, face, method, words }, address) => [
-    ...[`--address=${address}`, 'call', SERVICE, path, face, method, 's'.repeat(words.length)],
+    `--address=${address}`,
+    'call',
+    SERVICE,
+    path,
+    face,
+    method,
+    's'.repeat(words.length),
     ...words,
   ],
   gdbus: ({ path, face, method, words }) => [
-    ...['call', '--session', '--dest', SERVICE, '--object-path', path, '--method', `${face}.${method}`],
+    'call',
+    '--session',
+    '--dest',
+    SERVICE,
+    '--object-path',
+    path,
+    '--method',
+    `${face}.${method}`,
     ...words.map((word) => `'${word}'`),
   ],
 };

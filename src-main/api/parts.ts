@@ -1,0 +1,187 @@
+import type { Notification } from '../../src-shared/protocol.ts';
+import type { Status } from '../../src-shared/status.ts';
+import { agentTurnFor } from '../bots/agent-context.ts';
+import { Courier } from '../bots/courier.ts';
+import { OwnFolders } from '../bots/own-folder.ts';
+import { BotTokens } from '../bots/permissions/bot-tokens.ts';
+import { Permissions } from '../bots/permissions/permissions.ts';
+import { Outbox } from '../delivery/outbox.ts';
+import { Alarm } from '../host/alarm.ts';
+import type { Clock } from '../host/clock.ts';
+import type { Masks } from '../host/masks.ts';
+import type { KeepAwake, Keychain, Log, LoginItem, Network, Notifier } from '../host/ports.ts';
+import { ProcessNotes } from '../host/processes/process-notes.ts';
+import type { ProcessTree } from '../host/processes/process-table.ts';
+import { wholeResultOf } from '../runs/alerts.ts';
+import { SENDERS } from '../runs/messages.ts';
+import { Waits } from '../runs/waits.ts';
+import type { AgentRuntime } from '../runtimes/agent/agent-runtime.ts';
+import { withChannels } from '../runtimes/reminder.ts';
+import type { Runtimes } from '../runtimes/runtime.ts';
+import { formatInstant } from '../schedule/instants.ts';
+import type { Zones } from '../schedule/zones.ts';
+import { Scrubbing } from '../secrets/scrubbing.ts';
+import { SecretValues } from '../secrets/secret-values.ts';
+import { TurnSecrets } from '../secrets/turn-secrets.ts';
+import { type CommitPhases, Commits } from '../store/commits.ts';
+import { type DataFolder } from '../store/folder.ts';
+import { Store } from '../store/store.ts';
+import { type ActionRunner } from '../triggers/due-actions.ts';
+import { Announcements } from './announcements.ts';
+import { Dispatcher } from './dispatch.ts';
+import { Faults } from './faults.ts';
+import { Housekeeping } from './housekeeping.ts';
+
+export interface CoreOptions {
+  owner: Status['owner'];
+  clock: Clock;
+  zones: Zones;
+  folder: DataFolder;
+  /** Where agent bots get folders of their own, if not in the usual place. */
+  botsFolder?: string;
+  runtimes: Runtimes & { agent: AgentRuntime };
+  endProcessTree(tree: ProcessTree): Promise<void>;
+  environment(this: void): Promise<NodeJS.ProcessEnv>;
+  isOnline(this: void): boolean;
+  keepAwake?: KeepAwake | undefined;
+  notifier: Notifier;
+  network: Network;
+  keychain: Keychain;
+  masks: Masks;
+  loginItem?: LoginItem | undefined;
+  log: Log;
+  /** The data folder was deleted, and has been written again. */
+  onRestored?(): void;
+  /** The data folder was deleted, and another program owns it now. This core can only be stopped. */
+  onDisplaced?(why: string): void;
+}
+
+export interface Parts {
+  store: Store;
+  commits: Commits;
+  alarm: Alarm;
+  courier: Courier;
+  waits: Waits;
+  outbox: Outbox;
+  secretValues: SecretValues;
+  scrubbing: Scrubbing;
+  faults: Faults;
+  announcements: Announcements;
+  housekeeping: Housekeeping;
+  processNotes: ProcessNotes;
+  ownFolders: OwnFolders;
+  actions: ActionRunner;
+  dispatcher: Dispatcher;
+}
+
+/** Hands each part of the core what it needs. Nothing is begun. */
+export function putTogether(options: CoreOptions, phases: Omit<CommitPhases, 'onFault'>): Parts {
+  const { owner, clock, zones, folder, notifier, network, keychain, masks, isOnline, log } = options;
+  const { mask } = masks;
+  const store = new Store(folder, clock, zones);
+  const { stored } = store;
+  const onFault = (subject: string, error: unknown): void => faults.tellOfBug(subject, error);
+  const announce = (notification: Notification): void => announcements.announce(notification);
+  const commits = new Commits(store, { ...phases, onFault });
+  const alarm = new Alarm(
+    clock,
+    () => commits.soon(),
+    (error) => onFault('', error),
+  );
+  const values = new SecretValues({
+    stored,
+    keptAhead: store.keptAhead,
+    file: folder.secretFile,
+    keychain,
+    masks,
+    clock,
+    log,
+  });
+  const scrubbing = new Scrubbing({ store, commits, values, clock, log });
+  const turnSecrets = new TurnSecrets({ stored, values, masks, shell: options.runtimes.shell, alarm });
+  const outbox = new Outbox({
+    stored,
+    commits,
+    alarm,
+    notifier,
+    network,
+    mask,
+    log,
+    recall: (key) => values.recall(key),
+    resultOf: (messageId) => wholeResultOf(stored, messageId),
+  });
+  const runtimes = {
+    shell: turnSecrets.around(options.runtimes.shell),
+    agent: turnSecrets.around(options.runtimes.agent),
+    reminder: withChannels(options.runtimes.reminder, { stored, commits, outbox }),
+  };
+  const faults = new Faults({ home: folder.home, clock, commits, outbox, announce, log });
+  store.onSpoiled = (table) => faults.tellOfSpoiled(table);
+  const processNotes = new ProcessNotes(folder.home);
+  const botTokens = new BotTokens();
+  const permissions = new Permissions({
+    stored,
+    commits,
+    alarm,
+    newId: store.newId,
+    announce,
+    mask,
+    dataFolder: folder.home,
+  });
+  const courier = new Courier({
+    store,
+    commits,
+    alarm,
+    log,
+    runtimes,
+    processNotes,
+    listener: SENDERS,
+    agentTurnFor: (bot, message, turn) =>
+      agentTurnFor({ stored, commits, permissions, botTokens, processNotes, mask }, bot, message, turn),
+    onOutput: (message) => announce({ type: 'message.changed', message }),
+    onFault,
+  });
+  const waits = new Waits({ stored, commits, alarm, shell: runtimes.shell, processNotes, isOnline });
+  const announcements = new Announcements(stored, courier, values, log);
+  const housekeeping = new Housekeeping({ store, commits, alarm, stateFile: folder.stateFile, log });
+  const ownFolders = new OwnFolders(folder.home, options.botsFolder);
+  const dispatcher = new Dispatcher({
+    ...options,
+    store,
+    commits,
+    newId: store.newId,
+    outbox,
+    secretValues: values,
+    scrubbing,
+    turnSecrets,
+    courier,
+    permissions,
+    botTokens,
+    ownFolders,
+    agents: options.runtimes.agent,
+    storageFault: () => faults.cannotSave,
+    about: { owner, home: folder.home, startedAt: formatInstant(clock.now()) },
+  });
+  const actions: ActionRunner = {
+    perform: dispatcher.perform,
+    commits,
+    onFired: (event) => announce({ type: 'schedule.event', ...event }),
+  };
+  return {
+    store,
+    commits,
+    alarm,
+    courier,
+    waits,
+    outbox,
+    secretValues: values,
+    scrubbing,
+    faults,
+    announcements,
+    housekeeping,
+    processNotes,
+    ownFolders,
+    actions,
+    dispatcher,
+  };
+}
