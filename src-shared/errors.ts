@@ -6,6 +6,7 @@ export const ERROR_CODES = [
   'forbidden',
   'rate_limited',
   'too_large',
+  'unreachable',
   'storage',
   'internal',
 ] as const;

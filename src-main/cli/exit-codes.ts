@@ -35,6 +35,7 @@ export const EXIT_FOR_ERROR: Record<ErrorCode, number> = {
   conflict: EXIT.refused,
   forbidden: EXIT.refused,
   rate_limited: EXIT.refused,
+  unreachable: EXIT.failed,
   storage: EXIT.fault,
   internal: EXIT.fault,
 };

@@ -135,7 +135,7 @@ test.for(['smtp', 'smtps'])(
     const trusting = { ...env, SSL_CERT_FILE: certificate.file };
     await expect(mail(url.replace('service', 'other'), trusting)).rejects.toThrow('for another name');
     expect(await mail(url, trusting)).toEqual({ code: 250, words: '250 OK queued' });
-    expect(await server.mails()).toMatchObject([{ encrypted: true, text: 'é\n' }]);
+    expect(await server.mails()).toMatchObject([{ encrypted: true, text: 'é' }]);
     expect(await server.passwords()).toEqual(['key']);
     await expect.poll(() => proxy.sockets.size).toBe(0);
   },

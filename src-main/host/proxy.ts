@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { unescaped } from '../../src-shared/channel-kinds.ts';
+import { unescape } from 'node:querystring';
 
 export interface Target {
   /** An IPv6 address has no brackets. */
@@ -19,7 +19,7 @@ const NOT_HTTP = /^(?!https?:)\w+:\/\//i;
 /** The user and password in an address, as a header has them. */
 export function basicLogin({ username, password }: URL): string | undefined {
   if (!username && !password) return undefined;
-  return `Basic ${Buffer.from(`${unescaped(username)}:${unescaped(password)}`).toString('base64')}`;
+  return `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`;
 }
 
 /** Reads the variables as curl does. Throws if the proxy cannot be used, since the owner does not want it gone around. */

@@ -12,7 +12,7 @@ import {
 } from '../delivery/notices.ts';
 import { counted } from '../host/text.ts';
 import { latenessOf } from '../runtimes/envelope.ts';
-import { reportOf, wholeReportOf } from '../runtimes/reply.ts';
+import { FAILURE_MARKER, reportOf, wholeReportOf } from '../runtimes/reply.ts';
 import type { RoutineState, StoredMessage, StoredRoutine } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import type { Assessment, EndedRun } from './standing.ts';
@@ -80,7 +80,7 @@ export function failureInWords(
   const printed = as === 'plain' ? message?.text : viewOutput(stored, message?.id ?? gateId ?? '').output;
   const text = endOf(printed ?? '', END.sent);
   const shown = endOf(text.replaceAll(/\n\s*\n/g, '\n'), END.shown).trim();
-  const isSaid = excerpt(lead, Infinity).includes(excerpt(shown, Infinity));
+  const isSaid = excerpt(lead, Infinity).includes(excerpt(shown.replace(`${FAILURE_MARKER}:`, ''), Infinity));
   return { body: isSaid ? lead : `${lead}\n${shown}`, lead, output: text.trim() ? { as, text } : undefined };
 }
 

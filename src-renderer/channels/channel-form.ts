@@ -21,8 +21,17 @@ export interface ChannelForm {
 
 export function channelForm(channel: Channel | undefined): ChannelForm {
   const { name = '', kind = 'ntfy', events = DEFAULT_EVENTS, ...given } = channel ?? {};
-  const { chatId = '', topicId = '', from = '', to = '' }: Partial<Channel> = given;
-  const where = { url: '', token: '', apiUrl: '', smtpUrl: '', chatId, topicId: String(topicId), from, to };
+  const { chatId = '', topicId, from = '', to = '' }: Partial<Channel> = given;
+  const where = {
+    url: '',
+    token: '',
+    apiUrl: '',
+    smtpUrl: '',
+    chatId,
+    topicId: String(topicId ?? ''),
+    from,
+    to,
+  };
   return { name, kind, events, where };
 }
 

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Definitions } from '../../src-main/store/records.ts';
+import { Definitions } from '../../src-main/store/definitions.ts';
 import { dailyAt, every, MINUTE, startWorld } from './support/world.ts';
 
 /** A search that can only meet one record, one turn's output, or what is open, due or waiting to be told. */

@@ -50,7 +50,7 @@ test('an agent gets the basics, its own sign-in and the bot’s variables, and a
     const { env } = JSON.parse(await said(sandbox, `Ada${index}`, '/status'));
     expect(
       Object.keys(env)
-        .filter((name) => env[name] === 'made-up')
+        .filter((name) => ['made-up', '[secret]'].includes(env[name]))
         .sort(),
     ).toEqual(expected);
     expect(env).toMatchObject({
@@ -60,7 +60,7 @@ test('an agent gets the basics, its own sign-in and the bot’s variables, and a
       SSL_CERT_DIR: '/certs',
     });
   }
-  expect(await said(sandbox, 'Shell', 'echo $DEPLOY_TOKEN $FROM_TERMINAL')).toBe('made-up made-up\n');
+  expect(await said(sandbox, 'Shell', 'echo $DEPLOY_TOKEN $FROM_TERMINAL')).toBe('[secret] [secret]\n');
 });
 
 test('a new agent bot works in an empty folder of its own, where only read covers no key and none of our data', async ({

@@ -44,7 +44,7 @@ export function channelHandlers({
         const answer = await outbox.test(channel);
         if (!answer?.sent)
           throw new Refusal(
-            'internal',
+            'unreachable',
             `The test did not reach “${channel.name}” at ${channel.host}. ${answer?.words ?? ''}`,
           );
       };

@@ -14,7 +14,8 @@ test('of a burst, each notification is either shown or logged, and the desktop g
   };
   const notifier = createNotifier(desktop, (level, line) => level === 'info' && logged.push(line));
   const summaries = Array.from({ length: 200 }, (_, index) => String(index));
-  await Promise.all(summaries.map((summary) => notifier.show({ summary })));
+  const tries = await Promise.allSettled(summaries.map((summary) => notifier.show({ summary })));
   expect(shown).toHaveLength(50);
+  expect(tries.filter(({ status }) => status === 'fulfilled')).toHaveLength(50);
   expect([...shown, ...logged]).toEqual(summaries.map((summary) => `Notification: ${summary}`));
 });

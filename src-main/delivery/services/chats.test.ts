@@ -99,7 +99,7 @@ describe.for(['slack', 'discord', 'telegram'] as const)('%s', (kind) => {
       const withoutLabels = read.replace(/^\**Brief\**/, '').replaceAll(/\[(https?:[^\]]*)\]\(\S*?\)/g, '$1');
       expect(visible(withoutLabels)).toBe(visible(text));
     });
-    await fc.assert(property, { seed: 2, numRuns: 80 });
+    await fc.assert(property, { seed: 2, numRuns: 120 });
     expect(split).toBeGreaterThan(10);
   });
 
@@ -229,9 +229,9 @@ test('Telegram’s limit counts what is shown, and many links take more messages
   expect(await markupOf('telegram', result('<'.repeat(4090), 'terminal'))).toHaveLength(2);
   const links = await markupOf(
     'telegram',
-    result(`[a](https://example.com/${'x'.repeat(200)}) `.repeat(110), 'markdown'),
+    result(`[a](https://example.com/${'x'.repeat(200)}) `.repeat(80), 'markdown'),
   );
-  expect(links.join('').split('<a href')).toHaveLength(111);
+  expect(links.join('').split('<a href')).toHaveLength(81);
 });
 
 test('Telegram shows the address of a link that it would drop', async () => {

@@ -53,7 +53,10 @@ test('a script’s output and a reminder stay text', async ({ skip }) => {
 test('a long result is attached exactly, in mails that a default Postfix would take', async ({ skip }) => {
   await using server = await startMailServer(skip);
   const text = '漢字\r\n.\n'.repeat(750_000);
-  expect(await deliver(mailTo(server), result(text, 'terminal'))).toMatchObject({ sent: true });
+  expect(await deliver(mailTo(server), result(text, 'terminal'))).toEqual({
+    sent: true,
+    words: 'It answered 250 OK queued.',
+  });
   const mails = await server.mails(2);
   expect(mails.map(({ headers }) => headers.subject)).toEqual(['Brief (1/2)', 'Brief (2/2)']);
   expect(mails[0]!.text).toMatch(/^漢字\n.*The whole result is attached, in 2 files/s);

@@ -41,7 +41,9 @@ export function leadOf({ lead, message, output, ids }: Post): string {
 function startOf(text: string, chars: number): string {
   if (text.length <= chars) return text;
   const lineEnd = text.lastIndexOf('\n', chars);
-  return text.slice(0, lineEnd > chars - PREVIEW_CHARS / 2 ? lineEnd : chars).replace(/[\uD800-\uDBFF]$/, '');
+  return text
+    .slice(0, lineEnd > Math.max(0, chars - PREVIEW_CHARS / 2) ? lineEnd : chars)
+    .replace(/[\uD800-\uDBFF]$/, '');
 }
 
 /** The same post with only the start of its output. */

@@ -100,7 +100,7 @@ function fenceFor(text: string, shortest: number): string {
 
 /** Only what could be misread is escaped, since some of ntfy's apps show the source. */
 const MARKDOWN_SIGNS =
-  /[\\*`~]|(?<![a-z\d])_|_(?![a-z\d])|\](?=[(:])|<(?=\S)|&(?=#?\w+;)|\|(?=\|)|(?<=\|)\||^ *[#>+=|:-](?![a-z\d])|^ *>|^ *\d+[.)](?!\S)/gi;
+  /[\\*`~]|(?<![a-z\d])_|_(?![a-z\d])|\](?=[(:])|<(?=\S)|&(?=#?\w+;)|\|(?=\|)|(?<=\|)\||^ *[#>+=|-](?![a-z\d])|^ *:(?=-)|^ *>|^ *\d+[.)](?!\S)/gi;
 
 function escapeMarkdown(text: string): string {
   return text.replaceAll(MARKDOWN_SIGNS, (found) => `${found.slice(0, -1)}\\${found.slice(-1)}`);

@@ -14,7 +14,7 @@ const MOST_TAGS = 100;
 const MOST_TAG_BYTES = 8000;
 const FILE_BYTES = 49_000_000;
 
-const MENTION = /(?<![a-z\d])(@(?:\w+|$))/gi;
+const MENTION = /(?<![a-z\d])((?:@\w+)+(?:@$)?|@$)/gi;
 
 /** Telegram finds mentions in all text but code, even across tags. It drops a link that is not to a public name. */
 function tamed(span: Span): Span[] {
@@ -25,7 +25,7 @@ function tamed(span: Span): Span[] {
     return [
       text === href
         ? span
-        : { ...span, text: text.replaceAll(MENTION, (name) => `@${ZERO_WIDTH}${name.slice(1)}`) },
+        : { ...span, text: text.replaceAll(MENTION, (names) => names.replaceAll('@', `@${ZERO_WIDTH}`)) },
     ];
   return (href && href !== text ? `${text} (${href})` : text)
     .split(MENTION)

@@ -54,10 +54,11 @@ async function askLoginShell(
   const fence = halves.join('');
   const printFence = `printf %s%s ${halves.join(' ')}`;
   const question = `${printFence}; /usr/bin/env -0 && ${printFence}`;
-  const args = [...flags, '-c', question];
-  const tree = await startTree({ command, args, cwd: homedir(), env, mark }, ['pipe', 'pipe', 'ignore']);
-  // A profile that ends in `exec fish` never comes to the argument, and the shell that takes over reads its input.
-  tree.child.stdin?.on('error', () => {}).end(`\n${question}\n`);
+  // A profile that ends in `exec fish` never comes to the argument, and the shell that takes over reads its input. That
+  // is a here-document, since Node's pipes are sockets, which fish 3.6 takes for folders.
+  const args = ['-c', `exec "$@" <<'END'\n\n${question}\nEND`, 'sh', command, ...flags, '-c', question];
+  const program = { command: '/bin/sh', args, cwd: homedir(), env, mark };
+  const tree = await startTree(program, ['ignore', 'pipe', 'ignore']);
   const abandon = (): void => void tree.child.kill('SIGKILL');
   process.once('exit', abandon);
 

@@ -5,7 +5,7 @@ import { FORMAT } from '../../../src-main/store/shapes.ts';
 
 export const FIXTURES = join(import.meta.dirname, 'fixtures');
 export const CURRENT_FIXTURE = `state-${FORMAT}-history-${FORMAT}`;
-export const FILES = ['state.json', 'history.db'];
+export const FILES = ['state.json', 'history.db', 'secrets.json'];
 
 /**
  * The core of the first release wrote it, and was killed with a run open in every phase. Its replies are those of that
@@ -19,6 +19,7 @@ export function expectedOf(fixture: string): { now: string; replies: any[] } {
   const start = Date.parse(JSON.parse(text).now);
   return JSON.parse(text, (key, value) => {
     if (key === 'historyDays' && value === 365) return null;
+    if (key === 'webhookUrl' || key === 'webhookFailureUrl') return undefined;
     if (fixture !== KILLED_FIXTURE || typeof value !== 'string') return value;
     const isMadeAtStart = /^msg_\w{26}$/.test(value) && decodeTime(value.slice(4).toUpperCase()) >= start;
     return isMadeAtStart || value.includes('and the next follows after') ? undefined : value;

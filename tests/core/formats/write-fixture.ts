@@ -5,6 +5,7 @@ import { cron, dailyAt, DAY, every, HOUR, MINUTE, World } from '../support/world
 import { CURRENT_FIXTURE, FILES, FIXTURES } from './fixture-folder.ts';
 
 const world = new World('2027-03-12T13:00:00Z');
+world.keychain.is = 'none';
 await world.start();
 [world.shell, world.reminders] = (await world.call('bots.list')).bots.map(({ id }) => id);
 world.runtime.answer = ({ message, write }) => {
@@ -19,8 +20,23 @@ await world.call('bots.update', {
   id: world.shell,
   runtime: { kind: 'shell', cwd: '~/work', env: { LANG: 'C' } },
 });
+const { channel } = await world.call('channels.create', {
+  name: 'Phone',
+  kind: 'ntfy',
+  url: 'https://ntfy.example/mine',
+});
+await world.call('secrets.set', { name: 'RESTIC_PASSWORD', value: 'made-up-password' });
+await world.call('secrets.set', { name: 'TOKEN', command: 'pass show token' });
 const timeZone = 'America/New_York';
-await world.add(dailyAt('02:30'), { name: 'Backup', timeZone, retries: 2, skipDates: ['2027-03-20'] });
+await world.add(dailyAt('02:30'), {
+  name: 'Backup',
+  timeZone,
+  retries: 2,
+  skipDates: ['2027-03-20'],
+  secrets: ['RESTIC_PASSWORD'],
+  pingUrl: 'https://ping.example/backup',
+  deliver: [{ channelId: channel.id, on: ['result'] }],
+});
 await world.add(every(360), { name: 'Watcher', gate: 'true', overlap: 'queue', maxRunsPerDay: 3 });
 await world.add(cron('0 9 * * 1-5'), { name: 'Broken', prompt: 'false', turnOffAfterFailures: 1, timeZone });
 await world.add(
@@ -73,6 +89,7 @@ const { bots } = await world.call('bots.list');
 const reads = [
   ...[
     'bots.list',
+    'channels.list',
     'routines.list',
     'schedule.list',
     'schedule.history',

@@ -106,7 +106,7 @@ export class World {
       keepAwake: (awake) => void (dead || this.awake.push(awake)),
       endProcessTree: async (tree) => void this.endedTrees.push(tree),
       notifier,
-      keychain: this.keychain,
+      keychain: { ...this.keychain, delete: async (key) => (dead ? undefined : this.keychain.delete(key)) },
       network: {
         post: (request, signal) => (dead ? new Promise(() => {}) : this.network.post(request, signal)),
         mail: () => Promise.reject(new Error('No test of the core sends mail.')),

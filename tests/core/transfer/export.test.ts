@@ -60,7 +60,7 @@ test('an export holds no secret, says what it left out, and still matches its so
   expect(text).not.toContain('s3cret');
   for (const kept of ['/opt/bin', 'N=3 A_KEY=$(pass show a) run', '"9"']) expect(text).toContain(kept);
   expect(leftOut.join('\n')).toMatch(
-    /KEY.*Ada.*arguments.*DB.*dump.*PGPASSWORD, GH_TOKEN and API_KEY.*webhook/s,
+    /arguments of “Ada”.*PGPASSWORD, GH_TOKEN and API_KEY.*KEY and DB, kept as secrets.*channels.*Hook/s,
   );
   expect(
     (await from.call('transfer.preview', { text })).items.filter(({ status }) => status === 'new'),
