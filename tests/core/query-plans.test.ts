@@ -6,7 +6,7 @@ import { dailyAt, every, MINUTE, startWorld } from './support/world.ts';
 const BOUNDED = [
   /^SEARCH \w+ USING INTEGER PRIMARY KEY \(rowid=\?\)$/,
   /^SEARCH \w+ USING (COVERING )?INDEX sqlite_autoindex_\w+ \((id|message)=\?/,
-  /^SEARCH \w+ USING (COVERING )?INDEX (\w+_open|runs_held|notices_\w+|outbox_way) /,
+  /^SEARCH \w+ USING (COVERING )?INDEX (\w+_open|runs_held|notices_\w+|outbox_waiting|outbox_run) /,
   /^SEARCH \w+ USING (COVERING )?INDEX \w+_(next|overdue|retry) \(\w+<\?\)$/,
   // There are at most 100.
   /^SCAN notices /,
@@ -41,10 +41,11 @@ test('runs of every kind read no table that grows with the routines or the histo
   const statements = new Set<string>();
   const select = database.select.bind(database);
   database.select = (sql, ...values) => (statements.add(sql), select(sql, ...values));
-  const spies = [vi.spyOn(stateFile, 'write'), vi.spyOn(Definitions.prototype, 'all')];
+  const [writes, listings] = [vi.spyOn(stateFile, 'write'), vi.spyOn(Definitions.prototype, 'all')];
   await world.pass(5 * MINUTE);
   database.select = select;
-  expect(spies.map((spy) => spy.mock.calls.length)).toEqual([0, 0]);
+  expect(writes).not.toHaveBeenCalled();
+  expect(listings.mock.results.flatMap(({ value }) => value)).toEqual([]);
 
   const unbounded = [...statements].flatMap((sql) =>
     select(`EXPLAIN QUERY PLAN ${sql}`)

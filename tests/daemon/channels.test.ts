@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { Client } from '../../src-main/api/socket/client.ts';
 import { ChatServer } from '../support/chat-server.ts';
+import { filesHolding } from '../support/files-holding.ts';
 import { makeCertificate, startProxy, startWebServer } from '../support/loopback.ts';
 import { numberedLines } from '../support/posts.ts';
 import { startMailServer, startNtfy } from '../support/real-servers.ts';
 import { eventually, test } from './harness.ts';
-import { beginScript, runOf } from './script-runs.ts';
+import { addBot, beginScript, runOf, runScript } from './script-runs.ts';
 
 const REPORT = numberedLines(110);
 const FAILURE = 'echo "repository is locked" >&2; exit 3';
@@ -135,4 +136,33 @@ test('posts and mail take the proxy and the authority that the login shell names
   expect(web.requests).toHaveLength(1);
   expect(await mail.mails()).toMatchObject([{ encrypted: true }]);
   expect(await daemon.stop()).toMatchObject({ code: 0 });
+});
+
+test('a traced script’s secrets, its own and inherited ones, reach no channel, reply or file', async ({ sandbox }) => {
+  await using hook = await startWebServer();
+  writeFileSync(join(sandbox.root, '.profile'), 'export DEPLOY_TOKEN=inherited-9f3k2\n');
+  await sandbox.startDaemon();
+  const client = await sandbox.connect();
+  await client.call('secrets.set', { name: 'FETCHED', command: 'printf "fetched-%s\\n" 7d1q5' });
+  const botId = await addBot(client, 'Site', { env: { API_KEY: 'the-bots-4h8w6' } });
+  const deliver = [{ channelId: await addChannel(client, { kind: 'webhook', url: hook.origin }), on: ['failed'] }];
+  const script = 'set -x; : "$DEPLOY_TOKEN" "$FETCHED" "$API_KEY" ${#DEPLOY_TOKEN}${#FETCHED}${#API_KEY}; exit 1';
+  await deliveriesOf(client, script, { botId, deliver, secrets: ['FETCHED'] }, 1);
+
+  expect(JSON.parse(hook.requests[0].body).output).toContain(': [secret] [secret] [secret] 151314');
+  const seen = JSON.stringify([hook.requests, await client.call('bots.list', {})]);
+  for (const value of ['inherited-9f3k2', 'fetched-7d1q5', 'the-bots-4h8w6']) {
+    expect(seen).not.toContain(value);
+    expect((await client.call('search.output', { query: value })).hits).toEqual([]);
+    expect(filesHolding(sandbox.home, value)).toEqual(value.startsWith('the-bots') ? ['secrets.json'] : []);
+  }
+});
+
+test('with no desktop, a reminder is done only if a channel has it', async ({ client }) => {
+  await using hook = await startWebServer();
+  const botId = (await client.call('bots.list', {})).bots.find(({ runtime }) => runtime.kind === 'reminder')!.id;
+  expect(await runScript(client, 'Pay the rent', { botId })).toMatchObject({ status: 'failed' });
+  const deliver = [{ channelId: await addChannel(client, { kind: 'webhook', url: hook.origin }), on: ['result'] }];
+  expect(await runScript(client, 'Pay the rent', { botId, deliver })).toMatchObject({ status: 'done' });
+  expect(hook.requests.map(({ body }) => JSON.parse(body).output)).toEqual(['Pay the rent']);
 });

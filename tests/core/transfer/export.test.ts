@@ -68,7 +68,7 @@ test('an export holds no secret, says what it left out, and still matches its so
 
   const { items } = await (await startWorld()).call('transfer.import', { text });
   expect(items.map(({ note }) => note).join('\n')).toMatch(
-    /secret back.*Set KEY.*needs DB.*needs PGPASSWORD.*gate/s,
+    /secret back.*KEY is missing.*DB is missing.*needs PGPASSWORD.*gate/s,
   );
 });
 
