@@ -94,8 +94,9 @@ export function* dropOverLimit(store: Store): Generator<void> {
   const holders: Holder[] = [];
   for (;;) {
     const [found] = stored.sql.select(
-      `SELECT holder, sum(bytes) AS bytes, max(made) AS newest FROM outputs WHERE bytes > 0
-       AND holder = (SELECT min(holder) FROM outputs WHERE bytes > 0 AND holder > ?) GROUP BY holder`,
+      `SELECT holder, sum(bytes) AS bytes, max(max(made), coalesce(
+         (SELECT max(made) FROM outputs WHERE holder = held.holder AND outputs.bytes = 0), '')) AS newest
+       FROM outputs AS held WHERE bytes > 0 AND holder = (SELECT min(holder) FROM outputs WHERE bytes > 0 AND holder > ?) GROUP BY holder`,
       holders.at(-1)?.id ?? '',
     );
     if (!found) break;

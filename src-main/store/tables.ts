@@ -115,7 +115,7 @@ export const TABLES = {
       bytes: ({ ended }) => ended?.bytes,
       failed: ({ ended }) => Number(!!ended?.failed),
     },
-    { held: '(holder, failed, made, bytes) WHERE bytes > 0' },
+    { held: '(holder, failed, made, bytes) WHERE bytes > 0', slight: '(holder, made) WHERE bytes = 0' },
   ),
   actions: table(
     shapes.actionShape,

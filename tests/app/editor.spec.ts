@@ -243,7 +243,10 @@ test("the editor follows a POSIX TZ, and says when the computer's zone is not kn
     await controlsOf(page).goTo('New routine');
     await expect(page.getByRole('combobox', { name: 'Time zone' })).toHaveValue(zone);
     await expect(controlsOf(page).region('Preview')).toContainText(warnings ? 'UTC' : 'UTC+8 time');
-    await expect(page.getByText(/time zone is not known: "Europe\/Berln"/)).toHaveCount(warnings);
+    const warning = controlsOf(page)
+      .region('Preview')
+      .getByText(/time zone is not known: "Europe\/Berln"/);
+    await expect(warning).toHaveCount(warnings);
     await app.quit();
   }
 });

@@ -79,6 +79,8 @@ test('settings are stored, and the doctor names a fix', async ({ computer, app, 
   const checks = page.getByRole('tabpanel').getByRole('listitem');
   await expect(checks.first()).toContainText(/Ada.*no-such-agent is not installed.*Install it.*Problem/);
   await expect(checks.filter({ hasText: 'Start at login' })).toContainText('Warning');
-  await expect(checks.last()).toContainText(/Notifications.*(dunst|The system) shows them.*OK/);
+  await expect(checks.filter({ hasText: /^Notifications/ })).toContainText(
+    /Notifications.*(dunst|The system) shows them.*OK/,
+  );
   await expectAccessible(page);
 });

@@ -138,15 +138,20 @@ test('posts and mail take the proxy and the authority that the login shell names
   expect(await daemon.stop()).toMatchObject({ code: 0 });
 });
 
-test('a traced script’s secrets, its own and inherited ones, reach no channel, reply or file', async ({ sandbox }) => {
+test('a traced script’s secrets, its own and inherited ones, reach no channel, reply or file', async ({
+  sandbox,
+}) => {
   await using hook = await startWebServer();
   writeFileSync(join(sandbox.root, '.profile'), 'export DEPLOY_TOKEN=inherited-9f3k2\n');
   await sandbox.startDaemon();
   const client = await sandbox.connect();
   await client.call('secrets.set', { name: 'FETCHED', command: 'printf "fetched-%s\\n" 7d1q5' });
   const botId = await addBot(client, 'Site', { env: { API_KEY: 'the-bots-4h8w6' } });
-  const deliver = [{ channelId: await addChannel(client, { kind: 'webhook', url: hook.origin }), on: ['failed'] }];
-  const script = 'set -x; : "$DEPLOY_TOKEN" "$FETCHED" "$API_KEY" ${#DEPLOY_TOKEN}${#FETCHED}${#API_KEY}; exit 1';
+  const deliver = [
+    { channelId: await addChannel(client, { kind: 'webhook', url: hook.origin }), on: ['failed'] },
+  ];
+  const script =
+    'set -x; : "$DEPLOY_TOKEN" "$FETCHED" "$API_KEY" ${#DEPLOY_TOKEN}${#FETCHED}${#API_KEY}; exit 1';
   await deliveriesOf(client, script, { botId, deliver, secrets: ['FETCHED'] }, 1);
 
   expect(JSON.parse(hook.requests[0].body).output).toContain(': [secret] [secret] [secret] 151314');
@@ -160,9 +165,13 @@ test('a traced script’s secrets, its own and inherited ones, reach no channel,
 
 test('with no desktop, a reminder is done only if a channel has it', async ({ client }) => {
   await using hook = await startWebServer();
-  const botId = (await client.call('bots.list', {})).bots.find(({ runtime }) => runtime.kind === 'reminder')!.id;
+  const botId = (await client.call('bots.list', {})).bots.find(
+    ({ runtime }) => runtime.kind === 'reminder',
+  )!.id;
   expect(await runScript(client, 'Pay the rent', { botId })).toMatchObject({ status: 'failed' });
-  const deliver = [{ channelId: await addChannel(client, { kind: 'webhook', url: hook.origin }), on: ['result'] }];
+  const deliver = [
+    { channelId: await addChannel(client, { kind: 'webhook', url: hook.origin }), on: ['result'] },
+  ];
   expect(await runScript(client, 'Pay the rent', { botId, deliver })).toMatchObject({ status: 'done' });
   expect(hook.requests.map(({ body }) => JSON.parse(body).output)).toEqual(['Pay the rent']);
 });

@@ -97,23 +97,28 @@ describe('a folder of format 1', () => {
     ['a', 'a', ['/a failed', '/a recovered', '/a result']],
     ['a', 'b', ['/b failed', '/a recovered', '/a result']],
     [null, 'b', ['/b failed']],
-  ])('with the webhooks %s and %s has channels that get the same posts', async (usual, forFailures, posts) => {
-    const [webhookUrl, webhookFailureUrl] = [usual, forFailures].map((path) => path && `https://hook.test/${path}`);
-    const world = await open((home) =>
-      editState(home, (state) => Object.assign(state.settings, { webhookUrl, webhookFailureUrl })),
-    );
-    world.finishAtOnce();
-    await world.pass(MINUTE);
-    const { id } = await world.add(every(6000), { notify: 'results', prompt: 'mine' });
-    for (const status of ['failed', 'done', 'done']) {
-      world.runtime.answer = () => ({ status, reason: 'error', detail: 'It broke.' });
-      await world.call('routines.runNow', { id });
+  ])(
+    'with the webhooks %s and %s has channels that get the same posts',
+    async (usual, forFailures, posts) => {
+      const [webhookUrl, webhookFailureUrl] = [usual, forFailures].map(
+        (path) => path && `https://hook.test/${path}`,
+      );
+      const world = await open((home) =>
+        editState(home, (state) => Object.assign(state.settings, { webhookUrl, webhookFailureUrl })),
+      );
+      world.finishAtOnce();
       await world.pass(MINUTE);
-    }
-    const arrived = world.network.arrived.filter(({ routineId }) => routineId === id);
-    expect(arrived.map(({ path, event }) => `${path} ${event}`)).toEqual(posts);
-    expect(readFileSync(join(world.home, 'state.json'), 'utf8')).not.toContain('hook.test/');
-  });
+      const { id } = await world.add(every(6000), { notify: 'results', prompt: 'mine' });
+      for (const status of ['failed', 'done', 'done']) {
+        world.runtime.answer = () => ({ status, reason: 'error', detail: 'It broke.' });
+        await world.call('routines.runNow', { id });
+        await world.pass(MINUTE);
+      }
+      const arrived = world.network.arrived.filter(({ routineId }) => routineId === id);
+      expect(arrived.map(({ path, event }) => `${path} ${event}`)).toEqual(posts);
+      expect(readFileSync(join(world.home, 'state.json'), 'utf8')).not.toContain('hook.test/');
+    },
+  );
 
   test('has each open run carry on, and a waiting turn is not charged twice', async () => {
     const world = await open();
