@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { app, Menu, powerMonitor, powerSaveBlocker } from 'electron';
 import type { KeepAwake } from '../host/ports.ts';
-import { startService } from '../api/service.ts';
 import { CoreConnection } from './connection/core-connection.ts';
 import { connectToDaemon } from './connection/daemon-connection.ts';
 import { showFailureAndExit } from './dialogs.ts';
@@ -35,8 +34,9 @@ export async function startApp(home: string, profile: string, hidden: boolean): 
   const window = new MainWindow(join(profile, 'placement.json'), () => core.log);
   const loginItem = createLoginItem();
   const core: CoreConnection = new CoreConnection({
-    startService: () =>
-      startService({
+    // A daemon's client never needs this code, and the window opens sooner without it.
+    startService: async () =>
+      (await import('../api/service.ts')).startService({
         home,
         owner: 'app',
         notifier: createNotifier((place) => window.show(place)),
@@ -59,7 +59,6 @@ export async function startApp(home: string, profile: string, hidden: boolean): 
   const fillTray = createTray({ core, window, quit });
   stopOnQuit(core, () => window.destroy());
   serveWindow(core, window);
-  Menu.setApplicationMenu(applicationMenu(window, quit));
   app.on('second-instance', (_event, _argv, _cwd, second) => {
     if (!(second as LaunchOptions).hidden) window.show();
   });
@@ -72,6 +71,7 @@ export async function startApp(home: string, profile: string, hidden: boolean): 
     throw error;
   });
 
+  Menu.setApplicationMenu(applicationMenu(window, quit));
   // Electron's own answer is a dialog that would hold up every routine until someone closed it.
   process.on('uncaughtException', (error) => core.log.error('An unexpected error was ignored.', error));
   app.on('activate', () => window.show());

@@ -6,14 +6,14 @@ import { type RowOf, type TableLayout, type TableName, TABLES } from './tables.t
 /** Compiling a schema takes about as long as reading this many records without it. */
 const WORTH_COMPILING = 200;
 
-/** Gives undefined for a value that does not have the shape. */
-export function readerOf<Row>(shape: z.ZodType<Row>): (value: unknown) => Row | undefined {
-  let parser = shape;
+/** Gives undefined for a value that does not have the shape. `among` is how many are being read together. */
+export function readerOf<Row>(shape: z.ZodType<Row>): (value: unknown, among?: number) => Row | undefined {
+  let compiled: z.ZodType<Row> | undefined;
   let uses = 0;
-  return (value) => {
-    if (++uses === WORTH_COMPILING) parser = z.compile(shape);
+  return (value, among = 0) => {
+    if (Math.max(++uses, among) >= WORTH_COMPILING) compiled ??= z.compile(shape);
     // Zod would otherwise write and compile a parser for each object that it meets.
-    return parser.safeParse(value, { jitless: true }).data;
+    return (compiled ?? shape).safeParse(value, { jitless: true }).data;
   };
 }
 
@@ -48,7 +48,7 @@ export interface RecordsOptions<Row> {
 export class Records<Row extends { id: string }> {
   readonly #name: string;
   readonly #columns: [name: string, valueOf: (row: Row) => SQLInputValue | undefined][];
-  readonly #read: (value: unknown) => Row | undefined;
+  readonly #read: (value: unknown, among: number) => Row | undefined;
   readonly #options: RecordsOptions<Row>;
 
   constructor(name: string, layout: TableLayout<Row>, options: RecordsOptions<Row>) {
@@ -66,8 +66,8 @@ export class Records<Row extends { id: string }> {
   where(test: string, ...values: SQLInputValue[]): Row[] {
     return this.#options.sql
       .select(`SELECT record FROM ${this.#name} WHERE ${test}`, ...values)
-      .flatMap(({ record }) => {
-        const row = this.#read(parseOrNothing(String(record)));
+      .flatMap(({ record }, _index, all) => {
+        const row = this.#read(parseOrNothing(String(record)), all.length);
         if (!row) this.#options.onSpoiled();
         return row ?? [];
       });

@@ -99,7 +99,7 @@ export function wholeRecords<Row extends { id: string }>(
   const read = readerOf(shape);
   const ids = new Set<string>();
   return values.flatMap((value) => {
-    const row = read(value);
+    const row = read(value, values.length);
     // A line that was copied by hand must not take the place of its original.
     if (row && ids.size < ids.add(row.id).size) return [row];
     const name = z.object({ name: z.string().max(200) }).safeParse(value).data?.name;

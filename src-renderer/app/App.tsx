@@ -25,7 +25,7 @@ export function App(): ReactNode {
         <Banners />
         <Loaded loaded={zoneLoaded} error={zoneError} onRetry={loadViewerZone}>
           <WhenLoaded live={bots}>
-            <WhenLoaded live={routines}>
+            <WhenLoaded live={routines} inPart={view.view === 'home'}>
               <PageBoundary key={pageKey}>
                 <CurrentPage view={view} />
               </PageBoundary>

@@ -65,7 +65,7 @@ function Entry({ to, icon: Icon, label, note, marks, description }: EntryProps):
 }
 
 function HomeEntry(): ReactNode {
-  const all = [...useStore(routines, ({ items }) => items).values()];
+  const all = [...(useStore(routines, ({ items, loaded }) => (loaded ? items : undefined))?.values() ?? [])];
   const needing = useStore(permissionRequests, ({ items }) => items.size) + all.filter(troubleOf).length;
   const unread = all.filter(hasUnread).length;
   const words = [

@@ -4,6 +4,8 @@ import { messageOf } from '../../src-shared/errors.ts';
 
 /** Notifications that arrive within one frame cost one render. */
 const BATCH_MS = 16;
+/** Reading all the records would compete with drawing the first few. */
+const FIRST_SCREEN_MS = 150;
 /** A paged list that is left open starts again from its first page once this many records have arrived. */
 export const MAX_ARRIVALS = 2000;
 
@@ -11,12 +13,16 @@ export interface Source<Item> {
   /** Reports each change as the whole record, or null when it is gone. Returns a function that stops. */
   listen(report: (id: string, item: Item | null) => void): () => void;
   fetch(page: { before?: string; limit?: number }): Promise<Item[]>;
+  /** The few that a first screen needs, where all take long to read. */
+  fetchFirst?(): Promise<Item[]>;
   /** Absent when one fetch gives everything. */
   pageSize?: number;
 }
 
 export interface LiveState<Item> {
   items: ReadonlyMap<string, Item>;
+  /** The first few are there. */
+  begun: boolean;
   loaded: boolean;
   /** There is no further page. */
   complete: boolean;
@@ -36,7 +42,7 @@ export interface Live<Item> extends StoreApi<LiveState<Item>> {
  * and every later change brings another, so what a notification said is never replaced by a slower reply.
  */
 export function createLive<Item extends { id: string }>(source: Source<Item>): Live<Item> {
-  const empty: LiveState<Item> = { items: new Map(), loaded: false, complete: false, error: null };
+  const empty: LiveState<Item> = { items: new Map(), begun: false, loaded: false, complete: false, error: null };
   const store = createStore(() => empty);
   const batch = new Map<string, Item | null>();
   let timer: ReturnType<typeof setTimeout> | undefined;
@@ -84,6 +90,12 @@ export function createLive<Item extends { id: string }>(source: Source<Item>): L
     if (fetching || store.getState().complete) return;
     const gone = (fetching = new Set<string>());
     try {
+      if (source.fetchFirst) {
+        const first = await source.fetchFirst();
+        if (fetching !== gone) return;
+        store.setState({ items: filled(first.filter(({ id }) => !gone.has(id))), begun: true });
+        await new Promise((resolve) => setTimeout(resolve, FIRST_SCREEN_MS));
+      }
       const page = await source.fetch({ limit: source.pageSize, ...(before && { before }) });
       if (fetching !== gone) return;
       before = page.at(-1)?.id;
@@ -91,6 +103,7 @@ export function createLive<Item extends { id: string }>(source: Source<Item>): L
       fetching = undefined;
       store.setState({
         items: filled(page.filter(({ id }) => !gone.has(id))),
+        begun: true,
         loaded: true,
         complete,
         error: null,

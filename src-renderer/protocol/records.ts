@@ -14,6 +14,7 @@ const ONLY = 'only';
 /** Archived ones too. */
 export const routines = createLive<Routine>({
   listen: (report) => on('routine.changed', ({ routine }) => report(routine.id, routine)),
+  fetchFirst: async () => unwrap(await call('results.highlights', {})).routines,
   async fetch() {
     const replies = await Promise.all([call('routines.list', {}), call('routines.list', { archived: true })]);
     return replies.flatMap((reply) => unwrap(reply).routines);

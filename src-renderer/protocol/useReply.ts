@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { useLayoutEffect, useState } from 'react';
 import type { Reply } from '../../src-shared/errors.ts';
 import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
 import { call } from './call.ts';
@@ -14,7 +14,8 @@ export function useReply<Name extends MethodName>(
 ): Reply<Result<Name>> | undefined {
   const asked = JSON.stringify(params);
   const [reply, setReply] = useState<Reply<Result<Name>>>();
-  useEffect(() => {
+  // Before the paint, so that the core answers meanwhile.
+  useLayoutEffect(() => {
     const wanted: Params<Name> | null = JSON.parse(asked);
     let overtaken = false;
     if (wanted) void call(name, wanted).then((answer) => overtaken || setReply(answer));
