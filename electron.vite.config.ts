@@ -67,8 +67,9 @@ export default defineConfig({
       minify: true,
       // The content security policy allows no data: scripts or fonts.
       assetsInlineLimit: 0,
-      // The page is read from disk, where one file loads faster than several.
+      // The page is read from disk.
       chunkSizeWarningLimit: 2000,
+      cssCodeSplit: false,
       rolldownOptions: { input: at('src-renderer/index.html') },
     },
   },

@@ -1,41 +1,14 @@
-import type { ReactNode } from 'react';
-import { ArchivePage } from '../archive/ArchivePage.tsx';
-import { BotEditor } from '../bots/BotEditor.tsx';
-import { BotPage } from '../bots/BotPage.tsx';
-import { CalendarPage } from '../calendar/CalendarPage.tsx';
-import { DeferredPage } from '../deferred/DeferredPage.tsx';
-import { RoutineEditor } from '../editor/RoutineEditor.tsx';
+import { lazy, type ReactNode, useEffect } from 'react';
 import { HomePage } from '../home/HomePage.tsx';
-import { RoutinePage } from '../routines/RoutinePage.tsx';
-import { RoutinesPage } from '../routines/RoutinesPage.tsx';
-import { SearchPage } from '../search/SearchPage.tsx';
-import { SettingsPage } from '../settings/SettingsPage.tsx';
 import type { View } from './navigation.ts';
 
+/** Long enough for Home to have been drawn. */
+const LOAD_AFTER_MS = 300;
+
+// Half of the window's code. There is no fallback, which React would show for at least 300 ms.
+const OtherPages = lazy(() => import('./OtherPages.tsx'));
+
 export function CurrentPage({ view }: { view: View }): ReactNode {
-  switch (view.view) {
-    case 'home':
-      return <HomePage />;
-    case 'calendar':
-      return <CalendarPage />;
-    case 'search':
-      return <SearchPage />;
-    case 'routines':
-      return <RoutinesPage />;
-    case 'routine':
-      return <RoutinePage routineId={view.routineId} runId={view.runId} />;
-    case 'new-routine':
-    case 'edit-routine':
-      return <RoutineEditor view={view} />;
-    case 'bot':
-      return <BotPage botId={view.botId} />;
-    case 'edit-bot':
-      return <BotEditor view={view} />;
-    case 'deferred':
-      return <DeferredPage />;
-    case 'archive':
-      return <ArchivePage />;
-    case 'settings':
-      return <SettingsPage page={view.page} />;
-  }
+  useEffect(() => void setTimeout(() => void import('./OtherPages.tsx'), LOAD_AFTER_MS), []);
+  return view.view === 'home' ? <HomePage /> : <OtherPages view={view} />;
 }

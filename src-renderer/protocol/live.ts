@@ -42,7 +42,13 @@ export interface Live<Item> extends StoreApi<LiveState<Item>> {
  * and every later change brings another, so what a notification said is never replaced by a slower reply.
  */
 export function createLive<Item extends { id: string }>(source: Source<Item>): Live<Item> {
-  const empty: LiveState<Item> = { items: new Map(), begun: false, loaded: false, complete: false, error: null };
+  const empty: LiveState<Item> = {
+    items: new Map(),
+    begun: false,
+    loaded: false,
+    complete: false,
+    error: null,
+  };
   const store = createStore(() => empty);
   const batch = new Map<string, Item | null>();
   let timer: ReturnType<typeof setTimeout> | undefined;
