@@ -1,4 +1,4 @@
-import { copyFileSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '@playwright/test';
@@ -27,7 +27,7 @@ interface Times {
 async function timeStep(page: Page, { input, outcome }: Step): Promise<Times> {
   if ('click' in input) await page.locator(input.click).first().hover();
   await sleep(PAUSE_MS);
-  await page.evaluate(`void (window.timing = new Promise((resolve) => {
+  await page.evaluate(`void (window.timing = new Promise((resolve, reject) => {
     const stop = new AbortController();
     const paints = [];
     for (const type of ['pointerdown', 'pointerup', 'keydown']) addEventListener(type, async ({ timeStamp }) => {
@@ -35,6 +35,7 @@ async function timeStep(page: Page, { input, outcome }: Step): Promise<Times> {
       paints.push(${painted('true')}.then(since));
       if (type === 'pointerdown') return;
       stop.abort();
+      setTimeout(() => reject(new Error(${JSON.stringify(`This never came to hold: ${outcome}`)})), 10_000);
       const whole = await ${painted(outcome)}.then(since);
       const paint = Math.max(...(await Promise.all(paints)));
       resolve({ paint, whole: Math.max(paint, whole) });
@@ -58,11 +59,13 @@ async function walk(computer: Computer): Promise<Times[]> {
 
 async function inputRows(computer: Computer): Promise<Row[]> {
   await seedLongTalk(computer.dataFolder);
-  const [state, seeded] = [join(computer.dataFolder, 'state.json'), join(computer.home, 'seeded.json')];
-  copyFileSync(state, seeded);
+  const { dataFolder, home } = computer;
+  cpSync(dataFolder, join(home, 'seeded'), { recursive: true });
   const walks: Times[][] = [];
   for (let round = 0; round < ROUNDS; round++) {
-    copyFileSync(seeded, state);
+    // Each walk reads and archives. The window's compiled code stays.
+    rmSync(join(dataFolder, 'history.db-wal'), { force: true });
+    cpSync(join(home, 'seeded'), dataFolder, { recursive: true });
     walks.push(await walk(computer));
   }
   const samples = (index: number, kind: keyof Times): number[] =>
