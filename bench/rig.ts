@@ -6,6 +6,7 @@ import { systemClock } from '../src-main/host/clock.ts';
 import { Core } from '../src-main/api/core.ts';
 import { openLog } from '../src-main/host/log.ts';
 import { Masks } from '../src-main/host/masks.ts';
+import { createCopies } from '../src-main/workspaces/git/git-copies.ts';
 import { openZones } from '../src-main/schedule/zones.ts';
 import { DataFolder } from '../src-main/store/folder.ts';
 import { type Reply, unwrap } from '../src-shared/errors.ts';
@@ -59,6 +60,10 @@ export class Rig {
       notifier: { show: unused },
       network: { post: unused, mail: unused },
       keychain: { state: unused, read: unused, write: unused, delete: unused },
+      copies: createCopies({
+        folder: join(this.home, 'copies'),
+        environment: async () => ({ PATH: process.env.PATH }),
+      }),
       masks: new Masks(),
       log,
     });

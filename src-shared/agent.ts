@@ -36,6 +36,7 @@ export const permissionRequestSchema = z.object({
   runId: id.optional(),
   ...toolUse,
   canAlways: z.boolean().describe('Whether it can be granted for its routine'),
+  rules: z.array(z.string()).optional().describe("The rules for its routine's `allow` that would cover it"),
   deadline: instant.describe('Unanswered by then, it is denied; sleep puts it off'),
 });
 

@@ -3,6 +3,7 @@ import { id, instant, name, text, wholeNumber } from './fields.ts';
 import { DEFAULT_SELF_SCHEDULED_PER_DAY, LIMITS } from './limits.ts';
 import { secretsField } from './secret.ts';
 import { budgetFields } from './usage.ts';
+import { sandboxField } from './workplace.ts';
 
 const cwd = text('folder', LIMITS.pathChars).describe(
   'The working folder; `~` is home. By default a shell has that, and an agent a new, empty folder of its own',
@@ -26,6 +27,7 @@ export const agentRuntime = z.strictObject({
   cwd: cwd.optional(),
   env: env.optional(),
   permissions: z.enum(['ask', 'read_only', 'allow_all']).optional().describe('Default `ask`'),
+  sandbox: sandboxField.optional(),
   permissionSeconds: wholeNumber('The seconds to answer in', 1, 86_400)
     .optional()
     .describe('An unanswered request is denied after this; default 600'),

@@ -37,6 +37,10 @@ export const prompt = text('text', LIMITS.promptChars)
   .overwrite((value) => value.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'))
   .refine((value) => value.trim() !== '', 'Write what the bot should do.');
 
+export const gitName = text('name of the branch', LIMITS.nameChars)
+  .trim()
+  .regex(/^[^\s-]\S*$/, 'Name a branch, a tag or a commit, such as “origin/main”.');
+
 export function wholeNumber(what: string, min: number, max: number): z.ZodInt {
   const error = { error: () => `${what} must be a whole number from ${min} to ${max.toLocaleString('en')}.` };
   return z.int(error).min(min, error).max(max, error);

@@ -40,6 +40,13 @@ export const LIMITS = {
   actionParamsChars: 200_000,
   skipDates: 1000,
   grants: 2000,
+  /** Of a routine's folders, and of a sandbox's. */
+  folders: 50,
+  /** Of a routine's rules, and of a sandbox's hosts. */
+  allowed: 200,
+  /** Of a run's changed files this many are listed, and a patch has this much. */
+  changedFiles: 1000,
+  patchChars: 8 * 1024 * 1024,
   /** Of a gate's output, this much of the start and the end together is kept. */
   gateOutputChars: 16_000,
   /** Of a turn's tool calls the latest are kept, each with this much of its input and output. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { toolCallSchema } from './agent.ts';
+import { blockedSchema, checkResultSchema } from './changes.ts';
 import { id, instant, localInstant } from './fields.ts';
 import { failReason } from './run.ts';
 import { usageSchema } from './usage.ts';
@@ -21,6 +22,8 @@ const common = z.object({
   createdAt: instant,
   routineId: id.optional(),
   runId: id.optional(),
+  replyTo: id.optional().describe('The run in whose context and copy it goes on'),
+  folder: z.string().optional().describe("Which of its routine's `folders` it is for"),
   eventId: id.optional().describe('The deferred action that sent it'),
   envelope: envelopeSchema.optional(),
   tries: z.int().describe('How often delivery was tried'),
@@ -40,6 +43,9 @@ const common = z.object({
     .describe('The agent began this turn with a new context'),
   usage: usageSchema.optional(),
   denied: z.array(z.string()).optional().describe('What the agent was not allowed to do'),
+  deniedRules: z.array(z.string()).optional(),
+  blocked: z.array(blockedSchema).optional().describe('What the sandbox reported that it blocked'),
+  check: checkResultSchema.optional(),
   quiet: z.boolean().optional().describe('The agent had nothing to report'),
 });
 

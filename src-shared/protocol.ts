@@ -12,12 +12,14 @@ import { change, read } from './method.ts';
 import { noticeSchema } from './notice.ts';
 import { OVERVIEW_METHODS } from './overview.ts';
 import { dateFields, routineDraft, routineFields, routineSchema, routineStatsSchema } from './routine.ts';
+import { REVIEW_METHODS } from './review.ts';
 import { runSchema } from './run.ts';
 import { scheduleSchema } from './schedule.ts';
 import { SECRET_METHODS, secretSchema, secretsField } from './secret.ts';
 import { settingsFields, settingsSchema } from './settings.ts';
 import { statusSchema } from './status.ts';
 import { TRANSFER_METHODS } from './transfer.ts';
+import { ruleField } from './workplace.ts';
 
 const routine = routineSchema;
 const run = runSchema;
@@ -46,7 +48,16 @@ export const METHODS = {
     { routine },
   ),
   'routines.setEnabled': change('Turns a routine on or off.', { id, enabled: z.boolean() }, { routine }),
-  'routines.runNow': change('Runs a routine outside its schedule.', { id }, { run }),
+  'routines.runNow': change(
+    'Runs a routine outside its schedule.',
+    { id, folder: text('folder', LIMITS.pathChars).optional().describe('One of its `folders`; default all') },
+    { run: run.describe('The first'), runs: z.array(run).describe('One for each folder') },
+  ),
+  'routines.reply': change(
+    "Sends an agent a message in the context and the copy of a run that has ended. The run's check and changes follow it.",
+    { runId: id, text: prompt },
+    { message },
+  ),
   'routines.archive': change('Archives a routine and keeps its history.', { id }, { routine }),
   'routines.restore': change('Brings a routine back from the archive.', { id }, { routine }),
   'routines.runs': read(
@@ -123,7 +134,16 @@ export const METHODS = {
   ),
   'permissions.answer': change(
     'Answers a request.',
-    { id, answer: z.enum(['allow_once', 'always', 'deny']) },
+    {
+      id,
+      answer: z.enum(['allow_once', 'always', 'deny']),
+      rules: z
+        .array(ruleField)
+        .min(1)
+        .max(LIMITS.allowed)
+        .optional()
+        .describe("With `always`: add these to the routine's `allow`, in place of a grant"),
+    },
     {},
   ),
   'permissions.revoke': change('Takes back a grant.', { id }, {}),
@@ -200,6 +220,7 @@ export const METHODS = {
     },
   ),
 
+  ...REVIEW_METHODS,
   ...CHANNEL_METHODS,
   ...SECRET_METHODS,
   ...OVERVIEW_METHODS,
@@ -245,7 +266,7 @@ function notification<Payload extends z.ZodRawShape>(
 
 export const NOTIFICATIONS = {
   'routine.changed': notification('A routine, its next time or its last run changed.', { routine }),
-  'routine.run': notification('A run was recorded or moved on, or one of its deliveries did.', { run }),
+  'routine.run': notification('A run was recorded or moved on, or its changes or deliveries did.', { run }),
   'bot.changed': notification('A bot changed.', { bot }),
   'message.changed': notification('A message moved on, or its output grew.', { message }),
   'schedule.event': notification('A deferred action fired. Every client gets it.', deferredEventSchema.shape),

@@ -1,8 +1,25 @@
 import type { RuntimeKind } from './bot.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from './limits.ts';
 import type { RoutineFields } from './routine.ts';
+import type { workplaceFields } from './workplace.ts';
 
 export type RoutineOptions = Omit<RoutineFields, 'botId' | 'name' | 'prompt' | 'schedule' | 'timeZone'>;
+
+/** Of a routine that runs as its bot does. */
+export function workplaceDefaults(): Pick<RoutineFields, keyof typeof workplaceFields> {
+  return {
+    folders: [],
+    model: null,
+    context: 'shared',
+    workspace: 'folder',
+    base: null,
+    setup: null,
+    check: null,
+    checkRetries: 1,
+    maxOpenChanges: 3,
+    allow: [],
+  };
+}
 
 export function routineDefaults(kind: RuntimeKind): RoutineOptions {
   return {
@@ -18,6 +35,7 @@ export function routineDefaults(kind: RuntimeKind): RoutineOptions {
     maxLateMinutes: null,
     gate: null,
     gateTimeoutSeconds: 60,
+    ...workplaceDefaults(),
     maxRunsPerDay: null,
     maxCostPerDay: null,
     retries: 0,

@@ -6,6 +6,7 @@ import { runSchema } from './run.ts';
 import { date, scheduleSchema } from './schedule.ts';
 import { secretsField } from './secret.ts';
 import { budgetFields, usageSchema } from './usage.ts';
+import { workplaceFields } from './workplace.ts';
 
 const YEAR_MINUTES = 366 * 24 * 60;
 
@@ -45,6 +46,7 @@ export const routineFields = z.strictObject({
     .nullable()
     .describe('A shell command run first: exit 0 runs the bot, a silent exit 1 skips; default null'),
   gateTimeoutSeconds: wholeNumber("The gate's time limit in seconds", 1, 3600).describe('Default 60'),
+  ...workplaceFields,
   ...budgetFields,
   retries: wholeNumber('The number of retries', 0, 10).describe(
     'Further attempts within a run that failed; default 0',

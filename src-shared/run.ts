@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { blockedSchema, changesSchema, checkResultSchema } from './changes.ts';
 import { deliverySchema } from './channel.ts';
 import { id, instant, localInstant } from './fields.ts';
 import { usageSchema } from './usage.ts';
@@ -10,6 +11,7 @@ export const failReason = z.enum([
   'app_stopped',
   'timeout',
   'denied',
+  'check',
 ]);
 export const skipReason = z.enum([
   'overlap',
@@ -21,6 +23,7 @@ export const skipReason = z.enum([
   'skip_date',
   'skip_next',
   'all_paused',
+  'unreviewed',
 ]);
 export type FailReason = z.output<typeof failReason>;
 export type SkipReason = z.output<typeof skipReason>;
@@ -47,6 +50,12 @@ const common = z.object({
   quiet: z.boolean().optional().describe('The agent had nothing to report'),
   notable: z.boolean().optional().describe('It failed or had something to say, so it begins unread'),
   denied: z.array(z.string()).optional().describe('What the agent was not allowed to do'),
+  deniedRules: z.array(z.string()).optional().describe('The rules for `allow` that would have let it'),
+  blocked: z.array(blockedSchema).optional().describe('What the sandbox reported that it blocked'),
+  folder: z.string().optional().describe("Which of the routine's `folders` it is for"),
+  check: checkResultSchema.optional().describe('The latest, which may be that of a reply'),
+  changes: changesSchema.optional().describe('What it changed in its own copy'),
+  replyIds: z.array(id).optional().describe("The messages of the owner's replies, oldest first"),
   deliveries: z.array(deliverySchema).describe('What was to be sent of it to channels and its `pingUrl`'),
 });
 

@@ -11,6 +11,7 @@ export const settingsFields = z.strictObject({
   historyMegabytes: wholeNumber('The size of the history in megabytes', 1, 100_000_000).describe(
     'Past this many MiB, the oldest output of the routine that holds most is dropped; default 2,048',
   ),
+  maxAgentsAtOnce: wholeNumber('The most agents at once', 1, 100).describe('Over all bots; default 3'),
   keepAwake: z.boolean().describe('Keep the computer from sleeping during a run; default true'),
 });
 
@@ -28,6 +29,7 @@ export const DEFAULT_SETTINGS: Settings = {
   startAtLoginOffered: false,
   historyDays: null,
   historyMegabytes: 2048,
+  maxAgentsAtOnce: 3,
   keepAwake: true,
   pausedUntil: null,
 };

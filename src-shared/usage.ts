@@ -20,3 +20,14 @@ export const budgetFields = {
 };
 
 export type Usage = z.output<typeof usageSchema>;
+
+export function addUsage(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
+  if (!a || !b) return a ?? b;
+  const sum = (x?: number, y?: number): number | undefined => (x === undefined ? y : x + (y ?? 0));
+  return {
+    inputTokens: sum(a.inputTokens, b.inputTokens),
+    outputTokens: sum(a.outputTokens, b.outputTokens),
+    cost: sum(a.cost, b.cost),
+    currency: b.currency ?? a.currency,
+  };
+}

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Turn, TurnResult } from '../../src-main/runtimes/runtime.ts';
 import { Core } from '../../src-main/api/core.ts';
 import { Masks } from '../../src-main/host/masks.ts';
+import { createCopies } from '../../src-main/workspaces/git/git-copies.ts';
 import { openZones } from '../../src-main/schedule/zones.ts';
 import { DataFolder } from '../../src-main/store/folder.ts';
 import { unwrap } from '../../src-shared/errors.ts';
@@ -61,6 +63,10 @@ export async function startManualCore(
     environment: async () => ({}),
     keychain: Object.assign(new FakeKeychain(), { is: 'none' }),
     network: { post: unavailable, mail: unavailable },
+    copies: createCopies({
+      folder: join(home, 'copies'),
+      environment: async () => ({ PATH: process.env.PATH }),
+    }),
     masks: new Masks(),
     notifier: { show: async () => {} },
     log: { debug() {}, info() {}, error: (line, cause) => cause && console.error(line, cause) },

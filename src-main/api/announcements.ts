@@ -99,10 +99,8 @@ export class Announcements {
     for (const message of written(changed('messages')))
       tell(message.id, () => ({ type: 'message.changed', message: this.#courier.present(message) }));
     const [movedOn, posts] = [changed('runs'), written(changed('outbox'))];
-    const delivered = new Set(
-      posts.flatMap(({ ids: { runId } }) => (runId && !movedOn.has(runId) ? runId : [])),
-    );
-    const runs = [...written(movedOn), ...stored.runs.each(delivered)];
+    const touched = new Set([...posts.flatMap(({ ids }) => ids.runId ?? []), ...changed('copies').keys()]);
+    const runs = [...written(movedOn), ...stored.runs.each(touched.difference(movedOn))];
     for (const run of runs)
       tell(run.id, () => ({ type: 'routine.run', run: presentRun(stored, run) }), movedOn.has(run.id));
     for (const id of new Set([

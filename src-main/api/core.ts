@@ -20,6 +20,7 @@ import { type CoreOptions, type Parts, putTogether } from './parts.ts';
 import type { Api } from './api.ts';
 
 const RETRY_SAVING_MS = 5 * SECOND;
+const COPIES_AT_STOP_MS = 5 * SECOND;
 const KEYCHAIN_AT_STOP_MS = 2 * SECOND;
 
 /** Starts and stops the parts, and says what each commit does. It touches the world only through its options. */
@@ -53,13 +54,14 @@ export class Core {
 
   /** Recovers from however the last owner stopped, and catches up. Calls wait for it. */
   async start(): Promise<void> {
-    const { commits, secretValues, scrubbing, housekeeping } = this.#parts;
+    const { commits, secretValues, scrubbing, housekeeping, runCopies } = this.#parts;
     const { folder, log } = this.#options;
     if (folder.keptBeforeUpgrade)
       log.info(`The data folder was upgraded. Its old files are kept in ${folder.keptBeforeUpgrade}.`);
     await this.#endWhatWasLeft();
     commits.open();
     housekeeping.start();
+    runCopies.settleAll();
     secretValues.moveToKeychain();
     scrubbing.begin();
     this.#started.resolve();
@@ -76,9 +78,11 @@ export class Core {
 
   /** Ends every running turn and gate with its processes, records that, and closes the data folder. */
   async stop(): Promise<void> {
-    const { commits, alarm, courier, waits, outbox, secretValues, scrubbing, housekeeping } = this.#parts;
+    const { commits, alarm, courier, waits, outbox, secretValues, scrubbing, housekeeping, runCopies } =
+      this.#parts;
     this.#stopping = true;
     await Promise.all([courier.stopAll('app_stopped'), waits.stop()]);
+    await within(COPIES_AT_STOP_MS, runCopies.settled());
     scrubbing.stop();
     await outbox.stop();
     await within(KEYCHAIN_AT_STOP_MS, secretValues.settled());

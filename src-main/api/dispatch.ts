@@ -18,6 +18,7 @@ import { channelHandlers } from './handlers/channels.ts';
 import { deferredHandlers } from './handlers/deferred.ts';
 import type { Applied, Handler, Reading } from './handlers/handler.ts';
 import { overviewHandlers } from './handlers/overview.ts';
+import { reviewHandlers } from './handlers/review.ts';
 import { routineHandlers } from './handlers/routines.ts';
 import { transferHandlers } from './handlers/transfer.ts';
 import { systemCode } from './socket/address.ts';
@@ -32,6 +33,7 @@ export type DispatcherOptions = {
   clock: Pick<Clock, 'monotonic'>;
   log: Log;
 } & NeedsOf<typeof routineHandlers> &
+  NeedsOf<typeof reviewHandlers> &
   NeedsOf<typeof botHandlers> &
   NeedsOf<typeof appHandlers> &
   NeedsOf<typeof channelHandlers> &
@@ -66,6 +68,7 @@ export class Dispatcher {
     this.#slices = new Slices(options.clock);
     this.#handlers = {
       ...routineHandlers(options),
+      ...reviewHandlers(options),
       ...botHandlers(options),
       ...deferredHandlers({ botTokens: options.botTokens, perform: this.perform }),
       ...appHandlers(options),

@@ -14,6 +14,7 @@ import { ProcessNotes } from '../host/processes/process-notes.ts';
 import type { ProcessTree } from '../host/processes/process-table.ts';
 import { wholeResultOf } from '../runs/alerts.ts';
 import { SENDERS } from '../runs/messages.ts';
+import { noteReviewed } from '../runs/results.ts';
 import { Waits } from '../runs/waits.ts';
 import type { AgentRuntime } from '../runtimes/agent/agent-runtime.ts';
 import { withChannels } from '../runtimes/reminder.ts';
@@ -27,6 +28,8 @@ import { type CommitPhases, Commits } from '../store/commits.ts';
 import { type DataFolder } from '../store/folder.ts';
 import { Store } from '../store/store.ts';
 import { type ActionRunner } from '../triggers/due-actions.ts';
+import type { Copies } from '../workspaces/copies.ts';
+import { RunCopies } from '../workspaces/run-copies.ts';
 import { Announcements } from './announcements.ts';
 import { Dispatcher } from './dispatch.ts';
 import { Faults } from './faults.ts';
@@ -45,6 +48,7 @@ export interface CoreOptions {
   isOnline(this: void): boolean;
   keepAwake?: KeepAwake | undefined;
   notifier: Notifier;
+  copies: Copies;
   network: Network;
   keychain: Keychain;
   masks: Masks;
@@ -62,6 +66,7 @@ export interface Parts {
   alarm: Alarm;
   courier: Courier;
   waits: Waits;
+  runCopies: RunCopies;
   outbox: Outbox;
   secretValues: SecretValues;
   scrubbing: Scrubbing;
@@ -76,7 +81,7 @@ export interface Parts {
 
 /** Hands each part of the core what it needs. Nothing is begun. */
 export function putTogether(options: CoreOptions, phases: Omit<CommitPhases, 'onFault'>): Parts {
-  const { owner, clock, zones, folder, notifier, network, keychain, masks, isOnline, log } = options;
+  const { owner, clock, zones, folder, notifier, network, keychain, masks, copies, isOnline, log } = options;
   const { mask } = masks;
   const store = new Store(folder, clock, zones);
   const { stored } = store;
@@ -128,6 +133,8 @@ export function putTogether(options: CoreOptions, phases: Omit<CommitPhases, 'on
     mask,
     dataFolder: folder.home,
   });
+  const ownFolders = new OwnFolders(folder.home, options.botsFolder);
+  const runCopies = new RunCopies({ stored, commits, copies, log, onReviewed: noteReviewed });
   const courier = new Courier({
     store,
     commits,
@@ -135,16 +142,18 @@ export function putTogether(options: CoreOptions, phases: Omit<CommitPhases, 'on
     log,
     runtimes,
     processNotes,
+    ownFolders,
+    copies,
+    runCopies,
     listener: SENDERS,
-    agentTurnFor: (bot, message, turn) =>
-      agentTurnFor({ stored, commits, permissions, botTokens, processNotes, mask }, bot, message, turn),
+    agentTurnFor: (...turn) =>
+      agentTurnFor({ stored, commits, permissions, botTokens, processNotes, mask }, ...turn),
     onOutput: (message) => announce({ type: 'message.changed', message }),
     onFault,
   });
   const waits = new Waits({ stored, commits, alarm, shell: runtimes.shell, processNotes, isOnline });
   const announcements = new Announcements(stored, courier, values, log);
   const housekeeping = new Housekeeping({ store, commits, alarm, stateFile: folder.stateFile, log });
-  const ownFolders = new OwnFolders(folder.home, options.botsFolder);
   const dispatcher = new Dispatcher({
     ...options,
     store,
@@ -154,6 +163,7 @@ export function putTogether(options: CoreOptions, phases: Omit<CommitPhases, 'on
     secretValues: values,
     scrubbing,
     turnSecrets,
+    runCopies,
     courier,
     permissions,
     botTokens,
@@ -173,6 +183,7 @@ export function putTogether(options: CoreOptions, phases: Omit<CommitPhases, 'on
     alarm,
     courier,
     waits,
+    runCopies,
     outbox,
     secretValues: values,
     scrubbing,

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { networkInterfaces } from 'node:os';
+import { join } from 'node:path';
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
 import type { Status } from '../../src-shared/status.ts';
 import { systemClock } from '../host/clock.ts';
@@ -19,6 +20,7 @@ import { DATABASE_FILE } from '../store/files.ts';
 import { DataFolder } from '../store/folder.ts';
 import { LOCK_FILE, onDeleted } from '../store/ownership.ts';
 import { SECRET_FILE } from '../store/secret-file.ts';
+import { createCopies } from '../workspaces/git/git-copies.ts';
 import type { Api } from './api.ts';
 import { Core } from './core.ts';
 import { recordedAddress } from './socket/address.ts';
@@ -114,6 +116,7 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       environment,
       masks,
       keychain: openKeychain(process.env),
+      copies: createCopies({ folder: join(home, 'copies'), environment }),
       network: createNetwork(environment),
       keepAwake: options.keepAwake,
       notifier,

@@ -2,9 +2,11 @@ import { DEFAULT_CONTEXT_TOKENS } from '../../src-shared/limits.ts';
 import type { ProcessNotes } from '../host/processes/process-notes.ts';
 import type { AgentTurn } from '../runtimes/agent-turn.ts';
 import { envelopeInWords, promptFor } from '../runtimes/envelope.ts';
+import type { Workplace } from '../runtimes/runtime.ts';
 import type { Commits } from '../store/commits.ts';
 import type { BotState, StoredBot, StoredMessage } from '../store/shapes.ts';
 import type { Stored } from '../store/store.ts';
+import { ownPastOf, type Transcript, untoldInWords } from './accounts.ts';
 import { presentMessage, viewOutput } from './conversation.ts';
 import type { BotTokens } from './permissions/bot-tokens.ts';
 import type { Permissions } from './permissions/permissions.ts';
@@ -12,7 +14,7 @@ import { RECAP_SEARCH, recapOf } from './recap.ts';
 import type { RunningTurn } from './running-turn.ts';
 
 interface Needs {
-  stored: Pick<Stored, 'botStates' | 'messages' | 'outputs' | 'sql'>;
+  stored: Transcript & Pick<Stored, 'settings' | 'routines'>;
   commits: Pick<Commits, 'record'>;
   permissions: Permissions;
   botTokens: BotTokens;
@@ -29,31 +31,61 @@ function whyAfresh({ runtime }: StoredBot, { session, startsAfresh }: BotState):
   return session?.givenUp;
 }
 
+function placeInWords(
+  { runs, routines, copies }: Needs['stored'],
+  { replyTo, job }: StoredMessage,
+  { copy }: Workplace,
+): string {
+  const run = runs.get(replyTo);
+  const state = copies.get(replyTo)?.changes?.state;
+  return [
+    run &&
+      `The owner replies to your run of the routine ${JSON.stringify(routines.get(run.routineId)?.name)} for ${run.scheduledFor}.`,
+    state && state !== 'open' && `The changes that you made in it were ${state}.`,
+    copy &&
+      'You work in a copy of the repository. The owner reviews all that you change in it, committed or not, so do not push or merge.',
+    job?.check && `When you end your turn, this command checks your work:\n${job.check.command}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
 /** Gives an agent's turn its prompt, its context, and its ways back into the core. */
 export function agentTurnFor(
   { stored, commits, permissions, botTokens, processNotes, mask }: Needs,
   bot: StoredBot,
   message: StoredMessage,
   { shows, over }: RunningTurn,
+  workplace: Workplace,
 ): AgentTurn {
-  const { id } = bot;
+  const { job, replyTo } = message;
+  const id = job?.isFresh ? job.runId : bot.id;
   const state = stored.botStates.get(id) ?? { id };
   const planned = whyAfresh(bot, state);
+  // A command is sent by itself.
+  const told = message.text.trimStart().startsWith('/') ? [] : (state.untold ?? []);
+  const untold = state.session && !planned ? untoldInWords(stored, told) : '';
   const recapNow = (): string =>
-    recapOf(
-      stored.messages
-        .page({ parent: id, before: message.id, limit: RECAP_SEARCH })
-        .map((each) => presentMessage(stored, each)),
-    );
+    job?.isFresh
+      ? ownPastOf(stored, message, id)
+      : recapOf(
+          stored.messages
+            .page({ parent: id, before: message.id, limit: RECAP_SEARCH })
+            .map((each) => presentMessage(stored, each)),
+        );
   let meetsWish = state.startsAfresh;
   return {
-    prompt: promptFor(message),
+    contextId: id,
+    mostAtOnce: stored.settings().maxAgentsAtOnce,
+    prompt: [untold, placeInWords(stored, message, workplace), promptFor(message)]
+      .filter(Boolean)
+      .join('\n\n'),
     envelope: envelopeInWords(message),
     session: planned ? undefined : state.session,
-    botToken: botTokens.of(id),
+    botToken: botTokens.of(bot.id),
     recap: recapNow,
     startAfresh(why, recap = recapNow()) {
-      if (recap || state.session)
+      if (state.session || (recap && (!job?.isFresh || replyTo)))
         shows.set({ freshStart: { why: planned ?? why ?? 'Its earlier context is gone.', recap } });
       return recap;
     },
@@ -61,9 +93,16 @@ export function agentTurnFor(
       // A wish for a fresh start that came during this turn, or after it, is for the next.
       const met = meetsWish ? { startsAfresh: undefined } : {};
       meetsWish = false;
-      void commits.record(id, ({ botStates }) =>
-        botStates.put({ ...botStates.get(id), id, session, ...met }),
-      );
+      void commits.record(id, ({ botStates }) => {
+        const now = botStates.get(id);
+        botStates.put({
+          ...now,
+          id,
+          session,
+          untold: now?.untold?.filter((each) => !told.includes(each)),
+          ...met,
+        });
+      });
     },
     keepProcess: (tree) => (tree ? processNotes.keep(id, tree) : processNotes.forget(id)),
     showTool: (call) => shows.showTool(call),
@@ -71,7 +110,7 @@ export function agentTurnFor(
     reply: () => viewOutput(stored, message.id, shows),
     setUsage: (usage) => shows.set({ usage }),
     async mayUse(use) {
-      const denial = await permissions.decide(bot, message, use, over);
+      const denial = await permissions.decide(workplace, message, use, over);
       if (denial !== undefined) shows.add('denied', mask(`${use.title} (${denial})`));
       return denial === undefined;
     },

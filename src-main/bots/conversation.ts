@@ -1,7 +1,7 @@
 /** A bot's messages, as they are stored and as they are shown. */
 import { hasEnded } from '../../src-shared/ended.ts';
 import { Refusal } from '../../src-shared/errors.ts';
-import { DEFAULT_TIMEOUT_SECONDS } from '../../src-shared/limits.ts';
+import { DEFAULT_TIMEOUT_SECONDS, LIMITS } from '../../src-shared/limits.ts';
 import type { Envelope, Message } from '../../src-shared/message.ts';
 import type { Result } from '../../src-shared/protocol.ts';
 import type { FailReason } from '../../src-shared/run.ts';
@@ -16,6 +16,7 @@ import {
 } from '../store/output.ts';
 import type { StoredMessage, StoredOutput } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
+import { requireActiveBot } from './bots.ts';
 
 const DROPPED = '[This output was dropped to keep the history within its size.]';
 
@@ -23,7 +24,17 @@ export type EndedMessage = Extract<StoredMessage, { endedAt: string }>;
 
 export type MessageDraft = Pick<
   StoredMessage,
-  'botId' | 'kind' | 'text' | 'routineId' | 'runId' | 'eventId' | 'firingId' | 'envelope'
+  | 'botId'
+  | 'kind'
+  | 'text'
+  | 'routineId'
+  | 'runId'
+  | 'eventId'
+  | 'firingId'
+  | 'envelope'
+  | 'replyTo'
+  | 'folder'
+  | 'job'
 > &
   Partial<Pick<StoredMessage, 'timeoutSeconds' | 'leaveRunning'>>;
 
@@ -73,6 +84,17 @@ export function postMessage(commit: Commit, draft: MessageDraft, id = commit.new
     createdAt: formatInstant(commit.now()),
     tries: 0,
   });
+}
+
+export function postOwnersMessage(commit: Commit, draft: Omit<MessageDraft, 'kind'>): StoredMessage {
+  const bot = requireActiveBot(commit, draft.botId, 'botId');
+  const most = LIMITS.waitingMessagesPerBot;
+  if (commit.messages.count("parent = ? AND open_status = 'pending'", bot.id) >= most)
+    throw new Refusal(
+      'too_large',
+      `${bot.name} already has ${most.toLocaleString('en')} messages waiting. Let it catch up first.`,
+    );
+  return postMessage(commit, { ...draft, kind: 'owner' });
 }
 
 /** Whose history a message's output counts as. */
@@ -165,6 +187,6 @@ export function presentMessage(
   message: StoredMessage,
   unsaved?: Unsaved,
 ): Message {
-  const { timeoutSeconds: _limit, leaveRunning: _leave, firingId: _firing, ...shown } = message;
+  const { timeoutSeconds: _limit, leaveRunning: _leave, firingId: _firing, job: _job, ...shown } = message;
   return { ...shown, ...viewOutput(stored, message.id, hasEnded(message) ? undefined : unsaved) };
 }

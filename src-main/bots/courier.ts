@@ -1,15 +1,11 @@
 import type { Message } from '../../src-shared/message.ts';
 import type { Alarm } from '../host/alarm.ts';
 import type { Log } from '../host/ports.ts';
-import type { ProcessNotes } from '../host/processes/process-notes.ts';
-import type { AgentTurn } from '../runtimes/agent-turn.ts';
 import { isQuiet } from '../runtimes/reply.ts';
-import type { Runtimes } from '../runtimes/runtime.ts';
 import { formatInstant } from '../schedule/instants.ts';
 import type { Commits } from '../store/commits.ts';
 import type { StoredBot, StoredMessage } from '../store/shapes.ts';
 import type { Commit, Store } from '../store/store.ts';
-import { counted } from '../host/text.ts';
 import {
   discardOutput,
   type EndedMessage,
@@ -18,10 +14,10 @@ import {
   type Unsaved,
   viewOutput,
 } from './conversation.ts';
+import { Job, type JobOptions } from './job.ts';
+import { serveLines } from './lines.ts';
 import { RunningTurn } from './running-turn.ts';
 import { afterTurn, type StopCause, stoppedBy } from './turn-ending.ts';
-
-const PENDING = "open_status = 'pending' AND parent = ?";
 
 /** Hears, inside the same commit, of each thing that happens to a message. The courier knows no runs or budgets. */
 export interface TurnListener {
@@ -34,20 +30,17 @@ export interface TurnListener {
   onTurnEnded(commit: Commit, message: EndedMessage): void;
 }
 
-export interface CourierOptions {
+export interface CourierOptions extends JobOptions {
   store: Pick<Store, 'stored' | 'writeAside'>;
   commits: Pick<Commits, 'record' | 'soon'>;
   alarm: Alarm;
   log: Log;
-  runtimes: Runtimes;
-  processNotes: ProcessNotes;
   listener: TurnListener;
-  agentTurnFor(bot: StoredBot, message: StoredMessage, turn: RunningTurn): AgentTurn;
   onOutput(message: Message): void;
   onFault(subject: string, error: unknown): void;
 }
 
-/** Delivers each bot's stored messages in order, as many at once as its runtime takes. */
+/** Delivers stored messages, and records how each turn went. */
 export class Courier {
   readonly #options: CourierOptions;
   /** By message, until the turn's end is on disk. */
@@ -68,12 +61,13 @@ export class Courier {
 
   /** Inside a commit: begins every turn that can begin, and says of the others what they wait for. */
   beginTurns(commit: Commit): void {
-    for (const { parent } of commit.sql.select(
-      "SELECT DISTINCT parent FROM messages INDEXED BY messages_open WHERE open_status = 'pending'",
-    )) {
-      const bot = commit.bots.get(String(parent));
-      if (bot) this.#beginTurnsOf(commit, bot);
-    }
+    const { runtimes, listener } = this.#options;
+    serveLines(commit, {
+      runtimes,
+      backingOff: this.#backingOff,
+      begin: (bot, id) => this.#begin(commit, bot, id),
+      onWait: (message) => listener.onTurnWaits(commit, message),
+    });
   }
 
   /** Inside the first commit. A turn that was begun is never replayed, since part of its work may be done. */
@@ -117,40 +111,6 @@ export class Courier {
       this.#options.listener.onTurnEnded(commit, ended);
       commit.afterCommit(() => this.#unheard.delete(ended.id));
     });
-  }
-
-  #beginTurnsOf(commit: Commit, bot: StoredBot): void {
-    const { listener, runtimes } = this.#options;
-    const { capacity } = runtimes[bot.runtime.kind];
-    const taken = [
-      ...commit.messages.ids("open_status = 'running' AND parent = ? ORDER BY id", bot.id),
-      ...[...this.#backingOff].filter((id) => commit.messages.count(`${PENDING} AND id = ?`, bot.id, id) > 0),
-    ];
-    // One by one, since thousands may wait and few can begin.
-    for (let after = ''; !bot.paused && taken.length < capacity;) {
-      const [id] = commit.messages.ids(`${PENDING} AND id > ? ORDER BY id LIMIT 1`, bot.id, after);
-      if (id === undefined) break;
-      if (!this.#backingOff.has(id)) commit.contain(id, () => this.#begin(commit, bot, id) && taken.push(id));
-      after = id;
-    }
-    if (!bot.paused && taken.length < capacity) return;
-
-    // Among many, the names would change at every turn, and every waiting message with them.
-    const first = taken.length === 1 ? commit.messages.get(taken[0]) : undefined;
-    const busyWith = first
-      ? first.envelope
-        ? `“${first.envelope.name}”`
-        : 'a message from you'
-      : counted(taken.length, 'other turn');
-    const detail = bot.paused
-      ? `Waiting for ${bot.name} to be resumed.`
-      : `Waiting for ${bot.name}, which is busy with ${busyWith}.`;
-    for (const message of commit.messages.where(`${PENDING} AND waits_for IS NOT ?`, bot.id, detail)) {
-      if (!this.#backingOff.has(message.id))
-        commit.contain(message.id, () =>
-          listener.onTurnWaits(commit, commit.messages.put({ ...message, detail })),
-        );
-    }
   }
 
   /** Says whether it did begin. */
@@ -206,14 +166,13 @@ export class Courier {
   }
 
   async #deliver(bot: StoredBot, message: StoredMessage, turn: RunningTurn): Promise<boolean> {
-    const { store, commits, alarm, runtimes, processNotes, listener, agentTurnFor } = this.#options;
+    const { store, commits, alarm, processNotes, listener } = this.#options;
     const { id } = message;
     const isAgent = bot.runtime.kind === 'agent';
-    const result = await turn.run(runtimes, () => ({
-      agent: isAgent ? agentTurnFor(bot, message, turn) : undefined,
-      track: (root) => processNotes.keep(id, { mark: id, root }),
-      showWait: (detail) => this.#showWait(id, detail),
-    }));
+    const showWait = (detail: string): void => this.#showWait(id, detail);
+    const result = await turn.run((signal) =>
+      new Job(this.#options, { bot, message, running: turn, signal, showWait }).run(),
+    );
     processNotes.forget(id);
     const endedAt = store.stored.now();
     const next = afterTurn(message, result, turn.stopCause, turn.shows.shown.denied);
@@ -237,7 +196,8 @@ export class Courier {
         return listener.onTurnNotStarted(commit, pending);
       }
       const { ending } = next;
-      const mayBeQuiet = isAgent && message.envelope && ending.status === 'done';
+      const mayBeQuiet =
+        isAgent && message.envelope && ending.status === 'done' && !commit.copies.get(message.runId)?.changes;
       const quiet = (mayBeQuiet && isQuiet(viewOutput(commit, id, turn.shows))) || undefined;
       turn.shows.save(commit);
       const ended = endMessage(commit, message, { ...ending, quiet }, Math.min(endedAt, commit.now()));

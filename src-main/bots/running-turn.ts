@@ -1,10 +1,9 @@
-import type { RuntimeKind } from '../../src-shared/bot.ts';
 import { messageOf } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import type { Alarm } from '../host/alarm.ts';
 import { SECOND } from '../host/durations.ts';
 import type { Log } from '../host/ports.ts';
-import type { Runtimes, Turn, TurnResult } from '../runtimes/runtime.ts';
+import type { TurnResult } from '../runtimes/runtime.ts';
 import type { StoredBot, StoredMessage } from '../store/shapes.ts';
 import type { StopCause } from './turn-ending.ts';
 import { TurnLog } from './turn-log.ts';
@@ -16,14 +15,6 @@ const FLOOD_EVERY_MS = 700;
 
 /** A runtime that has not ended its turn this long after being told to is given up on. */
 const STOP_PATIENCE_MS = 15 * SECOND;
-
-function runOn<Kind extends RuntimeKind>(
-  runtimes: Runtimes,
-  kind: Kind,
-  turn: Turn<Kind>,
-): Promise<TurnResult> {
-  return runtimes[kind].run(turn);
-}
 
 export interface TurnOptions {
   alarm: Alarm;
@@ -61,25 +52,13 @@ export class RunningTurn {
   }
 
   /** Never rejects. */
-  async run(
-    runtimes: Runtimes,
-    links: () => Pick<Turn, 'agent' | 'track' | 'showWait'>,
-  ): Promise<TurnResult> {
+  async run(work: (signal: AbortSignal) => Promise<TurnResult>): Promise<TurnResult> {
     const [bot, message] = [this.#bot, this.#message];
     this.#cancelDeadline = this.#options.alarm.limit(message.timeoutSeconds * SECOND, () =>
       this.stop('timeout'),
     );
     try {
-      const running = runOn(runtimes, bot.runtime.kind, {
-        bot,
-        config: bot.runtime,
-        message,
-        leaveRunning: message.leaveRunning,
-        signal: this.#abort.signal,
-        write: (text) => this.shows.write(text),
-        ...links(),
-      });
-      return await Promise.race([running, this.#result.promise]);
+      return await Promise.race([work(this.#abort.signal), this.#result.promise]);
     } catch (error) {
       this.#options.log.error(`The runtime of ${bot.name} failed`, error);
       return { status: 'failed', reason: 'error', detail: messageOf(error) };

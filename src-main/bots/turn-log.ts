@@ -1,4 +1,5 @@
 import type { ToolCall } from '../../src-shared/agent.ts';
+import type { Blocked } from '../../src-shared/changes.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { shortened } from '../../src-shared/shortened.ts';
 import { GrowingText } from '../store/output.ts';
@@ -43,9 +44,15 @@ export class TurnLog implements Unsaved {
     this.set({ toolCalls: [...this.#toolCalls.values()] });
   }
 
-  add(list: 'notes' | 'denied', line: string): void {
+  add(list: 'notes' | 'denied' | 'deniedRules', line: string): void {
     const lines = new Set(this.shown[list]).add(shortened(line, LIMITS.toolTextChars));
     this.set({ [list]: [...lines].slice(0, MOST_LINES) });
+  }
+
+  showBlocked(blocked: Blocked): void {
+    const { blocked: all = [] } = this.shown;
+    const isNew = !all.some(({ kind, target }) => kind === blocked.kind && target === blocked.target);
+    if (isNew && all.length < MOST_LINES) this.set({ blocked: [...all, blocked] });
   }
 
   set(fields: Shown): void {

@@ -38,6 +38,18 @@ function stampOf(target: Target | undefined): string | undefined {
   return target && (target.kind === 'ping' ? target.url : addressStamp(target));
 }
 
+function textOf(
+  output: NonNullable<Outgoing['output']>,
+  resultOf: OutboxOptions['resultOf'],
+): string | undefined {
+  if (!('parts' in output)) return 'text' in output ? output.text : resultOf(output.messageId);
+  const sections = output.parts.map((part) => {
+    const text = textOf(part, resultOf)?.trimEnd() ?? '';
+    return `## ${part.title}\n\n${part.as === output.as ? text : text.replaceAll(/^/gm, '    ')}`;
+  });
+  return sections.join('\n\n');
+}
+
 /** Sends what commits have left for the owner. A kill between sending and recording that sends a part a second time. */
 export class Outbox {
   readonly #options: OutboxOptions;
@@ -143,7 +155,7 @@ export class Outbox {
     ids,
   }: Omit<Outgoing, 'id' | 'line' | 'name' | 'status' | 'tries' | 'event'> & Pick<Post, 'event'>): Post {
     const { mask, resultOf } = this.#options;
-    const text = output && ('text' in output ? output.text : resultOf(output.messageId));
+    const text = output && textOf(output, resultOf);
     const whole = output && text ? { as: output.as, text: mask(text) } : undefined;
     return {
       event,

@@ -1,5 +1,6 @@
 /** Stored records as the protocol gives them. */
 import type { Bot } from '../../src-shared/bot.ts';
+import type { Changes } from '../../src-shared/changes.ts';
 import type { Channel, Delivery } from '../../src-shared/channel.ts';
 import type { DeferredAction, Firing } from '../../src-shared/deferred.ts';
 import { Refusal } from '../../src-shared/errors.ts';
@@ -9,7 +10,7 @@ import type { OpenRun, Run } from '../../src-shared/run.ts';
 import { type Schedule, WEEKDAYS } from '../../src-shared/schedule.ts';
 import type { Secret } from '../../src-shared/secret.ts';
 import type { Settings } from '../../src-shared/settings.ts';
-import type { Usage } from '../../src-shared/usage.ts';
+import { addUsage, type Usage } from '../../src-shared/usage.ts';
 import { viewOutput } from '../bots/conversation.ts';
 import { deliveriesOf } from '../delivery/deliveries.ts';
 import { lineOf } from '../delivery/notices.ts';
@@ -27,6 +28,7 @@ import type {
   StoredAction,
   StoredBot,
   StoredChannel,
+  StoredCopy,
   StoredFiring,
   StoredNotice,
   StoredRoutine,
@@ -53,17 +55,6 @@ export function wordsOf(schedule: Schedule): string {
 
 function inUtc(time: string): string {
   return formatInstant(Date.parse(time));
-}
-
-function addUsage(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
-  if (!a || !b) return a ?? b;
-  const sum = (x?: number, y?: number): number | undefined => (x === undefined ? y : x + (y ?? 0));
-  return {
-    inputTokens: sum(a.inputTokens, b.inputTokens),
-    outputTokens: sum(a.outputTokens, b.outputTokens),
-    cost: sum(a.cost, b.cost),
-    currency: b.currency ?? a.currency,
-  };
 }
 
 function waitOf(
@@ -108,12 +99,28 @@ export function presentDelivery({ channels }: Pick<Stored, 'channels'>, post: Ou
   return { id, channelId, name, event, status, answer, at, tries, triedAt, nextTryAt, parts, partsSent };
 }
 
+export function presentChanges({
+  changes,
+  working,
+}: Pick<StoredCopy, 'changes' | 'working'>): Changes | undefined {
+  if (!changes) return undefined;
+  const { copy, head: _head, ...shown } = changes;
+  const { branch, base, top } = copy;
+  return {
+    ...shown,
+    branch,
+    base,
+    copy: shown.state === 'open' ? top : undefined,
+    replying: working && true,
+  };
+}
+
 export function presentRun(
-  stored: Pick<Stored, 'zones' | 'routines' | 'sql' | 'outputs' | 'outbox' | 'channels'>,
+  stored: Pick<Stored, 'zones' | 'routines' | 'sql' | 'outputs' | 'outbox' | 'channels' | 'copies'>,
   run: StoredRun,
 ): Run {
-  const { id, routineId, scheduledFor, cause, phase, attempts, notable } = run;
-  const { messageId, exitCode, quiet, denied } = attempts.at(-1) ?? {};
+  const { id, routineId, scheduledFor, cause, phase, attempts, notable, folder, check, replyIds } = run;
+  const { messageId, exitCode, quiet, denied, deniedRules, blocked } = attempts.at(-1) ?? {};
   const common = {
     id,
     routineId,
@@ -129,6 +136,12 @@ export function presentRun(
     quiet,
     notable,
     denied,
+    deniedRules,
+    blocked,
+    folder,
+    check,
+    replyIds,
+    changes: messageId === undefined ? undefined : presentChanges(stored.copies.get(id) ?? {}),
     deliveries: deliveriesOf(stored, id).map((post) => presentDelivery(stored, post)),
   };
   return phase.is === 'ended'

@@ -13,6 +13,7 @@ import type { Commit, Stored } from '../store/store.ts';
 import { instantsOf } from './date-range.ts';
 import { requireNameWithoutSecret } from './default-name.ts';
 import { countedFromNow, isOff, isOn, saveState, stateOf } from './routine-state.ts';
+import { defaultWorkspace, distinctFolders, requireFitsBot, withStreaks } from './workplace.ts';
 
 /** Oldest first. */
 export function routinesOf({ routines }: Pick<Stored, 'routines'>, botId: string): StoredRoutine[] {
@@ -46,7 +47,12 @@ function settled({ zones, now }: Pick<Stored, 'zones' | 'now'>, routine: StoredR
     );
   const zone = zones.get(routine.timeZone);
   const from = Math.max(now(), instantsOf(routine, zone).start - 1);
-  return { ...routine, timeZone: zone.name, schedule: settleSchedule(routine.schedule, zone, from) };
+  return {
+    ...routine,
+    folders: distinctFolders(routine.folders),
+    timeZone: zone.name,
+    schedule: settleSchedule(routine.schedule, zone, from),
+  };
 }
 
 /** A routine that is meant to be on must have something to wait for. */
@@ -64,8 +70,11 @@ function requireTimeLeft(
 }
 
 export function createRoutine(commit: Commit, draft: RoutineDraft, createdBy?: string): StoredRoutine {
-  const { kind } = requireActiveBot(commit, draft.botId, 'botId').runtime;
-  const defaults = routineDefaults(kind);
+  const bot = requireActiveBot(commit, draft.botId, 'botId');
+  const { kind } = bot.runtime;
+  const workspace = draft.workspace ?? defaultWorkspace(bot.runtime, draft.folders);
+  const defaults = { ...routineDefaults(kind), workspace };
+  requireFitsBot(bot, draft);
   requireNameWithoutSecret(draft, kind);
   requireChannels(commit, draft.deliver);
   requireRoom(commit);
@@ -106,9 +115,10 @@ export function editedRoutine(
     ...changes,
     turnedOffBy: turnedOffByAfter(old, changes.enabled, by),
   });
-  const { kind } = requireActiveBot(stored, routine.botId, 'botId').runtime;
+  const bot = requireActiveBot(stored, routine.botId, 'botId');
+  requireFitsBot(bot, changes);
   requireChannels(stored, changes.deliver);
-  if (routine.name !== old.name) requireNameWithoutSecret(routine, kind);
+  if (routine.name !== old.name) requireNameWithoutSecret(routine, bot.runtime.kind);
   const differs = (field: keyof StoredRoutine): boolean => !isDeepStrictEqual(routine[field], old[field]);
   const before = stateOf(stored, old);
   const wasOn = isOn(old, before);
@@ -125,6 +135,8 @@ export function editedRoutine(
     const getsNewDate = differs('schedule') && !isOff(routine, state);
     if (changes.enabled ?? (wasOn || getsNewDate)) requireTimeLeft(stored, routine, state);
   }
+  if (differs('folders'))
+    state = { ...state, health: withStreaks(state.health, state.health.failingIn, routine.folders) };
   if (differs('warnAfterMinutes')) state = { ...state, health: { ...state.health, overdueSince: undefined } };
   return { routine, state: { ...state, skipNext: skipNext ?? (state.skipNext && !hasNewTimes) } };
 }

@@ -1,6 +1,7 @@
 /** What stands in a run's way. All of it is decided from plain facts. */
 import { ON_TIME_MS } from '../../src-shared/limits.ts';
 import { DAY, durationInWords, MINUTE } from '../host/durations.ts';
+import { counted } from '../host/text.ts';
 import { instantsOf } from '../routines/date-range.ts';
 import { windowClosesAt } from '../schedule/place.ts';
 import type { Zone } from '../schedule/zone.ts';
@@ -24,7 +25,9 @@ export interface Facts {
   isOff: boolean;
   bot: { name: string; paused: boolean };
   pausedUntil: StoredSettings['pausedUntil'];
-  /** The routine's other open runs. */
+  /** How many changes wait for review in the run's folder. */
+  openChanges: number;
+  /** The routine's other open runs in that folder. */
   others: Pick<StoredRun, 'id' | 'cause' | 'phase'>[];
   /** The daily limit that its next turn would pass. */
   reachedLimit: ReachedLimit | undefined;
@@ -116,6 +119,12 @@ export function tooLate(run: StoredRun, { routine, zone, now }: Facts): Skip | u
     return skip('too_late', `${wasLate}, and its end date, ${endDate}, was over a day ago.`);
   if (schedule.kind === 'once' && maxLateMinutes === null) return tooLateForOneTime(time, now);
   return windowHasClosed(schedule, zone, time, now);
+}
+
+export function unreviewed(run: StoredRun, { routine, openChanges }: Facts): Skip | undefined {
+  return openChanges >= routine.maxOpenChanges && !isWatched(run)
+    ? skip('unreviewed', `The changes of ${counted(openChanges, 'run')} were waiting for review.`)
+    : undefined;
 }
 
 export function overlap(run: StoredRun, { routine, others }: Facts): Skip | 'queue' | undefined {

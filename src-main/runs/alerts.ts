@@ -31,7 +31,10 @@ function formOf(
   return ({ shell: 'terminal', agent: 'markdown', reminder: 'plain' } as const)[kind];
 }
 
-function messageOfRun({ messages }: Pick<Stored, 'messages'>, run: EndedRun): StoredMessage | undefined {
+export function messageOfRun(
+  { messages }: Pick<Stored, 'messages'>,
+  run: EndedRun,
+): StoredMessage | undefined {
   return messages.get(run.attempts.at(-1)?.messageId);
 }
 
@@ -48,6 +51,13 @@ export function wholeResultOf(stored: Stored, messageId: string): string | undef
   return wholeReportOf({ output: text, outputChars, toolCalls: stored.outputs.get(messageId)?.toolCalls });
 }
 
+export function changesInWords({ copies }: Pick<Stored, 'copies'>, runId: string | undefined): string {
+  const { changes } = copies.get(runId) ?? {};
+  return changes?.state === 'open'
+    ? `${counted(changes.files.length + (changes.moreFiles ?? 0), 'changed file')} to review.`
+    : '';
+}
+
 function lateness(message: StoredMessage | undefined): string {
   const late = message && latenessOf(message);
   return late ? `${late} late.` : '';
@@ -59,7 +69,10 @@ function joined(...sentences: string[]): string {
 
 /** A notification has an excerpt, and a channel the whole. */
 export function resultInWords(stored: Stored, message: StoredMessage | undefined, before = ''): Words {
-  const [lead, said] = [joined(before, lateness(message)), excerpt(reportIn(stored, message), ALERT_CHARS)];
+  const [lead, said] = [
+    joined(before, lateness(message), changesInWords(stored, message?.job?.runId)),
+    excerpt(reportIn(stored, message), ALERT_CHARS),
+  ];
   const output = message && said ? { as: formOf(stored, message), messageId: message.id } : undefined;
   return { body: joined(lead, said || 'It finished.'), lead, output };
 }
@@ -76,8 +89,10 @@ export function failureInWords(
   lead: string,
   gateId?: string,
 ): Words {
-  const as = formOf(stored, message);
-  const printed = as === 'plain' ? message?.text : viewOutput(stored, message?.id ?? gateId ?? '').output;
+  const { output, check } = viewOutput(stored, message?.id ?? gateId ?? '');
+  const ofCheck = message?.status === 'failed' && message.reason === 'check';
+  const as = ofCheck ? 'terminal' : formOf(stored, message);
+  const printed = ofCheck ? check?.output : as === 'plain' ? message?.text : output;
   const text = endOf(printed ?? '', END.sent);
   const shown = endOf(text.replaceAll(/\n\s*\n/g, '\n'), END.shown).trim();
   const isSaid = excerpt(lead, Infinity).includes(excerpt(shown.replace(`${FAILURE_MARKER}:`, ''), Infinity));
@@ -86,11 +101,21 @@ export function failureInWords(
 
 export function failureOfRun(stored: Stored, run: EndedRun, cause = run.phase.ending.detail ?? ''): Words {
   const message = messageOfRun(stored, run);
-  return failureInWords(stored, message, joined(lateness(message), cause), run.id);
+  return failureInWords(
+    stored,
+    message,
+    joined(lateness(message), cause, changesInWords(stored, message?.job?.runId)),
+    run.id,
+  );
 }
 
 /** `notify` governs the desktop and the channels of all routines. What a routine asks for itself, it gets. */
-function waysOf(stored: Stored, routine: StoredRoutine, event: OwnerEvent, isNotified: boolean): Way[] {
+export function waysOf(
+  stored: Stored,
+  routine: StoredRoutine,
+  event: OwnerEvent,
+  isNotified: boolean,
+): Way[] {
   const general: Way[] = isNotified ? [DESKTOP, ...channelsFor(stored, event)] : [];
   return [...general, ...channelsChosenFor(stored, routine.id, event)];
 }
@@ -112,7 +137,8 @@ function tellOfSuccess(
   const result = resultInWords(commit, message);
   // A reminder was its own result, and a success that says nothing is sent only to those who want every one.
   const isResult = message && !message.quiet && formOf(commit, message) !== 'plain';
-  const chosen: Way[] = isResult && result.output ? isAskedFor : [];
+  const chosen: Way[] =
+    isResult && (result.output ?? changesInWords(commit, message.job?.runId)) ? isAskedFor : [];
   const general: Way[] = isResult && notify === 'results' ? [DESKTOP, ...channelsFor(commit, 'result')] : [];
   const recovered = hasRecovered ? waysOf(commit, routine, 'recovered', notify !== 'never') : [];
 

@@ -1,6 +1,6 @@
 /** What can happen to a run, and what a step can ask to have written. */
 import type { Usage } from '../../src-shared/usage.ts';
-import type { RunEnding } from '../store/shapes.ts';
+import type { RunEnding, StoredOutput } from '../store/shapes.ts';
 import type { Obstacle } from './admission.ts';
 import type { ReachedLimit } from './budget.ts';
 
@@ -8,7 +8,7 @@ export type GateVerdict = { output: string; exitCode?: number | undefined } & (
   { status: 'open' } | RunEnding
 );
 
-export interface TurnOutcome {
+export interface TurnOutcome extends Pick<StoredOutput, 'denied' | 'deniedRules' | 'blocked'> {
   at: string;
   ending: Exclude<RunEnding, { status: 'skipped' }>;
   /** False when the runtime could not be started, or the message was withdrawn. */
@@ -16,7 +16,6 @@ export interface TurnOutcome {
   exitCode?: number | undefined;
   usage?: Usage | undefined;
   quiet?: boolean | undefined;
-  denied?: string[] | undefined;
 }
 
 /** One from a gate names its attempt, and one from a turn its message, so that a stale one is dropped. */

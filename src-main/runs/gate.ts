@@ -1,39 +1,15 @@
-import { LIMITS } from '../../src-shared/limits.ts';
 import type { Envelope } from '../../src-shared/message.ts';
 import { outranStop, withRemark } from '../bots/turn-ending.ts';
 import type { Alarm } from '../host/alarm.ts';
 import { durationInWords, SECOND } from '../host/durations.ts';
 import type { Runtime, Turn, TurnResult } from '../runtimes/runtime.ts';
-import { leftOutMark } from '../store/output.ts';
+import { StartAndEnd } from '../runtimes/start-and-end.ts';
 import type { RunEnding, StoredBot, StoredRoutine } from '../store/shapes.ts';
 import { skip } from './admission.ts';
 import type { GateVerdict } from './events.ts';
 
 /** Of a gate's complaint, this much of the end goes into the run's `detail`. */
 const COMPLAINT_CHARS = 1000;
-/** Each end of a long output, leaving room within the limit for the line that stands for the middle. */
-const END_CHARS = LIMITS.gateOutputChars / 2 - 25;
-
-/** The start tells what began, and the end tells how it went. */
-class StartAndEnd {
-  #start = '';
-  #end = '';
-  #chars = 0;
-
-  write(text: string): void {
-    const room = END_CHARS - this.#start.length;
-    this.#chars += text.length;
-    this.#start += text.slice(0, room);
-    this.#end = (this.#end + text.slice(room)).slice(END_CHARS - LIMITS.gateOutputChars);
-  }
-
-  read(): string {
-    const isWhole = this.#chars <= LIMITS.gateOutputChars;
-    const rest = isWhole ? this.#end : leftOutMark(this.#chars - 2 * END_CHARS) + this.#end.slice(-END_CHARS);
-    // A cut can fall inside an emoji.
-    return (this.#start + rest).toWellFormed().trimEnd();
-  }
-}
 
 /** Only a silent exit 1 means "no change". A script that crashes exits 1 too, and must never pass for that. */
 function judgeGate(result: TurnResult, stdout: string, stderr: string): RunEnding | 'open' {
@@ -52,6 +28,8 @@ interface Gate extends Pick<Turn, 'signal' | 'track' | 'showWait'> {
   id: string;
   routine: StoredRoutine;
   bot: StoredBot;
+  /** The run's. */
+  folder: string | undefined;
   envelope: Envelope;
 }
 
@@ -62,6 +40,7 @@ export async function runGate({
   id,
   routine,
   bot,
+  folder,
   envelope,
   signal,
   track,
@@ -75,7 +54,7 @@ export async function runGate({
   const result = await shell
     .run({
       bot: { ...bot, secrets: [...bot.secrets, ...routine.secrets] },
-      config: { kind: 'shell', cwd, env },
+      config: { kind: 'shell', cwd: folder ?? cwd, env },
       message: { id, text: routine.gate ?? '', envelope },
       leaveRunning: false,
       signal: AbortSignal.any([signal, timeout.signal]),

@@ -4,6 +4,7 @@
  */
 import { hasEnded } from '../../src-shared/ended.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
+import { noteForSharedContext } from '../bots/accounts.ts';
 import { requireActiveBot } from '../bots/bots.ts';
 import { type EndedMessage, endMessage, envelopeFor, postMessage } from '../bots/conversation.ts';
 import type { TurnListener } from '../bots/courier.ts';
@@ -167,13 +168,16 @@ export const SENDERS: TurnListener = {
 
   onTurnEnded(commit, message) {
     const { id, botId, endedAt, exitCode, quiet } = message;
-    const { usage, denied } = commit.outputs.get(id) ?? {};
+    const { usage, denied, deniedRules, blocked, check } = commit.outputs.get(id) ?? {};
+    const checked = check && commit.runs.get(message.job?.runId);
+    if (checked) commit.runs.put({ ...checked, check });
+    if (message.job?.isFresh && message.status !== 'dead' && !quiet) noteForSharedContext(commit, message);
     const [bot, ending, began] = [commit.bots.get(botId), endingOf(message), message.status !== 'dead'];
     const isAgent = bot?.runtime.kind === 'agent';
     advanceRun(commit, message.runId, {
       type: 'turn_ended',
       messageId: id,
-      outcome: { at: endedAt, ending, began, exitCode, usage, quiet, denied },
+      outcome: { at: endedAt, ending, began, exitCode, usage, quiet, denied, deniedRules, blocked },
     });
     if (isAgent && (message.status === 'done' || usage?.cost !== undefined))
       noteWhetherCostIsReported(commit, botId, usage?.cost !== undefined);

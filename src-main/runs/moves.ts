@@ -11,6 +11,7 @@ import {
   skippedDate,
   switchedOff,
   tooLate,
+  unreviewed,
 } from './admission.ts';
 import type { GateVerdict, TurnOutcome, Write } from './events.ts';
 
@@ -125,7 +126,8 @@ export function admit(run: StoredRun, facts: Facts, whyLate?: string): Stepped {
     switchedOff(run, facts, Date.parse(run.scheduledFor)) ??
     skippedDate(run, facts) ??
     (late && whyLate ? { ...late, detail: `${late.detail} ${whyLate}` } : late) ??
-    overlap(run, facts);
+    overlap(run, facts) ??
+    unreviewed(run, facts);
   if (obstacle === 'queue') return stay(run);
   return unless(obstacle, run, facts, () =>
     isCatchUp ? enter(run, { is: 'waking' }) : beginAttempt(run, facts),

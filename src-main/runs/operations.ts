@@ -4,6 +4,7 @@ import type { RoutineFields } from '../../src-shared/routine.ts';
 import { requireActiveBot, requireBot, requireFreeName } from '../bots/bots.ts';
 import { pendingMessagesOf } from '../bots/conversation.ts';
 import { followPingUrl } from '../delivery/pings.ts';
+import { workingFolder } from '../host/processes/working-folder.ts';
 import {
   countedFromNow,
   isOff,
@@ -19,7 +20,7 @@ import type { Commit } from '../store/store.ts';
 import { ALL_PAUSED, isPausedAt, skip } from './admission.ts';
 import { endNoticesOfLimits } from './budget.ts';
 import { withdrawMessage } from './messages.ts';
-import { saveStanding } from './results.ts';
+import { noteReviewed, saveStanding } from './results.ts';
 import { advanceRun, advanceRunsOf, openRunIds, requestRun, requireRun } from './runs.ts';
 
 const SWITCHED = { type: 'switched' } as const;
@@ -30,19 +31,39 @@ export interface DeferredCause {
   whileOff: boolean | undefined;
 }
 
-export function runNow(commit: Commit, id: string, deferred: DeferredCause | undefined): string {
+export function runNow(
+  commit: Commit,
+  id: string,
+  deferred: DeferredCause | undefined,
+  named?: string,
+): string[] {
   const routine = requireActiveRoutine(commit, id);
+  const folder = routine.folders.find(
+    (each) => named !== undefined && workingFolder(each) === workingFolder(named),
+  );
+  if (named !== undefined && folder === undefined)
+    throw new Refusal(
+      'invalid_params',
+      `${named} is not one of the folders of “${routine.name}”. Leave it out to run in all.`,
+      'folder',
+    );
   const bot = requireBot(commit, routine.botId, 'botId');
   if (bot.paused) throw new Refusal('conflict', `${bot.name} is paused. Resume it to run “${routine.name}”.`);
   if (deferred)
     return requestRun(commit, {
       routine,
+      folder,
       at: deferred.at,
       cause: { kind: 'deferred', whileOff: deferred.whileOff },
     });
   const whileOff = isOff(routine, stateOf(commit, routine));
   const whilePaused = isPausedAt(commit.settings().pausedUntil, commit.now());
-  return requestRun(commit, { routine, at: commit.now(), cause: { kind: 'owner', whileOff, whilePaused } });
+  return requestRun(commit, {
+    routine,
+    folder,
+    at: commit.now(),
+    cause: { kind: 'owner', whileOff, whilePaused },
+  });
 }
 
 /** Gives the message whose turn is still to be stopped, if one is running. */
@@ -66,6 +87,8 @@ export function updateRoutine(
   const { routine, state } = editedRoutine(commit, old, changes, by);
   saveStanding(commit, commit.routines.put(routine), state);
   endNoticesOfLimits(commit, { botId: old.botId, routineId: id });
+  if (routine.maxOpenChanges > old.maxOpenChanges || routine.workspace !== old.workspace)
+    noteReviewed(commit, id);
   if (routine.pingUrl !== old.pingUrl) followPingUrl(commit, routine);
   advanceRunsOf(commit, id, { type: 'edited', hasNewBot: routine.botId !== old.botId });
   return routine;

@@ -4,13 +4,14 @@ import { type Alert, endNotice, raiseNotice, type Way, waysFor } from '../delive
 import { pingEnd } from '../delivery/pings.ts';
 import { isOn, overdueAt, saveState, stateOf } from '../routines/routine-state.ts';
 import { formatInstant } from '../schedule/instants.ts';
-import type { RoutineState, StoredRoutine, StoredRun } from '../store/shapes.ts';
+import type { Health, RoutineState, StoredRoutine, StoredRun } from '../store/shapes.ts';
 import type { Commit, Stored } from '../store/store.ts';
 import { counted } from '../host/text.ts';
-import { failureOfRun, reportIn, tellOfRun } from './alerts.ts';
+import { changesInWords, failureOfRun, reportIn, tellOfRun } from './alerts.ts';
+import { tellOfLot } from './lots.ts';
 import {
   afterAttemptBegan,
-  assess,
+  assessInFolder,
   type EndedRun,
   isLosingDays,
   overdueInWords,
@@ -71,7 +72,7 @@ function unreadTextOf(stored: Stored, run: EndedRun): string | undefined {
   const { ending } = run.phase;
   if (ending.status === 'failed') return ending.detail ?? '';
   const message = ending.status === 'done' ? stored.messages.get(run.attempts.at(-1)?.messageId) : undefined;
-  const said = reportIn(stored, message).slice(0, READ_CHARS);
+  const said = reportIn(stored, message).slice(0, READ_CHARS) || changesInWords(stored, run.id);
   const isMarkdown = stored.bots.get(message?.botId)?.runtime.kind === 'agent';
   return (isMarkdown ? said.replaceAll(MARKDOWN_MARKS, '') : said) || undefined;
 }
@@ -110,7 +111,7 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
   const routine = commit.routines.get(run.routineId);
   if (!routine) return undefined;
   const before = stateOf(commit, routine);
-  const assessment = assess(before.health, run, days);
+  const assessment = assessInFolder(before.health, run, routine.folders, days);
   const { health } = assessment;
   // A skip never hides a failure.
   const lastRunId = (run.phase.ending.status === 'skipped' && health.failing?.runId) || run.id;
@@ -118,6 +119,17 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
 
   const text = unreadTextOf(commit, run);
   if (text !== undefined) state = markUnread(commit, state, run, text);
+  const { ending } = run.phase;
+  if (ending.status === 'skipped' && ending.reason === 'unreviewed' && !state.toldToReview) {
+    state = { ...state, toldToReview: true };
+    const body = `${ending.detail} Its times are skipped until you accept or discard one.`;
+    raiseNotice(commit, {
+      key: `review ${routine.id}`,
+      summary: `“${routine.name}” waits for your review`,
+      body,
+      place: { view: 'routine', routineId: routine.id },
+    });
+  }
   const turnsOff =
     run.phase.ending.status === 'failed' &&
     isOn(routine, before) &&
@@ -126,10 +138,26 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
   if (turnsOff) state = { ...state, stopped: 'failures', next: null, skipNext: false };
   saveStanding(commit, routine, state);
 
-  pingEnd(commit, routine, run.id, run.phase.ending, () => failureOfRun(commit, run).body);
-  if (!turnsOff) return tellOfRun(commit, routine, run, before, assessment);
+  const told = turnsOff ? tellOfTurningOff(commit, routine, run, health) : [];
+  if (run.lot) {
+    commit.runs.put({ ...run, notable: text !== undefined || undefined, news: assessment.news });
+    return tellOfLot(commit, routine, run.lot);
+  }
+  pingEnd(commit, routine, run.id, ending, () => failureOfRun(commit, run).body);
+  return tellOfRun(commit, routine, run, before, assessment, told);
+}
+
+/** Changes have stopped waiting, or more may wait. */
+export function noteReviewed(commit: Commit, routineId: string): void {
+  const state = commit.routineStates.get(routineId);
+  if (!state?.toldToReview) return;
+  commit.routineStates.put({ ...state, toldToReview: undefined });
+  endNotice(commit, `review ${routineId}`);
+}
+
+function tellOfTurningOff(commit: Commit, routine: StoredRoutine, run: EndedRun, health: Health): Way[] {
   const cause = `It failed ${counted(health.failing?.count ?? 1, 'time')} in a row. ${health.failing?.detail} Turn it on again once that is fixed.`;
-  const told = tellOf(
+  return tellOf(
     commit,
     'turned_itself_off',
     routine,
@@ -137,7 +165,6 @@ export function noteRunEnded(commit: Commit, run: EndedRun, days: string[] | und
     failureOfRun(commit, run, cause),
     run.id,
   );
-  return tellOfRun(commit, routine, run, before, assessment, told);
 }
 
 /**

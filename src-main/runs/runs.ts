@@ -5,6 +5,7 @@ import { endMessage, envelopeFor, keepText, postMessage } from '../bots/conversa
 import { pingStart } from '../delivery/pings.ts';
 import { secretsStillMissing } from '../routines/left-out-secrets.ts';
 import { isOff, requireRoutine, stateOf } from '../routines/routine-state.ts';
+import { jobOf } from '../routines/workplace.ts';
 import { formatLocal } from '../schedule/instants.ts';
 import { variablesSetBy } from '../secrets/secrets.ts';
 import type { RunEnding, StoredRoutine, StoredRun } from '../store/shapes.ts';
@@ -27,6 +28,8 @@ export interface RunRequest {
   days?: string[];
   /** For its record, should it be too late through a fault of the computer's. */
   whyLate?: string | undefined;
+  /** Only this one of the routine's folders. */
+  folder?: string | undefined;
 }
 
 export function requireRun({ runs }: Pick<Stored, 'runs'>, id: string): StoredRun {
@@ -36,7 +39,7 @@ export function requireRun({ runs }: Pick<Stored, 'runs'>, id: string): StoredRu
   return run;
 }
 
-/** Oldest first. There are at most two: one under way, and one queued behind it. */
+/** Oldest first. There are at most two in each folder: one under way, and one queued behind it. */
 export function openRunsOf({ runs }: Pick<Stored, 'runs'>, routineId: string): StoredRun[] {
   return runs.where('parent = ? AND open_phase NOT NULL ORDER BY id', routineId);
 }
@@ -44,6 +47,16 @@ export function openRunsOf({ runs }: Pick<Stored, 'runs'>, routineId: string): S
 /** Oldest first. */
 export function openRunIds({ runs }: Pick<Stored, 'runs'>): string[] {
   return runs.ids('open_phase NOT NULL').sort();
+}
+
+/** Oldest first. */
+export function besideIn({ runs }: Pick<Stored, 'runs'>, { id, routineId, folder }: StoredRun): StoredRun[] {
+  return runs.where(
+    'parent = ? AND open_phase NOT NULL AND id != ? AND folder IS ? ORDER BY id',
+    routineId,
+    id,
+    folder ?? null,
+  );
 }
 
 function payersOf(
@@ -80,7 +93,11 @@ function factsFor(commit: Commit, run: StoredRun): Facts {
           )
         : undefined,
     pausedUntil: commit.settings().pausedUntil,
-    others: openRunsOf(commit, routine.id).filter(({ id }) => id !== run.id),
+    openChanges:
+      run.phase.is === 'queued' && routine.workspace === 'worktree'
+        ? commit.copies.count("state = 'open' AND parent = ? AND folder IS ?", routine.id, run.folder ?? null)
+        : 0,
+    others: besideIn(commit, run),
     reachedLimit: reachedLimit(commit, payersOf(routine, run, !hasHadTurn)),
     messageId: commit.newId('msg'),
   };
@@ -100,6 +117,8 @@ function perform(commit: Commit, run: StoredRun, write: Write): void {
         routineId,
         runId: run.id,
         envelope,
+        folder: run.folder,
+        job: jobOf(routine, requireBot(commit, botId).runtime, run),
         timeoutSeconds,
         leaveRunning,
       } as const;
@@ -137,30 +156,45 @@ function save(commit: Commit, before: StoredRun, { run, writes }: Stepped, days?
   const { phase } = run;
   if (phase.is === 'running' && before.phase.is !== 'running') noteAttemptBegun(commit, run);
   const routine = commit.routines.get(run.routineId);
-  if (routine && (phase.is === 'gate' || phase.is === 'running')) pingStart(commit, routine, run.id);
+  if (routine && (phase.is === 'gate' || phase.is === 'running'))
+    pingStart(commit, routine, run.lot?.first ?? run.id);
   if (phase.is !== 'ended' || before.phase.is === 'ended') return;
   noteRunEnded(commit, { ...run, phase }, days);
-  const queued = openRunsOf(commit, run.routineId).find(({ id }) => id > run.id);
+  const queued = besideIn(commit, run).find(({ id }) => id > run.id);
   if (queued) advanceRun(commit, queued.id, { type: 'turn_came' });
 }
 
-/** The clock, a catch-up, Run now and a deferred action all come this way. Gives the run's id. */
-export function requestRun(
-  commit: Commit,
-  { routine, cause, at, decided, days, whyLate }: RunRequest,
-): string {
-  const run: StoredRun = {
-    id: commit.newId('run'),
+function foldersFor({ bots }: Pick<Stored, 'bots'>, { routine, folder }: RunRequest): (string | undefined)[] {
+  if (folder !== undefined) return [folder];
+  return routine.folders.length > 0 && bots.get(routine.botId)?.runtime.kind !== 'reminder'
+    ? routine.folders
+    : [undefined];
+}
+
+/** The clock, a catch-up, Run now and a deferred action all come this way. Gives the ids: one for each folder. */
+export function requestRun(commit: Commit, request: RunRequest): string[] {
+  const { routine, cause, at, decided, days, whyLate } = request;
+  const places = foldersFor(commit, request).map((folder) => ({ id: commit.newId('run'), folder }));
+  const ids = places.map(({ id }) => id);
+  const lot = ids.length > 1 ? { first: ids[0] ?? '', last: ids.at(-1) ?? '' } : undefined;
+  const scheduledFor = formatLocal(at, commit.zones.get(routine.timeZone));
+  const runs = places.map((place): StoredRun => ({
+    ...place,
     routineId: routine.id,
-    scheduledFor: formatLocal(at, commit.zones.get(routine.timeZone)),
+    scheduledFor,
     cause,
+    lot,
     phase: { is: 'queued' },
     attempts: [],
-  };
-  const stepped = step(run, { type: 'turn_came', decided, whyLate }, factsFor(commit, run));
-  if (stepped.run.phase.is !== 'ended') noteRunRequested(commit, run);
-  save(commit, run, stepped, days);
-  return run.id;
+  }));
+  // Or one that ends at once would seem to be the last of its lot.
+  if (lot) for (const run of runs) commit.runs.put(run);
+  for (const run of runs) {
+    const stepped = step(run, { type: 'turn_came', decided, whyLate }, factsFor(commit, run));
+    if (stepped.run.phase.is !== 'ended') noteRunRequested(commit, run);
+    save(commit, run, stepped, days);
+  }
+  return ids;
 }
 
 /** An event for a run that has ended, or that was lost with a damaged file, is dropped. */

@@ -2,6 +2,7 @@
 import type { Standing } from '../../src-shared/routine.ts';
 import { excerpt } from '../../src-shared/shortened.ts';
 import { DAY, durationInWords, MINUTE } from '../host/durations.ts';
+import { withStreaks } from '../routines/workplace.ts';
 import type { Health, RoutineState, StoredRoutine, StoredRun } from '../store/shapes.ts';
 import { counted } from '../host/text.ts';
 import { isScheduled } from './admission.ts';
@@ -71,7 +72,7 @@ export function afterAttemptBegan(health: Health, run: StoredRun): Health {
 }
 
 /** What a run that has ended means for its routine. `days` are those of the times that it stands for. */
-export function assess(before: Health, run: EndedRun, days = [run.scheduledFor.slice(0, 10)]): Assessment {
+function assess(before: Health, run: EndedRun, days = [run.scheduledFor.slice(0, 10)]): Assessment {
   const { at, ending } = run.phase;
   if (ending.status === 'cancelled') return { health: before };
   if (ending.status === 'skipped' && ending.reason !== 'gate') {
@@ -86,6 +87,23 @@ export function assess(before: Health, run: EndedRun, days = [run.scheduledFor.s
   return {
     health: { lastSuccessAt: at, ranOn: health.ranOn },
     news: health.failing || health.overdueSince ? 'recovered' : isResult ? 'result' : undefined,
+  };
+}
+
+/** Each folder has a streak of its own. */
+export function assessInFolder(
+  before: Health,
+  run: EndedRun,
+  folders: string[],
+  days?: string[],
+): Assessment {
+  const { folder } = run;
+  if (folder === undefined) return assess(before, run, days);
+  const { [folder]: own, ...others } = before.failingIn ?? {};
+  const { health, news } = assess({ ...before, failing: own }, run, days);
+  return {
+    health: withStreaks(health, health.failing ? { ...others, [folder]: health.failing } : others, folders),
+    news,
   };
 }
 

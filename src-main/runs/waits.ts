@@ -118,6 +118,7 @@ export class Waits {
         id,
         routine,
         bot: requireBot(stored, routine.botId),
+        folder: run.folder,
         envelope: envelopeFor(stored, routine, Date.parse(run.scheduledFor)),
         signal: abort.signal,
         track: (root) => processNotes.keep(id, { mark: id, root }),

@@ -18,6 +18,12 @@ export interface ToolUse {
 
 /** The side of a turn that only an agent has. */
 export interface AgentTurn {
+  /** Names its context: the bot's id, or for a fresh one the run's. Each has at most one process. */
+  contextId: string;
+  /** How many agents' processes there may be, resting ones included. */
+  mostAtOnce: number;
+  /** Another turn may follow for the same message, so its process stays until it is released. */
+  isHeld?: boolean;
   /** The envelope, if any, and then the message. */
   prompt: string;
   /** The envelope alone. Empty for a message of the owner's. */

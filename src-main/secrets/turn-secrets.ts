@@ -7,7 +7,7 @@ import { durationInWords, MINUTE } from '../host/durations.ts';
 import type { Mask, MaskedWriter, Masks } from '../host/masks.ts';
 import { unlessAborted } from '../host/within.ts';
 import type { AgentTurn } from '../runtimes/agent-turn.ts';
-import type { Runtime, Turn, TurnResult } from '../runtimes/runtime.ts';
+import type { Runtime, Turn, TurnResult, Workplace } from '../runtimes/runtime.ts';
 import type { Stored } from '../store/store.ts';
 import type { SecretValues } from './secret-values.ts';
 import { secretNamed } from './secrets.ts';
@@ -30,6 +30,19 @@ export interface TurnSecretsOptions {
 
 function variablesIn(config: Turn['config']): Variables | undefined {
   return config.kind === 'reminder' ? undefined : config.env;
+}
+
+function maskedWorkplace(
+  { config, showBlocked, ...place }: Workplace,
+  { of }: Mask,
+  secrets: Variables = {},
+): Workplace {
+  return {
+    ...place,
+    config: { ...config, env: { ...config.env, ...secrets } },
+    showBlocked: ({ kind, target, allow }) =>
+      showBlocked({ kind, target: of(target), allow: allow && of(allow) === allow ? allow : undefined }),
+  };
 }
 
 function maskedAgent(agent: AgentTurn, { of }: Mask, text: MaskedWriter): AgentTurn {
@@ -62,6 +75,7 @@ export class TurnSecrets {
         return runtime.capacity;
       },
       run: (turn) => this.#run(runtime, turn),
+      release: async (contextId, options) => runtime.release?.(contextId, options),
       close: async () => runtime.close?.(),
     };
   }
@@ -89,7 +103,7 @@ export class TurnSecrets {
 
   async #run<Kind extends 'shell' | 'agent'>(runtime: Runtime<Kind>, given: Turn<Kind>): Promise<TurnResult> {
     const { stored, values, masks } = this.#options;
-    const { bot, message, signal, config, agent, writeError } = given;
+    const { bot, message, signal, config, agent, writeError, workplace } = given;
     const names = [...new Set([...bot.secrets, ...(stored.routines.get(message.routineId)?.secrets ?? [])])];
     const mask = masks.forTurn();
     const learning = values.learnAll();
@@ -111,6 +125,7 @@ export class TurnSecrets {
         config: secrets ? { ...config, env: { ...variablesIn(config), ...secrets } } : config,
         write: text.write,
         writeError: errors?.write,
+        workplace: workplace && maskedWorkplace(workplace, mask, secrets),
         showWait: (detail) => given.showWait(mask.of(detail)),
         agent: (agent && maskedAgent(agent, mask, text)) as Turn<Kind>['agent'],
       });

@@ -44,12 +44,13 @@ export function oldestKept(stored: Stored): number | undefined {
   return stored.now() - (leapt > BELIEVED_LEAP_MS ? leapt : 0) - historyDays * DAY;
 }
 
-/** The newest record of each routine or bot stays, so that a yearly routine still shows its last result, and its output. */
+/** The newest record of each routine or bot stays, so that a yearly routine still shows its last result, and its output. So does unreviewed work. */
 export function* deleteBefore(store: Store, before: number): Generator<void> {
   const hasNewer = (table: string): string =>
     `EXISTS (SELECT 1 FROM ${table} WHERE parent = old.parent AND id > old.id)`;
   const tests = {
     runs: `open_phase IS NULL AND ${hasNewer('runs')}
+      AND NOT EXISTS (SELECT 1 FROM copies WHERE id = old.id AND (state = 'open' OR unsettled))
       AND id IS NOT (SELECT record ->> 'lastRunId' FROM routineStates WHERE id = old.parent AND json_valid(record))`,
     messages: `parent IN (SELECT value FROM json_each(?2)) AND open_status IS NULL AND ${hasNewer('messages')}
       AND NOT EXISTS (SELECT 1 FROM runs WHERE id = iif(json_valid(old.record), old.record ->> 'runId', NULL))`,
@@ -115,6 +116,8 @@ export function* dropOverLimit(store: Store): Generator<void> {
     const unread = most.isSpared ? undefined : stored.routineStates.get(most.id)?.unread;
     const oldest = stored.sql.select(
       `SELECT id, bytes FROM outputs WHERE holder = ? AND bytes > 0 AND failed <= ? AND made < min(?, ?)
+       AND NOT EXISTS (SELECT 1 FROM messages JOIN copies ON copies.id = iif(json_valid(messages.record), messages.record ->> '$.job.runId', NULL)
+         WHERE messages.id = outputs.id AND state = 'open')
        ORDER BY failed, made LIMIT ${STEP.rows}`,
       most.id,
       Number(most.isSpared),

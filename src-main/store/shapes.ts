@@ -4,10 +4,11 @@
  * format and an upgrade.
  */
 import { z } from 'zod';
-import { placeSchema } from '../../src-shared/notice.ts';
 import { scheduleSchema } from '../../src-shared/schedule.ts';
-import { ownerEvent, time, toolKind } from './state-shapes.ts';
+import { time, toolKind } from './state-shapes.ts';
 
+export * from './copy-shapes.ts';
+export * from './delivery-shapes.ts';
 export type {
   StoredBot,
   StoredChannel,
@@ -21,10 +22,35 @@ export const FORMAT = 2;
 
 const { string, boolean, int, number } = z;
 const params = z.record(string(), z.unknown());
-const failReason = z.enum(['error', 'dead_message', 'process_ended', 'app_stopped', 'timeout', 'denied']);
+const failReason = z.enum([
+  'error',
+  'dead_message',
+  'process_ended',
+  'app_stopped',
+  'timeout',
+  'denied',
+  'check',
+]);
 const usage = z
   .object({ inputTokens: number(), outputTokens: number(), cost: number(), currency: string() })
   .partial();
+
+const obstacles = {
+  denied: z.array(string()).optional(),
+  deniedRules: z.array(string()).optional(),
+  blocked: z
+    .array(
+      z.object({ kind: z.enum(['host', 'read', 'write']), target: string(), allow: string().optional() }),
+    )
+    .optional(),
+};
+const checkResult = z.object({
+  command: string(),
+  passed: boolean(),
+  exitCode: int().optional(),
+  output: string(),
+  tries: int(),
+});
 
 export const damageShape = z.object({ summary: string(), body: string() });
 
@@ -56,20 +82,22 @@ const placeInSchedule = {
 
 const trouble = { since: time, runId: string().optional(), detail: string() };
 
+/** Until a success. `runId` and `detail` are those of the latest failure. */
+const streak = z.object({
+  ...trouble,
+  count: int(),
+  /** A gate that works again ends such a streak. */
+  inGate: boolean(),
+  causesTold: z.array(string()),
+  toldAt: time,
+});
+
 const health = z.object({
   lastSuccessAt: time.nullable(),
   overdueSince: time.optional(),
-  /** Until a success. `runId` and `detail` are those of the latest failure. */
-  failing: z
-    .object({
-      ...trouble,
-      count: int(),
-      /** A gate that works again ends such a streak. */
-      inGate: boolean(),
-      causesTold: z.array(string()),
-      toldAt: time,
-    })
-    .optional(),
+  failing: streak.optional(),
+  /** By folder, for a routine that names them. `failing` is then the longest of these. */
+  failingIn: z.record(string(), streak).optional(),
   /** The day for which an attempt last began. */
   ranOn: string().optional(),
   /** Since then: the last few days whose times were missed, too late or overlapped, and the latest such record. */
@@ -88,6 +116,8 @@ export const routineStateShape = z.object({
   skipUsedAt: number().optional(),
   health,
   lastRunId: string().optional(),
+  /** The owner has been told that times are skipped until its changes are reviewed. */
+  toldToReview: boolean().optional(),
   unread: z
     .object({
       count: int(),
@@ -125,8 +155,11 @@ const agentSession = z.object({
   owesRecap: boolean().optional(),
 });
 
+/** It has the bot's id, or for a fresh context the run's. */
 export const botStateShape = z.object({
   id: string(),
+  /** The messages of fresh contexts whose results this one has yet to be told. */
+  untold: z.array(string()).optional(),
   session: agentSession.optional(),
   startsAfresh: boolean().optional(),
   reportsCost: boolean().optional(),
@@ -155,6 +188,7 @@ const runEnding = z.discriminatedUnion('status', [
       'skip_date',
       'skip_next',
       'all_paused',
+      'unreviewed',
     ]),
     detail: string().optional(),
     missedCount: int().optional(),
@@ -193,10 +227,17 @@ export const runShape = z.object({
       exitCode: int().optional(),
       usage: usage.optional(),
       quiet: boolean().optional(),
-      denied: z.array(string()).optional(),
+      ...obstacles,
     }),
   ),
   notable: boolean().optional(),
+  folder: string().optional(),
+  /** The ids between which the runs for its time lie, in a routine with several folders. */
+  lot: z.object({ first: string(), last: string() }).optional(),
+  /** What the owner is to hear of it, with the rest of its lot. */
+  news: z.enum(['failed', 'new_cause', 'still_failing', 'recovered', 'result']).optional(),
+  check: checkResult.optional(),
+  replyIds: z.array(string()).optional(),
 });
 
 const message = z.object({
@@ -216,6 +257,23 @@ const message = z.object({
       timeZone: string(),
       gateOutput: string().optional(),
       author: string().optional(),
+    })
+    .optional(),
+  replyTo: string().optional(),
+  folder: string().optional(),
+  /** As its routine was when it was posted. Absent for a turn that is like any other of its bot's. */
+  job: z
+    .object({
+      /** The run whose copy and check these are. */
+      runId: string(),
+      routineId: string(),
+      name: string(),
+      /** It has a context of its own, which has the run's id. */
+      isFresh: boolean(),
+      model: string().nullable(),
+      worktree: z.object({ base: string().nullable() }).optional(),
+      setup: string().nullable(),
+      check: z.object({ command: string(), retries: int() }).optional(),
     })
     .optional(),
   timeoutSeconds: int(),
@@ -252,7 +310,8 @@ export const outputShape = z.object({
     )
     .optional(),
   notes: z.array(string()).optional(),
-  denied: z.array(string()).optional(),
+  ...obstacles,
+  check: checkResult.optional(),
   usage: usage.optional(),
   freshStart: z.object({ why: string(), recap: string() }).optional(),
   /** Set when the turn ends. `bytes` is what dropping its text and tool calls would free. */
@@ -298,49 +357,6 @@ export const firingShape = z.discriminatedUnion('status', [
   firing.extend({ status: z.enum(['done', 'failed', 'skipped', 'cancelled']), endedAt: time }),
 ]);
 
-const told = { id: string(), at: time, summary: string(), body: string(), place: placeSchema.optional() };
-
-export const noticeShape = z.object({
-  ...told,
-  /** Names the cause, so that the notice can end with it. */
-  key: string(),
-  until: number().optional(),
-});
-
-const form = z.enum(['markdown', 'terminal', 'plain']);
-
-/** Something to tell the owner by one way. One that went to a channel or was a ping stays as long as its run does. */
-export const outgoingShape = z.object({
-  ...told,
-  event: z.enum([...ownerEvent.options, 'ping_start', 'ping_done', 'ping_fail']),
-  /** What `body` says but for its excerpt of the output. */
-  lead: string().optional(),
-  /** A result is read from its message when it is sent, since it can be megabytes. */
-  output: z
-    .union([z.object({ as: form, text: string() }), z.object({ as: form, messageId: string() })])
-    .optional(),
-  ids: z.object({ routineId: string(), runId: string(), botId: string(), requestId: string() }).partial(),
-  /** Those of one line are sent one at a time, in order. */
-  line: string(),
-  channelId: string().optional(),
-  /** The channel's, or a ping's host, for when that is gone. */
-  name: string(),
-  status: z.enum(['waiting', 'sent', 'failed']),
-  tries: int(),
-  notBefore: number().optional(),
-  /** When the owner last asked for it to be sent again. */
-  askedAt: time.optional(),
-  triedAt: time.optional(),
-  answer: string().optional(),
-  parts: int().optional(),
-  partsSent: int().optional(),
-});
-
-export const channelStateShape = z.object({
-  id: string(),
-  lastTry: z.object({ at: time, sent: boolean(), answer: string() }),
-});
-
 export type Damage = z.output<typeof damageShape>;
 export type FolderState = z.output<typeof folderShape>;
 export type Health = z.output<typeof health>;
@@ -354,6 +370,3 @@ export type StoredMessage = z.output<typeof messageShape>;
 export type StoredOutput = z.output<typeof outputShape>;
 export type StoredAction = z.output<typeof actionShape>;
 export type StoredFiring = z.output<typeof firingShape>;
-export type StoredNotice = z.output<typeof noticeShape>;
-export type ChannelState = z.output<typeof channelStateShape>;
-export type Outgoing = z.output<typeof outgoingShape>;

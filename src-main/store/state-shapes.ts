@@ -5,6 +5,7 @@ import { scheduleSchema } from '../../src-shared/schedule.ts';
 const { string, boolean, int, number } = z;
 /** RFC 3339, in UTC or with a zone's offset. */
 export const time = z.iso.datetime({ offset: true });
+const strings = z.array(string());
 const budget = { maxRunsPerDay: int().nullable(), maxCostPerDay: number().nullable() };
 const surroundings = { cwd: string().optional(), env: z.record(string(), string()).optional() };
 export const toolKind = z.enum([
@@ -27,6 +28,7 @@ export const settingsShape = z.object({
   startAtLoginOffered: boolean(),
   historyDays: int().positive().nullable(),
   historyMegabytes: int().positive(),
+  maxAgentsAtOnce: int().positive(),
   keepAwake: boolean(),
   /** It stays after its time, since the clock writes nothing here. */
   pausedUntil: z.union([time, z.literal('resumed')]).nullable(),
@@ -44,6 +46,12 @@ export const botShape = z.object({
       args: z.array(string()).optional(),
       ...surroundings,
       permissions: z.enum(['ask', 'read_only', 'allow_all']).optional(),
+      sandbox: z
+        .union([
+          z.literal(false),
+          z.object({ allowHosts: strings, allowRead: strings, allowWrite: strings }).partial(),
+        ])
+        .optional(),
       permissionSeconds: int().optional(),
       model: string().optional(),
       maxContextTokens: int().optional(),
@@ -79,6 +87,16 @@ export const routineShape = z.object({
   maxLateMinutes: int().nullable(),
   gate: string().nullable(),
   gateTimeoutSeconds: int().positive(),
+  folders: strings,
+  model: string().nullable(),
+  context: z.enum(['shared', 'fresh']),
+  workspace: z.enum(['folder', 'worktree']),
+  base: string().nullable(),
+  setup: string().nullable(),
+  check: string().nullable(),
+  checkRetries: int(),
+  maxOpenChanges: int().positive(),
+  allow: strings,
   ...budget,
   retries: int(),
   retryDelaySeconds: int().positive(),

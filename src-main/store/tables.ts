@@ -76,6 +76,7 @@ export const TABLES = {
       at: ({ scheduledFor }) => instant(scheduledFor),
       status: ({ phase }) => (phase.is === 'ended' ? phase.ending.status : STATUS_IN_PHASE[phase.is]),
       open_phase: ({ phase }) => (phase.is === 'ended' ? undefined : phase.is),
+      folder: ({ folder }) => folder,
       retry_at: ({ phase }) => (phase.is === 'retry' ? instant(phase.until) : undefined),
       input_tokens: total('inputTokens'),
       output_tokens: total('outputTokens'),
@@ -100,11 +101,13 @@ export const TABLES = {
       at: ({ createdAt }) => instant(createdAt),
       open_status: (message) => ('endedAt' in message ? undefined : message.status),
       waits_for: ({ status, detail }) => (status === 'pending' ? detail : undefined),
+      context: ({ job, botId }) => (job?.isFresh ? job.runId : botId),
+      by_owner: ({ kind }) => Number(kind === 'owner'),
     },
     {
       parent: '(parent, id)',
       parent_time: '(parent, at)',
-      open: '(open_status, parent, id, waits_for) WHERE open_status NOT NULL',
+      open: '(open_status, parent, id, waits_for, context, by_owner) WHERE open_status NOT NULL',
     },
   ),
   outputs: table(
@@ -116,6 +119,16 @@ export const TABLES = {
       failed: ({ ended }) => Number(!!ended?.failed),
     },
     { held: '(holder, failed, made, bytes) WHERE bytes > 0', slight: '(holder, made) WHERE bytes = 0' },
+  ),
+  copies: table(
+    shapes.copyShape,
+    {
+      parent: ({ routineId }) => routineId,
+      folder: ({ folder }) => folder,
+      state: ({ changes }) => changes?.state,
+      unsettled: ({ working, accepting, leftover }) => Number(!!(working ?? accepting ?? leftover)),
+    },
+    { state: '(state, parent, folder)', unsettled: '(id) WHERE unsettled' },
   ),
   actions: table(
     shapes.actionShape,
@@ -191,6 +204,8 @@ export const SCHEMA = [
    END`,
   `CREATE TRIGGER forget_run AFTER DELETE ON runs BEGIN
      DELETE FROM outbox WHERE run = old.id AND waits_in IS NULL;
+     DELETE FROM copies WHERE id = old.id;
+     DELETE FROM botStates WHERE id = old.id;
      DELETE FROM outputs WHERE id = old.id;
      DELETE FROM output_pieces WHERE message = old.id;
    END`,

@@ -5,7 +5,7 @@ import { raiseNotice } from '../delivery/notices.ts';
 import { movedPast, saveState, stateOf } from '../routines/routine-state.ts';
 import { isScheduled } from '../runs/admission.ts';
 import { endFiring } from '../runs/messages.ts';
-import { abandonRun, advanceRun, openRunsOf } from '../runs/runs.ts';
+import { abandonRun, advanceRun, besideIn } from '../runs/runs.ts';
 import { latestDueWith, nextOf } from '../schedule/place.ts';
 import { byId } from '../store/records.ts';
 import type { StoredRun } from '../store/shapes.ts';
@@ -119,7 +119,7 @@ export function recoverAtStart(
   for (const run of openRunsNewestFirst(commit)) {
     const laterTimeCame =
       commit.routineStates.count('id = ? AND next <= ?', run.routineId, commit.now()) > 0 ||
-      openRunsOf(commit, run.routineId).some((other) => other.id > run.id && isScheduled(other));
+      besideIn(commit, run).some((other) => other.id > run.id && isScheduled(other));
     commit.contain(run.id, () =>
       advanceRun(commit, run.id, { type: 'restarted', laterTimeCame, missed: missedTimes(1, 0, undefined) }),
     );

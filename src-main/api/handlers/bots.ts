@@ -4,7 +4,7 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import type { Message } from '../../../src-shared/message.ts';
 import { createBot, requireActiveBot, requireBot, updateBot } from '../../bots/bots.ts';
-import { pageOfOutput, postMessage, requireMessage } from '../../bots/conversation.ts';
+import { pageOfOutput, postOwnersMessage, requireMessage } from '../../bots/conversation.ts';
 import type { Courier } from '../../bots/courier.ts';
 import type { OwnFolders } from '../../bots/own-folder.ts';
 import { tellOfLevelChange } from '../../bots/permissions/levels.ts';
@@ -74,16 +74,8 @@ export function botHandlers({ courier, permissions, ownFolders }: Needs): Handle
       return replyWithBot(id);
     },
 
-    'messages.send': (commit, { botId, text }) => {
-      const bot = requireActiveBot(commit, botId, 'botId');
-      const most = LIMITS.waitingMessagesPerBot;
-      if (commit.messages.count("parent = ? AND open_status = 'pending'", botId) >= most)
-        throw new Refusal(
-          'too_large',
-          `${bot.name} already has ${most.toLocaleString('en')} messages waiting. Let it catch up first.`,
-        );
-      return replyWithMessage(postMessage(commit, { botId, kind: 'owner', text }).id);
-    },
+    'messages.send': (commit, { botId, text }) =>
+      replyWithMessage(postOwnersMessage(commit, { botId, text }).id),
     *'messages.list'(stored, { botId, ...page }) {
       const query = pageOf(stored, requireBot(stored, botId, 'botId').id, page);
       return { messages: yield* presentPage(stored.messages, query, (message) => courier.present(message)) };

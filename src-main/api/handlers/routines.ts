@@ -1,6 +1,7 @@
 import type { Routine, RoutineFields } from '../../../src-shared/routine.ts';
 import type { Run } from '../../../src-shared/run.ts';
 import { requireBot } from '../../bots/bots.ts';
+import { requireMessage } from '../../bots/conversation.ts';
 import type { Courier } from '../../bots/courier.ts';
 import type { BotTokens } from '../../bots/permissions/bot-tokens.ts';
 import { presentRoutine, presentRun } from '../../queries/present.ts';
@@ -9,6 +10,7 @@ import { previewRoutine } from '../../routines/preview.ts';
 import { requireRoutine } from '../../routines/routine-state.ts';
 import { createRoutine } from '../../routines/routines.ts';
 import { archiveRoutine, cancelRun, restoreRoutine, runNow, updateRoutine } from '../../runs/operations.ts';
+import { replyToRun } from '../../runs/review.ts';
 import { requireRun } from '../../runs/runs.ts';
 import { parseInstant } from '../../schedule/instants.ts';
 import { describeSchedule } from '../../schedule/words.ts';
@@ -71,7 +73,19 @@ export function routineHandlers({
       return replyWithRoutine(id);
     },
 
-    'routines.runNow': (commit, { id }, { deferred }) => replyWithRun(runNow(commit, id, deferred)),
+    'routines.runNow': (commit, { id, folder }, { deferred }) => {
+      const ids = runNow(commit, id, deferred, folder);
+      return {
+        reply: (stored) => ({
+          ...replyWithRun(ids[0] ?? '').reply(stored),
+          runs: ids.map((each) => replyWithRun(each).reply(stored).run),
+        }),
+      };
+    },
+    'routines.reply': (commit, { runId, text }) => {
+      const { id } = replyToRun(commit, runId, text);
+      return { reply: (stored) => ({ message: courier.present(requireMessage(stored, id)) }) };
+    },
     *'routines.runs'(stored, { id, ...page }) {
       const query = pageOf(stored, id && requireRoutine(stored, id).id, page);
       return { runs: yield* presentPage(stored.runs, query, (run) => presentRun(stored, run)) };

@@ -4,6 +4,7 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import { DEFAULT_PERMISSION_SECONDS, LIMITS } from '../../../src-shared/limits.ts';
 import { excerpt, shortened } from '../../../src-shared/shortened.ts';
 import type { ToolUse } from '../../runtimes/agent-turn.ts';
+import type { Workplace } from '../../runtimes/runtime.ts';
 import { unlessAborted } from '../../host/within.ts';
 import { durationInWords, SECOND } from '../../host/durations.ts';
 import { formatInstant } from '../../schedule/instants.ts';
@@ -71,11 +72,15 @@ export class Permissions {
     return [...this.#open.values()].map(({ request }) => request);
   }
 
-  /** `began` is the bot as its turn began. */
-  async decide(began: Bot, message: StoredMessage, unmasked: ToolUse, over: AbortSignal): Promise<Denial> {
+  async decide(
+    workplace: Workplace,
+    message: StoredMessage,
+    unmasked: ToolUse,
+    over: AbortSignal,
+  ): Promise<Denial> {
     // Read anew, so that a change of level holds for the turn that is running.
-    const bot = this.#options.stored.bots.get(began.id);
-    if (over.aborted || bot?.runtime.kind !== 'agent' || began.runtime.kind !== 'agent') return TURN_OVER;
+    const bot = this.#options.stored.bots.get(message.botId);
+    if (over.aborted || bot?.runtime.kind !== 'agent') return TURN_OVER;
     const { mask } = this.#options;
     const use = {
       ...unmasked,
@@ -83,7 +88,7 @@ export class Permissions {
       tool: mask(unmasked.tool),
       input: mask(unmasked.input),
     };
-    const asking = { message, config: began.runtime, use, unmasked, over };
+    const asking = { message, config: workplace.config, use, unmasked, over };
     const settled = this.#settledWithoutAsking(bot, asking);
     if (settled) return settled;
     if (this.#unanswered.has(over)) return 'nobody answered an earlier request';

@@ -25,14 +25,39 @@ export function createAgentRuntime(options: AgentRuntimeOptions): AgentRuntime {
   const agents = new Map<string, WarmAgent>();
   const tests = new Set<Promise<AgentTest>>();
   const closing = new AbortController();
+  const atWork = new Set<WarmAgent>();
+
+  /** The courier bounds the agents at work. Those that rest give way to them, and one that is ending still counts. */
+  async function makeRoom(most: number): Promise<void> {
+    const idle = [...agents.values()].filter((agent) => !atWork.has(agent));
+    const staying = idle.filter(({ hasProcess }) => hasProcess).slice(0, Math.max(0, most - atWork.size));
+    if (atWork.size + idle.length > most)
+      await Promise.all(idle.flatMap((agent) => (staying.includes(agent) ? [] : agent.end())));
+  }
+
   return {
     capacity: 1,
 
     async run(turn) {
       const { WarmAgent } = await import('./warm-agent.ts');
-      const agent = agents.get(turn.bot.id) ?? new WarmAgent(options);
-      agents.set(turn.bot.id, agent);
-      return agent.run(turn);
+      const { contextId, mostAtOnce, isHeld } = turn.agent;
+      const agent = agents.get(contextId) ?? new WarmAgent(options);
+      agents.set(contextId, agent);
+      atWork.add(agent);
+      try {
+        await makeRoom(mostAtOnce);
+        return await agent.run(turn);
+      } finally {
+        if (!isHeld && atWork.delete(agent)) agent.rest();
+      }
+    },
+
+    async release(contextId, { mayRest }) {
+      const agent = agents.get(contextId);
+      if (!agent || !atWork.delete(agent)) return undefined;
+      if (mayRest) return agent.rest();
+      await agent.end();
+      return void agents.delete(contextId);
     },
 
     async close() {

@@ -19,7 +19,7 @@ function launchOf({ command, args, cwd, env, model }: AgentConfig): unknown {
   return { command, args, cwd, env, model };
 }
 
-/** One bot's agent: started for a turn, kept warm for a short while, and never there twice. */
+/** One context's agent: started for a turn, kept warm for a short while, and never there twice. */
 export class WarmAgent {
   readonly #options: AgentRuntimeOptions;
   #warm: { session: Session; config: AgentConfig; agent: AgentTurn } | undefined;
@@ -28,10 +28,15 @@ export class WarmAgent {
   /** As the last process left it. A turn that began while that was ending has an older copy. */
   #closed: AgentSession | undefined;
   #cancelIdle: (() => void) | undefined;
+  #restMs = 0;
   #ended: Promise<void> = Promise.resolve();
 
   constructor(options: AgentRuntimeOptions) {
     this.#options = options;
+  }
+
+  get hasProcess(): boolean {
+    return this.#warm !== undefined;
   }
 
   async run(turn: Turn<'agent'>): Promise<TurnResult> {
@@ -56,7 +61,7 @@ export class WarmAgent {
       });
       await exchange.send(prompt);
       if (signal.aborted) await this.end();
-      else this.#restFor(IDLE_MS[attended ? 'attended' : 'unattended']);
+      else this.#restMs = IDLE_MS[attended ? 'attended' : 'unattended'];
       return { status: 'done' };
     } catch (error) {
       // Whatever went wrong, the next turn gets a new process, which also reads a new sign-in.
@@ -67,6 +72,11 @@ export class WarmAgent {
     } finally {
       if (session && !session.fresh) agent.keepSession(session.state);
     }
+  }
+
+  /** After a turn: the process stays for a while. */
+  rest(): void {
+    if (this.#warm) this.#cancelIdle = this.#options.clock.setTimer(this.#restMs, () => void this.end());
   }
 
   /** Ends the agent with all that it started. Never rejects. */
@@ -86,10 +96,6 @@ export class WarmAgent {
     }
     this.#closed = session.state;
     agent.keepProcess(undefined);
-  }
-
-  #restFor(ms: number): void {
-    this.#cancelIdle = this.#options.clock.setTimer(ms, () => void this.end());
   }
 
   #warmFor({ config, agent }: Turn<'agent'>): Session | undefined {

@@ -1,4 +1,6 @@
 /** Single records of format 1, reshaped as plain data. */
+import { DEFAULT_SELF_SCHEDULED_PER_DAY } from '../../../src-shared/limits.ts';
+import { workplaceDefaults } from '../../../src-shared/routine-defaults.ts';
 
 export type Old = Record<string, unknown>;
 
@@ -19,12 +21,24 @@ export function stoppedByItself(routine: Old): 'finished' | 'failures' | undefin
     : undefined;
 }
 
+/** A bot that was allowed everything stays so. Any other agent gets the sandbox. */
+export function botOf(bot: Old): Old {
+  const runtime = fieldsOf(bot.runtime);
+  return {
+    maxSelfScheduledPerDay: DEFAULT_SELF_SCHEDULED_PER_DAY,
+    secrets: [],
+    ...bot,
+    runtime: runtime.permissions === 'allow_all' ? { ...runtime, sandbox: false } : runtime,
+  };
+}
+
 export function routineOf(routine: Old): Old {
   const enabled = stoppedByItself(routine) ? true : routine.enabled;
   return {
     deliver: [],
     pingUrl: null,
     secrets: [],
+    ...workplaceDefaults(),
     ...routine,
     enabled,
     turnedOffBy: enabled ? undefined : routine.turnedOffBy === 'bot' ? 'bot' : 'owner',

@@ -5,7 +5,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { DEFAULT_SELF_SCHEDULED_PER_DAY } from '../../../src-shared/limits.ts';
 import { ProcessNotes } from '../../host/processes/process-notes.ts';
 import { processRootSchema, processTreeSchema } from '../../host/processes/process-table.ts';
 import { counted } from '../../host/text.ts';
@@ -20,7 +19,7 @@ import type { Damage } from '../shapes.ts';
 import { botShape, grantShape, routineShape } from '../state-shapes.ts';
 import { loadState, type Parsed, parseJson, type State, wholeRecords, wholeSettings } from '../state-file.ts';
 import { type TableName, TABLES } from '../tables.ts';
-import { fieldsOf, keyOf, type Old, routineOf, runOf, stoppedByItself } from './format-1-records.ts';
+import { botOf, fieldsOf, keyOf, type Old, routineOf, runOf, stoppedByItself } from './format-1-records.ts';
 import { webhooksAsChannels } from './format-1-webhooks.ts';
 
 const OLD_DEFAULT_DAYS = 365;
@@ -164,11 +163,7 @@ function parseOld(
   if (!old) return undefined;
   const spoiled: string[] = [];
   const settings = wholeSettings(old.settings, spoiled);
-  const bots = old.bots.map((bot) => ({
-    maxSelfScheduledPerDay: DEFAULT_SELF_SCHEDULED_PER_DAY,
-    secrets: [],
-    ...fieldsOf(bot),
-  }));
+  const bots = old.bots.map(fieldsOf).map(botOf);
   const newId = idMaker({ now: () => Date.parse(old.latestClock) }, () => []);
   const { channels, values } = webhooksAsChannels(old.settings, old.latestClock, newId);
   const state = {

@@ -8,6 +8,7 @@ import { Core } from '../../../src-main/api/core.ts';
 import { loadServices } from '../../../src-main/delivery/sender.ts';
 import { Masks } from '../../../src-main/host/masks.ts';
 import { NoDesktop } from '../../../src-main/host/ports.ts';
+import { createCopies } from '../../../src-main/workspaces/git/git-copies.ts';
 import { openZones } from '../../../src-main/schedule/zones.ts';
 import { DataFolder } from '../../../src-main/store/folder.ts';
 import { unwrap } from '../../../src-shared/errors.ts';
@@ -111,6 +112,10 @@ export class World {
         post: (request, signal) => (dead ? new Promise(() => {}) : this.network.post(request, signal)),
         mail: () => Promise.reject(new Error('No test of the core sends mail.')),
       },
+      copies: createCopies({
+        folder: join(this.home, 'copies'),
+        environment: async () => ({ PATH: process.env.PATH }),
+      }),
       masks: (this.masks = new Masks()),
       environment: async () => ({}),
       log: {

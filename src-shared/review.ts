@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { changesSchema, listedChangesSchema } from './changes.ts';
+import { gitName, id, text } from './fields.ts';
+import { LIMITS } from './limits.ts';
+import { change, read } from './method.ts';
+import { runSchema as run } from './run.ts';
+
+export const REVIEW_METHODS = {
+  'changes.list': read(
+    'Lists what runs changed in their own copies, newest first. Of those that are not open it gives the latest 200.',
+    { state: changesSchema.shape.state.optional().describe('Default `open`'), routineId: id.optional() },
+    { changes: z.array(listedChangesSchema) },
+  ),
+  'changes.diff': read(
+    'Gives the changes of a run as a patch of git’s.',
+    { runId: id },
+    {
+      patch: z.string(),
+      leftOut: z.array(z.string()).optional().describe('The files for which the patch had no room'),
+    },
+  ),
+  'changes.accept': change(
+    'Accepts all the changes of a run. A clash with newer or uncommitted work is a `conflict`, and changes nothing.',
+    {
+      runId: id,
+      as: z
+        .enum(['files', 'branch'])
+        .optional()
+        .describe('As uncommitted changes in the folder (default), or as a branch that stays'),
+      branch: gitName.optional().describe('Another name for that branch'),
+    },
+    { run },
+  ),
+  'changes.discard': change(
+    'Throws away the changes of a run, with its copy and branch.',
+    { runId: id },
+    { run },
+  ),
+  'changes.restore': change('Undoes a discard, for as long as git keeps the commit.', { runId: id }, { run }),
+  'folders.inspect': read(
+    'Says whether a folder is in a git repository, so that a routine can have a worktree of it.',
+    { folder: text('folder', LIMITS.pathChars) },
+    { folder: z.string().describe('As a full path'), isRepository: z.boolean() },
+  ),
+};
