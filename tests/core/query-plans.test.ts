@@ -13,6 +13,8 @@ const BOUNDED = [
   // The search index takes these up, a hundred at a time.
   /^SCAN unindexed$/,
   /^SCALAR SUBQUERY/,
+  // Of the rows that another step has found.
+  /^USE TEMP B-TREE/,
 ];
 /** It stops at its first rows, which is so if an index gives the order. */
 const TAKES_THE_FIRST = /ORDER BY \w+( DESC)? LIMIT (\?|1)$/;

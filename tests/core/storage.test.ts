@@ -462,7 +462,11 @@ describe('a damaged history', () => {
     const story = await world.story(routine);
     expect(story.at(-1)).toBe('11:21 done');
     expect(story.length).toBeGreaterThan(atLeast);
-    expect(await world.notices()).toMatchObject([{ summary: 'The history was damaged' }]);
+    // The cut may fall inside a record, which is told too.
+    const notices = (await world.notices()).filter(
+      ({ summary }) => !summary.startsWith('Part of the history'),
+    );
+    expect(notices).toMatchObject([{ summary: 'The history was damaged' }]);
     expect(setAside(world)).toHaveLength(1);
   });
 
