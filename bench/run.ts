@@ -13,6 +13,7 @@ const BENCHMARKS = [
   'socket',
   'command',
   'agent',
+  'worktree',
   'launch',
   'input',
   'idle',
