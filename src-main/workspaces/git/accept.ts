@@ -155,7 +155,9 @@ class Acceptance {
       const [file, parents] = [below(top, path), parentsOf(path)];
       const partial = below(top, `${parents.at(-1) ?? '.'}/.${this.#copy.id}.partial`);
       if ((await obstacleTo(top, path)) === undefined) await rm(partial, { force: true });
-      if ((await stateOf(top, path)) !== step[from]) continue;
+      const state = await stateOf(top, path);
+      if (to === 'after' && state !== step.before && state !== step.after) throw clash([path]);
+      if (state !== step[from] || state === step[to]) continue;
       if (step[to] === NO_FILE) {
         await rm(file);
         await this.#prune(parents);

@@ -43,6 +43,11 @@ describe('what is collected', () => {
     expect(project.sh(`git fsck --no-dangling; git show ${head}:new`)).toBe('new');
   });
 
+  test('an edit that keeps the size and the time of a file is seen', async ({ rig, project: _made }) => {
+    const script = 'touch -r src/app.js ~/time; echo APP > src/app.js; touch -r ~/time src/app.js';
+    expect((await rig.run(script)).paths).toEqual(['src/app.js']);
+  });
+
   test('a reply that undoes the work leaves no changes', async ({ rig, project: _made }) => {
     const { copy } = await rig.run('echo x > x');
     rig.turn(copy, 'git reset -q --hard main');

@@ -48,7 +48,7 @@ export async function collect(
   if (more.length > 0) {
     notes = { ...notes, forced: [...notes.forced, ...more] };
     await writeNotes(copy, notes);
-    await addFiles(repository, copy, more);
+    await addFiles(repository, workTree, more);
     tree = await writeTree();
     [files, notes] = await Promise.all([
       changedFiles(repository, copy.base, tree),

@@ -1,6 +1,6 @@
 /** Makes Routines' index of a copy list its files. `git add` would enter nested repositories, and obey their configuration. */
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename } from 'node:fs/promises';
+import { copyFile, mkdir, rename, rm } from 'node:fs/promises';
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Copy } from '../copies.ts';
 import { beside, type Notes, workTreeOf } from './copy-notes.ts';
@@ -14,31 +14,35 @@ import {
   splitAtNul,
   statOf,
   toText,
-  unlessMissing,
 } from './files.ts';
-import { type Difference, parseDifferences, type Repository, SUBMODULE } from './owners-repository.ts';
+import {
+  type Difference,
+  parseDifferences,
+  type Repository,
+  SUBMODULE,
+  type WorkTree,
+} from './owners-repository.ts';
 import { isPlaceholder } from './placeholders.ts';
 
 /** Out of the copy, where no git that the owner runs there will find it. False if it was not there. */
 export async function putAway(copy: Copy, file: string | Buffer): Promise<boolean> {
   if (!(await statOf(file))) return false;
   await mkdir(beside(copy, 'away'), { recursive: true });
-  await unlessMissing(rename(file, beside(copy, 'away', randomUUID())));
+  await rename(file, beside(copy, 'away', randomUUID()));
   return true;
 }
 
-export async function addFiles(repository: Repository, copy: Copy, paths: GitPath[]): Promise<void> {
+export async function addFiles(repository: Repository, tree: WorkTree, paths: GitPath[]): Promise<void> {
   if (paths.length === 0) return;
-  const call = { tree: workTreeOf(copy), input: endedByNul(paths) };
+  const call = { tree, input: endedByNul(paths) };
   await repository.git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], call);
 }
 
 /** Git only warns of a folder that it may not read, and leaves out what is in it. */
-async function listAll(repository: Repository, copy: Copy, args: string[]): Promise<string> {
-  const tree = workTreeOf(copy);
+async function listAll(repository: Repository, tree: WorkTree, args: string[]): Promise<string> {
   const { code, output, complaint } = await repository.attempt(args, { tree });
   if (code === 0 && !complaint) return output;
-  await repository.programs.unlockFolder(copy.top);
+  await repository.programs.unlockFolder(tree.top);
   return repository.git(args, { tree });
 }
 
@@ -61,15 +65,15 @@ async function fateOf(
     : 'changed';
 }
 
-async function newFiles(repository: Repository, copy: Copy): Promise<GitPath[]> {
+async function newFiles(repository: Repository, copy: Copy, tree: WorkTree): Promise<GitPath[]> {
   const paths = splitAtNul(
-    await listAll(repository, copy, ['ls-files', '-z', '--others', '--exclude-standard']),
+    await listAll(repository, tree, ['ls-files', '-z', '--others', '--exclude-standard']),
   );
   // Git lists a nested repository as its folder alone.
   const nested = paths.filter((path) => path.endsWith('/'));
   if (nested.length === 0) return paths;
   const moved = await inBatches(nested, (path) => putAway(copy, below(copy.top, `${path}.git`)));
-  if (moved.includes(true)) return newFiles(repository, copy);
+  if (moved.includes(true)) return newFiles(repository, copy, tree);
   throw new Refusal(
     'conflict',
     `Git cannot list ${toText(nested[0] ?? '')} in the copy. Delete that folder.`,
@@ -77,22 +81,31 @@ async function newFiles(repository: Repository, copy: Copy): Promise<GitPath[]> 
 }
 
 export async function stage(repository: Repository, copy: Copy, notes: Notes): Promise<void> {
+  const old = workTreeOf(copy);
   const differences = parseDifferences(
-    await listAll(repository, copy, ['diff-files', '-z', '--raw', '--ignore-submodules=dirty']),
+    await listAll(repository, old, ['diff-files', '-z', '--raw', '--ignore-submodules=dirty']),
   );
   const fates = await inBatches(differences, (difference) => fateOf(repository, copy, difference));
-  const those = (fate: string): GitPath[] =>
-    differences.filter((_, at) => fates[at] === fate).map(({ path }) => path);
-  if (fates.includes('gone')) {
-    const call = { tree: workTreeOf(copy), input: endedByNul(those('gone')) };
-    await repository.git(['update-index', '--force-remove', '-z', '--stdin'], call);
-  }
+
+  // Git reads anew, at every command, each file that is no older than the index. Once is enough, so this one is newer.
+  const tree = { top: copy.top, index: `${old.index}-next` };
+  await rm(`${tree.index}.lock`, { force: true });
+  await copyFile(old.index, tree.index);
+  // Mode 0 drops an entry. Any other makes git forget the file's size and times, which may not show that it changed.
+  const lines = differences.flatMap(({ path, before }, at) =>
+    fates[at] === 'same' ? [] : `${fates[at] === 'gone' ? 0 : before?.mode} ${before?.id}\t${path}`,
+  );
+  if (lines.length > 0)
+    await repository.git(['update-index', '-z', '--index-info'], { tree, input: endedByNul(lines) });
+
   const included = new Set(notes.included);
-  const added = await inBatches(await newFiles(repository, copy), async (path) => {
+  const added = await inBatches(await newFiles(repository, copy, tree), async (path) => {
     const found = await statOf(below(copy.top, path));
     return !found || included.has(path) || isPlaceholder(path, found) ? [] : [path];
   });
-  await addFiles(repository, copy, [...those('changed'), ...added.flat()]);
+  const changed = differences.filter((_, at) => fates[at] === 'changed').map(({ path }) => path);
+  await addFiles(repository, tree, [...changed, ...added.flat()]);
+  await rename(tree.index, old.index);
 }
 
 /** Git's listings pass over a `.git` in a folder that has tracked files, and in a submodule. Call it after `stage`. */
