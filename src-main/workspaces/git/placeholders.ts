@@ -1,4 +1,4 @@
-/** The sandbox forbids a path that does not exist by putting an empty file there, which a kill leaves behind. */
+/** A sandbox, such as an agent's own, forbids a path that does not exist by putting an empty file there, which a kill leaves behind. */
 import type { Stats } from 'node:fs';
 import type { GitPath } from './files.ts';
 

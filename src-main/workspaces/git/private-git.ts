@@ -17,14 +17,14 @@ function withoutCredentials(url: string, top: string): string {
   return url.replace(/(?<=:\/\/)([^/:]*)(:[^/]*)?@/, user).replace(/[?#].*/s, '');
 }
 
-function configOf(repository: Repository): string {
+function configOf(repository: Repository, folder: string): string {
   const { config, hash, top } = repository.found;
   const { name, email } = identityIn(repository);
   const settings: Settings = Object.entries({
     'core.repositoryFormatVersion': hash === 'sha1' ? '0' : '1',
     ...(hash === 'sha1' ? {} : { 'extensions.objectFormat': hash }),
     'core.bare': 'false',
-    'core.hooksPath': '/dev/null',
+    'core.hooksPath': join(folder, 'hooks'),
     'core.fsmonitor': '',
     'commit.gpgSign': 'false',
     'tag.gpgSign': 'false',
@@ -64,7 +64,7 @@ export async function writePrivateGit(
   const refs = listed.split('\n').filter((line) => line && !line.endsWith(` ${own}`));
   const files = {
     HEAD: own ? `ref: ${own}\n` : `${commit}\n`,
-    config: toBytes(configOf(repository)),
+    config: toBytes(configOf(repository, folder)),
     // With no heading, which tells it from one that git has written in the copy.
     'packed-refs': [...refs, ...(own ? [`${commit} ${own}`] : []), ''].join('\n'),
     'objects/info/alternates': toBytes(`${owners}/objects\n`),
