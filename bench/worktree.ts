@@ -9,7 +9,7 @@ import { Daemon } from './daemon.ts';
 import { byTurns, quantile, report, rounded, type Row, timedRow } from './measure.ts';
 
 const FILES = 10_000;
-const ROUNDS = 7;
+const ROUNDS = 5;
 const OTHERS = 40;
 const APART_MS = 100;
 const EDIT = 'for n in 0 1 2 3 4; do echo more >> part-0/folder-$n/file-$n.js; done; echo new > new.js';
