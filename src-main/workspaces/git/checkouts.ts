@@ -18,7 +18,7 @@ import { patchOf } from './diff.ts';
 import { makeWayTo, statOf, toBytes } from './files.ts';
 import { checkOut, copyIncluded } from './fill.ts';
 import { takeOutGit } from './own-commits.ts';
-import { findRepository, type Repository, requireRepository } from './owners-repository.ts';
+import { findRepository, Repository, requireRepository } from './owners-repository.ts';
 import { Programs } from './programs.ts';
 import { lookAgain } from './untracked.ts';
 
@@ -37,6 +37,8 @@ async function makeWorkingFolder({ top, cwd, folder }: Copy): Promise<void> {
 
 export class Checkouts implements Omit<Copies, 'unnoticed'> {
   readonly #options: CheckoutsOptions;
+  /** What `plan` found serves until the work is collected, which looks anew. */
+  readonly #planned = new WeakMap<Copy, Repository['found']>();
 
   constructor(options: CheckoutsOptions) {
     this.#options = options;
@@ -57,7 +59,9 @@ export class Checkouts implements Omit<Copies, 'unnoticed'> {
       baseCommit(repository, base),
       branchFor(repository, name, id),
     ]);
-    return { id, folder, repository: owners, cwd: resolve(top, prefix), top, branch, base: commit };
+    const copy = { id, folder, repository: owners, cwd: resolve(top, prefix), top, branch, base: commit };
+    this.#planned.set(copy, repository.found);
+    return copy;
   }
 
   async open(copy: Copy, head: string | undefined, signal: AbortSignal): Promise<{ isReady: boolean }> {
@@ -94,6 +98,7 @@ export class Checkouts implements Omit<Copies, 'unnoticed'> {
   }
 
   async collect(copy: Copy, message: string): Promise<Collected> {
+    this.#planned.delete(copy);
     const attempt = async (): Promise<Collected> => {
       const notes = await this.#readyNotes(copy);
       // First of all, since the owner is sent to a copy that could not be collected.
@@ -155,6 +160,7 @@ export class Checkouts implements Omit<Copies, 'unnoticed'> {
   }
 
   async #repositoryOf(copy: Copy, signal?: AbortSignal): Promise<Repository> {
-    return requireRepository(await this.#programs(signal), copy.repository);
+    const [programs, found] = [await this.#programs(signal), this.#planned.get(copy)];
+    return found ? new Repository(programs, found) : requireRepository(programs, copy.repository);
   }
 }

@@ -113,6 +113,7 @@ describe('what is collected', () => {
     );
     const edit = await rig.run('echo more >> lib/lib.js; git -C lib commit -qam Mine; echo x > x');
     expect(edit).toMatchObject({ paths: ['x'], ignored: ['lib/lib.js'] });
+    expect(existsSync(join(edit.copy.top, 'lib/.git'))).toBe(false);
     const { copy, head, paths } = await rig.run('rm -rf lib');
     expect(paths).toEqual(['lib']);
     await expect(rig.copies.acceptAsFiles(copy, head)).rejects.toThrow(/lib is a submodule.*as a branch/);

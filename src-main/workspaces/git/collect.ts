@@ -67,7 +67,7 @@ export async function collect(
   };
   const [head] = await Promise.all([
     commit(),
-    putAwayNested(repository, copy, notes),
+    putAwayNested(repository, copy, tree, notes),
     writeNotes(copy, notes),
   ]);
   await hold(repository, copy, head, held);

@@ -1,7 +1,7 @@
 /** Puts the files into a new copy: the commit's, the submodules' and those that `.worktreeinclude` names. */
 import { constants } from 'node:fs';
 import { copyFile, readlink, symlink } from 'node:fs/promises';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, loadavg } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import {
   below,
@@ -14,7 +14,13 @@ import {
   statOf,
   toText,
 } from './files.ts';
-import { findRepository, type Repository, SUBMODULE, type WorkTree } from './owners-repository.ts';
+import {
+  findRepository,
+  parseEntry,
+  type Repository,
+  SUBMODULE,
+  type WorkTree,
+} from './owners-repository.ts';
 import { writePrivateGit } from './private-git.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
@@ -27,16 +33,18 @@ export async function checkOut(
   commit: string,
   branch?: string,
 ): Promise<GitPath[]> {
-  const writers = String(Math.min(MOST_WRITERS, availableParallelism()));
+  // Several are faster only where they have cores to themselves.
+  const idleCores = Math.round(availableParallelism() - (loadavg()[0] ?? 0));
+  const writers = String(Math.max(1, Math.min(MOST_WRITERS, idleCores)));
   await repository.git(['read-tree', '--reset', '-u', commit], {
     tree,
     settings: [['checkout.workers', writers]],
   });
-  const [entries] = await Promise.all([
-    repository.entries(tree),
+  const [listed] = await Promise.all([
+    repository.list(['ls-files', '-z', '--stage'], { tree }),
     writePrivateGit(repository, tree, commit, branch),
   ]);
-  const submodules = [...entries].filter(([, { mode }]) => mode === SUBMODULE);
+  const submodules = listed.filter((line) => line.startsWith(SUBMODULE)).map(parseEntry);
   for (const [number, [path, { id }]] of submodules.entries()) {
     const inner = await findRepository(repository.programs, join(repository.found.top, toText(path)));
     if (typeof inner === 'string' || inner.found.prefix !== '' || !(await inner.commitOf(id))) continue;

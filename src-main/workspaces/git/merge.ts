@@ -8,6 +8,7 @@ import {
   type Difference,
   type Entry,
   parseDifferences,
+  parseEntry,
   type Repository,
   SUBMODULE,
 } from './owners-repository.ts';
@@ -97,7 +98,7 @@ export async function merge(
     tree,
     input: endedByNul([...present]),
   });
-  const entries = await repository.entries(tree);
+  const entries = new Map((await repository.list(['ls-files', '-z', '--stage'], { tree })).map(parseEntry));
   const owners = (path: GitPath): Entry | undefined => (present.has(path) ? entries.get(path) : undefined);
 
   const { results, clashes }: Merged = { results: new Map(), clashes: [] };

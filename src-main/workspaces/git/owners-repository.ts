@@ -119,15 +119,12 @@ export class Repository {
     const cause = `The commit ${id.slice(0, 12)} is no longer in ${this.found.top}: git prunes what no branch holds.`;
     throw new Refusal('not_found', `${cause} Run the routine again.`);
   }
+}
 
-  async entries(tree: WorkTree): Promise<Map<GitPath, Entry>> {
-    const entries = new Map<GitPath, Entry>();
-    for (const line of await this.list(['ls-files', '-z', '--stage'], { tree })) {
-      const tab = line.indexOf('\t');
-      entries.set(line.slice(tab + 1), { mode: line.slice(0, 6), id: line.slice(7, tab - 2) });
-    }
-    return entries;
-  }
+/** Of a line of `ls-files --stage`. */
+export function parseEntry(line: string): [GitPath, Entry] {
+  const tab = line.indexOf('\t');
+  return [line.slice(tab + 1), { mode: line.slice(0, 6), id: line.slice(7, tab - 2) }];
 }
 
 export function parseDifferences(output: string): Difference[] {

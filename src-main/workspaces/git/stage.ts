@@ -108,16 +108,17 @@ export async function stage(repository: Repository, copy: Copy, notes: Notes): P
   await rename(tree.index, old.index);
 }
 
-/** Git's listings pass over a `.git` in a folder that has tracked files, and in a submodule. Call it after `stage`. */
-export async function putAwayNested(repository: Repository, copy: Copy, notes: Notes): Promise<void> {
-  const folders = new Set<GitPath>();
-  const add = (path: GitPath): void => {
-    if (!folders.has(path.slice(0, Math.max(0, path.lastIndexOf('/')))))
-      for (const one of parentsOf(path)) folders.add(one);
-  };
-  for (const [path, { mode }] of await repository.entries(workTreeOf(copy)))
-    add(mode === SUBMODULE ? `${path}/` : path);
-  for (const [path] of notes.stamps)
-    if (notes.submodules.some((one) => path.startsWith(`${one}/`))) add(path);
+/** Git's listings pass over a `.git` in a folder that has tracked files, and in a submodule. `tree` is what was staged. */
+export async function putAwayNested(
+  repository: Repository,
+  copy: Copy,
+  tree: string,
+  notes: Notes,
+): Promise<void> {
+  const tracked = await repository.list(['ls-tree', '-r', '-d', '-z', '--name-only', tree]);
+  const inSubmodules = notes.stamps
+    .filter(([path]) => notes.submodules.some((one) => path.startsWith(`${one}/`)))
+    .flatMap(([path]) => parentsOf(path));
+  const folders = new Set([...tracked, ...inSubmodules]);
   await inBatches([...folders], (folder) => putAway(copy, below(copy.top, `${folder}/.git`)));
 }
