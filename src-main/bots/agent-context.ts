@@ -110,8 +110,9 @@ export function agentTurnFor(
     reply: () => viewOutput(stored, message.id, shows),
     setUsage: (usage) => shows.set({ usage }),
     async mayUse(use) {
-      const denial = await permissions.decide(workplace, message, use, over);
+      const { denial, rules = [] } = await permissions.decide(workplace, message, use, over);
       if (denial !== undefined) shows.add('denied', mask(`${use.title} (${denial})`));
+      for (const rule of rules) shows.add('deniedRules', rule);
       return denial === undefined;
     },
   };

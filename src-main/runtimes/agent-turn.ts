@@ -4,7 +4,21 @@ import type { ProcessTree } from '../host/processes/process-table.ts';
 import type { AgentSession } from '../store/shapes.ts';
 import type { Reply } from './reply.ts';
 
-export interface ToolUse {
+/** What is known of a call that its input may not tell. */
+export interface Reach {
+  /** Given when `input` is the command itself, and no JSON. */
+  command?: string | undefined;
+  cwd?: string | undefined;
+  urls?: string[] | undefined;
+  diffPaths?: string[] | undefined;
+  isMcp?: boolean;
+  /** With no `cwd`, its shell may be in another folder than the turn's. */
+  mayHaveMoved?: boolean;
+  /** It does more than it says, so no rule can cover it. */
+  isPartlyTold?: boolean;
+}
+
+export interface ToolUse extends Reach {
   kind: ToolKind;
   /** For people. */
   title: string;
@@ -47,6 +61,6 @@ export interface AgentTurn {
   reply(): Reply;
   /** Of this turn alone. */
   setUsage(usage: Usage): void;
-  /** Applies the bot's level, the routine's grants and the owner's answer. False too when the turn stops or ends. */
+  /** Applies the bot's level, the routine's rules and grants, and the owner's answer. False too when the turn stops or ends. */
   mayUse(use: ToolUse): Promise<boolean>;
 }

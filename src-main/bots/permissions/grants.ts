@@ -1,6 +1,9 @@
 import type { Grant } from '../../../src-shared/agent.ts';
 import type { AgentConfig } from '../../../src-shared/bot.ts';
 import { workingFolder } from '../../host/processes/working-folder.ts';
+import type { ToolUse } from '../../runtimes/agent-turn.ts';
+import type { Workplace } from '../../runtimes/runtime.ts';
+import type { StoredMessage } from '../../store/shapes.ts';
 import type { Commit } from '../../store/store.ts';
 
 type Setting = Pick<Grant, 'program' | 'folder'>;
@@ -10,6 +13,28 @@ export type GrantedUse = Pick<Grant, 'botId' | 'routineId' | 'tool' | 'input'> &
 
 export function settingOf({ command, args = [], cwd }: AgentConfig): Required<Setting> {
   return { program: [command, ...args], folder: workingFolder(cwd) };
+}
+
+/** Each run's copy has another path, so a mark stands for that. What looks like the mark is told apart from it. */
+function inAnyCopy(text: string, { copy }: Workplace): string {
+  const escaped = text.replaceAll('‹copy›', '‹‹copy››');
+  if (!copy) return escaped;
+  return escaped.replaceAll(JSON.stringify(copy.top).slice(1, -1), '‹copy›').replaceAll(copy.top, '‹copy›');
+}
+
+/** It goes by the folder that the owner named, also in a copy of that. */
+export function grantedUseOf(
+  { botId, routineId = '' }: StoredMessage,
+  workplace: Workplace,
+  { tool, input }: ToolUse,
+): GrantedUse {
+  return {
+    botId,
+    routineId,
+    tool: inAnyCopy(tool, workplace),
+    input: inAnyCopy(input, workplace),
+    ...settingOf({ ...workplace.config, cwd: workplace.folder }),
+  };
 }
 
 export function isSameSetting(a: Setting, b: Setting): boolean {

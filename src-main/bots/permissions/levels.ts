@@ -1,4 +1,5 @@
 import type { AgentConfig, RuntimeConfig } from '../../../src-shared/bot.ts';
+import { excerpt } from '../../../src-shared/shortened.ts';
 import { raiseNotice } from '../../delivery/notices.ts';
 import type { StoredBot } from '../../store/shapes.ts';
 import type { Commit } from '../../store/store.ts';
@@ -11,19 +12,43 @@ export const LEVEL_WORDS: Record<Level, string> = {
   allow_all: 'do anything without asking',
 };
 
+const SANDBOX_WORDS = [
+  ['allowHosts', 'reach'],
+  ['allowRead', 'read'],
+  ['allowWrite', 'write to'],
+] as const;
+const LIST_CHARS = 500;
+
 export function levelOf(runtime: RuntimeConfig): Level | undefined {
   return runtime.kind === 'agent' ? (runtime.permissions ?? 'ask') : undefined;
 }
 
-/** Any program of the user's can reach the socket, an agent's shell included. It cannot do so unnoticed. */
+function levelChange(before: RuntimeConfig | undefined, after: RuntimeConfig): string | undefined {
+  const from = before ? levelOf(before) : 'ask';
+  const to = levelOf(after);
+  if (!from || !to || from === to || (!before && to === 'read_only')) return undefined;
+  return `It is now to ${LEVEL_WORDS[to]}.${before ? ` Before, it was to ${LEVEL_WORDS[from]}.` : ''}`;
+}
+
+function widening(before: RuntimeConfig | undefined, after: RuntimeConfig): string | undefined {
+  const from = before?.kind === 'agent' ? before.sandbox : undefined;
+  if (after.kind !== 'agent' || from === false) return undefined;
+  const to = after.sandbox;
+  if (to === false) return 'It now runs with no sandbox.';
+  const gains = SANDBOX_WORDS.flatMap(([list, verb]) => {
+    const added = to?.[list]?.filter((each) => !from?.[list]?.includes(each)) ?? [];
+    return added.length > 0 ? [`${verb} ${excerpt(added.join(', '), LIST_CHARS)}`] : [];
+  });
+  return gains.length > 0 ? `Its sandbox now lets it ${gains.join('; ')}.` : undefined;
+}
+
+/** Any program of the user's can reach the socket, the shell of an agent with no sandbox included. It cannot do so unnoticed. */
 export function tellOfLevelChange(commit: Commit, before: StoredBot | undefined, after: StoredBot): void {
-  const from = before ? levelOf(before.runtime) : 'ask';
-  const to = levelOf(after.runtime);
-  if (!from || !to || from === to || (!before && to === 'read_only')) return;
-  const was = before ? ` Before, it was to ${LEVEL_WORDS[from]}.` : '';
+  const changes = [levelChange, widening].flatMap((find) => find(before?.runtime, after.runtime) ?? []);
+  if (changes.length === 0) return;
   raiseNotice(commit, {
     summary: `The permissions of ${after.name} were set outside the window`,
-    body: `It is now to ${LEVEL_WORDS[to]}.${was} If that was not you, change it back.`,
+    body: `${changes.join(' ')} If that was not you, change it back.`,
     place: { view: 'bot', botId: after.id },
   });
 }

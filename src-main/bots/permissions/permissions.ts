@@ -1,5 +1,5 @@
 import type { PermissionRequest } from '../../../src-shared/agent.ts';
-import type { AgentConfig, Bot } from '../../../src-shared/bot.ts';
+import type { Bot } from '../../../src-shared/bot.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
 import { DEFAULT_PERMISSION_SECONDS, LIMITS } from '../../../src-shared/limits.ts';
 import { excerpt, shortened } from '../../../src-shared/shortened.ts';
@@ -8,16 +8,18 @@ import type { Workplace } from '../../runtimes/runtime.ts';
 import { unlessAborted } from '../../host/within.ts';
 import { durationInWords, SECOND } from '../../host/durations.ts';
 import { formatInstant } from '../../schedule/instants.ts';
-import { covers, type GrantedUse, isSameSetting, settingOf } from './grants.ts';
-import { surroundingsOf } from '../../host/key-stores.ts';
+import { covers, grantedUseOf, isSameSetting, settingOf } from './grants.ts';
 import { levelOf } from './levels.ts';
+import { isOwnWork } from './own-work.ts';
+import { placeOf } from './place.ts';
 import { whyNotRead } from './reading.ts';
+import { areCovered, type Needs, needsOf, rulesFor } from './rules/needs.ts';
 import type { Notification } from '../../../src-shared/protocol.ts';
 import { alertOwner } from '../../delivery/notices.ts';
 import type { Alarm } from '../../host/alarm.ts';
 import type { Commits } from '../../store/commits.ts';
 import type { NewId } from '../../store/ids.ts';
-import type { StoredMessage } from '../../store/shapes.ts';
+import type { StoredMessage, StoredRoutine } from '../../store/shapes.ts';
 import type { Commit, Stored } from '../../store/store.ts';
 
 const MOST_OPEN_PER_TURN = 10;
@@ -30,12 +32,19 @@ type Denial = string | undefined;
 interface Asking {
   message: StoredMessage;
   /** As the turn began, which is where its agent is at work whatever has been changed since. */
-  config: AgentConfig;
+  workplace: Workplace;
   /** With its secrets masked, as it is shown and granted. */
   use: ToolUse;
   /** What a path is judged by. */
   unmasked: ToolUse;
   over: AbortSignal;
+  needs?: Needs;
+}
+
+export interface Decision {
+  denial: Denial;
+  /** With a denial: the rules that would have let it. */
+  rules?: string[] | undefined;
 }
 
 interface Open extends Asking {
@@ -43,12 +52,8 @@ interface Open extends Asking {
   settle(denial: Denial): void;
 }
 
-function grantedUseOf({ message: { botId, routineId = '' }, config, use }: Asking): GrantedUse {
-  return { botId, routineId, tool: use.tool, input: use.input, ...settingOf(config) };
-}
-
 export interface PermissionsOptions {
-  stored: Pick<Stored, 'bots' | 'grants' | 'now'>;
+  stored: Pick<Stored, 'bots' | 'routines' | 'grants' | 'now'>;
   commits: Pick<Commits, 'record'>;
   alarm: Pick<Alarm, 'after'>;
   newId: NewId;
@@ -77,18 +82,82 @@ export class Permissions {
     message: StoredMessage,
     unmasked: ToolUse,
     over: AbortSignal,
-  ): Promise<Denial> {
-    // Read anew, so that a change of level holds for the turn that is running.
-    const bot = this.#options.stored.bots.get(message.botId);
-    if (over.aborted || bot?.runtime.kind !== 'agent') return TURN_OVER;
-    const { mask } = this.#options;
+  ): Promise<Decision> {
+    const { stored, mask, dataFolder } = this.#options;
     const use = {
       ...unmasked,
       title: mask(unmasked.title),
       tool: mask(unmasked.tool),
       input: mask(unmasked.input),
     };
-    const asking = { message, config: workplace.config, use, unmasked, over };
+    const asking: Asking = { message, workplace, use, unmasked, over };
+    const isAtAsk = (): boolean => {
+      const bot = stored.bots.get(message.botId);
+      return !over.aborted && !!bot && levelOf(bot.runtime) === 'ask';
+    };
+    const place = placeOf(workplace, dataFolder);
+    if (isAtAsk()) {
+      const own = isOwnWork(unmasked, workplace, place);
+      if ((own instanceof Promise ? await unlessAborted(over, own) : own) && isAtAsk())
+        return { denial: undefined };
+      const needs = message.routineId === undefined ? undefined : needsOf(unmasked, place);
+      asking.needs = needs instanceof Promise ? await unlessAborted(over, needs) : needs;
+    }
+    const denial = await this.#settle(asking);
+    return { denial, rules: denial === undefined ? undefined : this.#rulesFor(asking) };
+  }
+
+  /** The agent hears of it once the commit holds. */
+  answer(commit: Commit, id: string, answer: 'allow_once' | 'always' | 'deny'): PermissionRequest {
+    const { open, bot } = this.#require(commit, id);
+    if (answer === 'always') this.#grant(commit, open, bot);
+    commit.afterCommit(() => {
+      open.settle(answer === 'deny' ? 'you denied it' : undefined);
+      this.#reconsider(bot.id);
+    });
+    return open.request;
+  }
+
+  /** The routine whose rules a request is judged by. */
+  requireRoutineOf(commit: Commit, id: string): StoredRoutine {
+    const routine = this.#routineOf(this.#require(commit, id).open, commit);
+    if (routine) return routine;
+    throw new Refusal(
+      'invalid_params',
+      'Only a request from one of the bot’s routines can be allowed by a rule. Allow it once.',
+      'rules',
+    );
+  }
+
+  /** After a routine's rules were changed. */
+  followRoutine(commit: Commit, { botId }: StoredRoutine): void {
+    commit.afterCommit(() => this.#reconsider(botId));
+  }
+
+  /** After a bot was changed. */
+  followBot(commit: Commit, before: Bot, after: Bot): void {
+    if (before.runtime.kind !== 'agent' || after.runtime.kind !== 'agent') return;
+    if (!isSameSetting(settingOf(before.runtime), settingOf(after.runtime)))
+      for (const grant of commit.grants.all()) if (grant.botId === after.id) commit.grants.delete(grant.id);
+    commit.afterCommit(() => this.#reconsider(after.id));
+  }
+
+  #require(commit: Commit, id: string): { open: Open; bot: Bot } {
+    const open = this.#open.get(id);
+    const bot = open && commit.bots.get(open.request.botId);
+    if (open && bot && levelOf(bot.runtime) === 'ask') return { open, bot };
+    throw new Refusal(
+      'not_found',
+      'This request is no longer waiting: it was answered, its time ran out, or the bot’s permissions changed.',
+      'id',
+    );
+  }
+
+  #settle(asking: Asking): Denial | Promise<Denial> {
+    const { message, over } = asking;
+    // Read anew, so that a change of level holds for the turn that is running.
+    const bot = this.#options.stored.bots.get(message.botId);
+    if (over.aborted || bot?.runtime.kind !== 'agent') return TURN_OVER;
     const settled = this.#settledWithoutAsking(bot, asking);
     if (settled) return settled;
     if (this.#unanswered.has(over)) return 'nobody answered an earlier request';
@@ -101,58 +170,47 @@ export class Permissions {
     );
   }
 
-  /** The agent hears of it once the commit holds. */
-  answer(commit: Commit, id: string, answer: 'allow_once' | 'always' | 'deny'): PermissionRequest {
-    const open = this.#open.get(id);
-    const bot = open && commit.bots.get(open.request.botId);
-    if (!open || !bot || levelOf(bot.runtime) !== 'ask')
-      throw new Refusal(
-        'not_found',
-        'This request is no longer waiting: it was answered, its time ran out, or the bot’s permissions changed.',
-        'id',
-      );
-    if (answer === 'always') this.#grant(commit, open, bot);
-    commit.afterCommit(() => {
-      open.settle(answer === 'deny' ? 'you denied it' : undefined);
-      this.#reconsider(bot.id);
-    });
-    return open.request;
+  /** Once it is another bot's, its rules are for that one. */
+  #routineOf({ message }: Asking, { routines } = this.#options.stored): StoredRoutine | undefined {
+    const routine = routines.get(message.routineId);
+    return routine?.botId === message.botId ? routine : undefined;
   }
 
-  /** After a bot was changed. */
-  followBot(commit: Commit, before: Bot, after: Bot): void {
-    if (before.runtime.kind !== 'agent' || after.runtime.kind !== 'agent') return;
-    if (!isSameSetting(settingOf(before.runtime), settingOf(after.runtime)))
-      for (const grant of commit.grants.all()) if (grant.botId === after.id) commit.grants.delete(grant.id);
-    commit.afterCommit(() => this.#reconsider(after.id));
+  #rulesFor(asking: Asking): string[] | undefined {
+    const routine = this.#routineOf(asking);
+    return routine && rulesFor(asking.needs, routine.allow, this.#options.mask);
   }
 
   #openIn({ id }: StoredMessage): Open[] {
     return [...this.#open.values()].filter(({ message }) => message.id === id);
   }
 
-  /** Nothing when only the owner can say. A grant stands in for their answer, so it counts only at `ask`. */
+  /** Nothing when only the owner can say. A rule or a grant stands in for their answer, so it counts only at `ask`. */
   #settledWithoutAsking(bot: Bot, asking: Asking): Promise<Denial> | undefined {
     const level = levelOf(bot.runtime);
     if (level === 'read_only') return this.#judgeReading(bot.name, asking);
-    return level === 'allow_all' || this.#isGranted(bot, asking) ? Promise.resolve(undefined) : undefined;
+    const isAllowed =
+      level === 'allow_all' ||
+      this.#isGranted(bot, asking) ||
+      areCovered(asking.needs, this.#routineOf(asking)?.allow ?? []);
+    return isAllowed ? Promise.resolve(undefined) : undefined;
   }
 
-  async #judgeReading(botName: string, { unmasked, config, over }: Asking): Promise<Denial> {
-    const judged = whyNotRead(unmasked, surroundingsOf(config, this.#options.dataFolder));
+  async #judgeReading(botName: string, { unmasked, workplace, over }: Asking): Promise<Denial> {
+    const judged = whyNotRead(unmasked, placeOf(workplace, this.#options.dataFolder));
     const why = await unlessAborted(over, judged);
     return over.aborted ? TURN_OVER : why && `${botName} ${why}`;
   }
 
   #isGranted({ runtime }: Bot, asking: Asking): boolean {
-    const use = grantedUseOf(asking);
+    const use = grantedUseOf(asking.message, asking.workplace, asking.use);
     return (
       runtime.kind === 'agent' &&
       this.#options.stored.grants.all().some((grant) => covers(grant, use, settingOf(runtime)))
     );
   }
 
-  /** Settles the open requests that a new level or a new grant answers. */
+  /** Settles the open requests that a new level, rule or grant answers. */
   #reconsider(botId: string): void {
     const bot = this.#options.stored.bots.get(botId);
     for (const open of this.#open.values())
@@ -168,7 +226,13 @@ export class Permissions {
         'answer',
       );
     }
-    if (bot.runtime.kind !== 'agent' || !isSameSetting(settingOf(bot.runtime), settingOf(open.config))) {
+    const { message, workplace, use } = open;
+    const granted = grantedUseOf(message, workplace, use);
+    const { runtime } = bot;
+    if (
+      runtime.kind !== 'agent' ||
+      !isSameSetting(settingOf({ ...runtime, cwd: message.folder ?? runtime.cwd }), granted)
+    ) {
       throw new Refusal(
         'conflict',
         `${bot.name} has had another program or folder since this turn began. Allow it once, or deny it.`,
@@ -179,7 +243,7 @@ export class Permissions {
     if (commit.grants.size >= LIMITS.grants)
       throw new Refusal('too_large', `There can be at most ${LIMITS.grants} grants. Revoke one first.`);
     const createdAt = formatInstant(commit.now());
-    commit.grants.put({ id: commit.newId('grt'), ...grantedUseOf(open), title, kind, createdAt });
+    commit.grants.put({ id: commit.newId('grt'), ...granted, title, kind, createdAt });
   }
 
   #ask(asking: Asking, botName: string, patience: number): Promise<Denial> {
@@ -197,6 +261,7 @@ export class Permissions {
       kind: use.kind,
       input: shortened(use.input, LIMITS.promptChars),
       canAlways: routineId !== undefined && use.input !== '' && use.input.length <= LIMITS.promptChars,
+      rules: this.#rulesFor(asking),
       deadline: formatInstant(stored.now() + patience),
     };
     return new Promise((resolve) => {

@@ -3,6 +3,7 @@ import { type ToolCall, toolKind } from '../../../src-shared/agent.ts';
 import { LIMITS } from '../../../src-shared/limits.ts';
 import type { ToolUse } from '../agent-turn.ts';
 import { within } from '../../host/within.ts';
+import { reachOf } from './call-reach.ts';
 import { ownToolOf } from './own-tools.ts';
 import type { CallFacts } from './presets.ts';
 import type { Session } from './session.ts';
@@ -78,6 +79,7 @@ export class ToolCalls {
       rawInput: update.rawInput ?? before?.rawInput,
       meta: { ...before?.meta, ..._meta },
     };
+    Object.assign(call, reachOf(call, update, before, this.#session));
     call.ownTool = ownToolOf(call, this.#session);
     // With no input, the agent's own title is all that tells what it is about.
     if (call.ownTool && call.input) call.title = `Routines: ${call.ownTool.replaceAll('_', ' ')}`;
