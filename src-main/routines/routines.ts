@@ -5,6 +5,7 @@ import { LIMITS } from '../../src-shared/limits.ts';
 import { routineDefaults } from '../../src-shared/routine-defaults.ts';
 import type { RoutineDraft, RoutineFields } from '../../src-shared/routine.ts';
 import { requireActiveBot } from '../bots/bots.ts';
+import { requireReadableRules } from '../bots/permissions/rules/rule.ts';
 import { requireChannel } from '../delivery/channels.ts';
 import { formatInstant, instantInWords } from '../schedule/instants.ts';
 import { settleSchedule } from '../schedule/timetable.ts';
@@ -75,6 +76,7 @@ export function createRoutine(commit: Commit, draft: RoutineDraft, createdBy?: s
   const workspace = draft.workspace ?? defaultWorkspace(bot.runtime, draft.folders);
   const defaults = { ...routineDefaults(kind), workspace };
   requireFitsBot(bot, draft);
+  requireReadableRules(draft.allow, 'allow');
   requireNameWithoutSecret(draft, kind);
   requireChannels(commit, draft.deliver);
   requireRoom(commit);
@@ -117,6 +119,7 @@ export function editedRoutine(
   });
   const bot = requireActiveBot(stored, routine.botId, 'botId');
   requireFitsBot(bot, changes);
+  requireReadableRules(changes.allow, 'allow');
   requireChannels(stored, changes.deliver);
   if (routine.name !== old.name) requireNameWithoutSecret(routine, bot.runtime.kind);
   const differs = (field: keyof StoredRoutine): boolean => !isDeepStrictEqual(routine[field], old[field]);

@@ -4,6 +4,7 @@ import { requireBot } from '../../bots/bots.ts';
 import { requireMessage } from '../../bots/conversation.ts';
 import type { Courier } from '../../bots/courier.ts';
 import type { BotTokens } from '../../bots/permissions/bot-tokens.ts';
+import type { Permissions } from '../../bots/permissions/permissions.ts';
 import { presentRoutine, presentRun } from '../../queries/present.ts';
 import { statsOf } from '../../queries/results.ts';
 import { previewRoutine } from '../../routines/preview.ts';
@@ -29,9 +30,11 @@ function replyWithRun(id: string): Applied<{ run: Run }> {
 export function routineHandlers({
   courier,
   botTokens,
+  permissions,
 }: {
   courier: Courier;
   botTokens: BotTokens;
+  permissions: Pick<Permissions, 'followRoutine'>;
 }): Handlers<'routines'> {
   function update(
     commit: Commit,
@@ -39,7 +42,8 @@ export function routineHandlers({
     changes: Partial<RoutineFields>,
     botId: string | undefined,
   ): Applied<{ routine: Routine }> {
-    updateRoutine(commit, id, changes, botId ? 'bot' : 'owner');
+    const routine = updateRoutine(commit, id, changes, botId ? 'bot' : 'owner');
+    if (changes.allow) permissions.followRoutine(commit, routine);
     const onlyTurnsOff = changes.enabled === false && Object.keys(changes).length === 1;
     if (botId && !onlyTurnsOff) spendAllowance(commit, botTokens, botId, id);
     return replyWithRoutine(id);
