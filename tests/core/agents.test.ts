@@ -9,9 +9,10 @@ const REMOVE = {
 };
 const READ = { kind: 'read', title: 'Read notes', tool: 'Read', input: '{"path":"notes"}' };
 
+/** With no sandbox, it is asked even in a folder of its own. */
 async function agentTurn(config = {}) {
   const world = await startWorld();
-  const botId = await world.addAgent(config);
+  const botId = await world.addAgent({ sandbox: false, ...config });
   const routine = await world.add(dailyAt('23:00'), { botId, name: 'Tidy' });
   const begin = async (id = routine.id) => {
     await world.call('routines.runNow', { id });

@@ -246,7 +246,7 @@ test('needs_you carries the ids of its request, run and routine', async () => {
   const world = await startWorld();
   const channelId = await world.addChannel('mine', { events: [] });
   const routine = await world.add(every(600), {
-    botId: await world.addAgent(),
+    botId: await world.addAgent({ sandbox: false }),
     deliver: [{ channelId, on: ['needs_you'] }],
   });
   await run(world, routine);

@@ -25,9 +25,10 @@ const use = (kind: string, input: object, tool = 'Tool') => ({
   input: JSON.stringify(input),
 });
 
+/** With no sandbox, it is asked even in a folder of its own. */
 async function agentTurn(config = {}, fields = {}) {
   const world = await startWorld();
-  const botId = await world.addAgent(config, fields);
+  const botId = await world.addAgent({ sandbox: false, ...config }, fields);
   const routine = await world.add(dailyAt('23:00'), { botId, name: 'Tidy' });
   const begin = async () => {
     if (world.agent.open.length > 0) await world.reply('Done');

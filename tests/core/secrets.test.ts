@@ -236,7 +236,7 @@ describe('a secret is masked', () => {
 
   test('in an agent’s words, tool calls, notes, requests and grants', async () => {
     const { world, leaks } = await knowing();
-    const last = await run(world, { botId: await world.addAgent() });
+    const last = await run(world, { botId: await world.addAgent({ sandbox: false }) });
     const { agent, write } = world.agent.open[0];
     const use = {
       kind: 'execute',

@@ -56,7 +56,7 @@ export function reachOf(
       // Its request leaves out the `workdir`, and can come before the update that has it.
       return {
         ...reach,
-        mayHaveMoved: true,
+        mayHaveMoved: call.kind === 'execute',
         cwd: withWorkdir.safeParse(call.rawInput).data?.workdir ?? before?.cwd,
       };
     default:

@@ -64,6 +64,8 @@ export function readWord({ text, value, pos, end, parts: given }: ParsedWord): W
   const parts = given ?? [{ type: 'Literal', text, value, pos, end }];
   requireUnderstood(parts);
   const unquoted = parts.map((part) => (part.type === 'Literal' ? withoutEscapes(part.text) : '_')).join('');
+  // The parser takes some of these into a word, as in `<<<=(a)`, where zsh runs `a`.
+  if (/[ \t\n()<>;&|`'"]/.test(unquoted)) throw new NotUnderstood(`“${text}”`);
   if (!parts.every(isFixed) || EXPANDS.test(unquoted) || /\$.|[*?]|\[.*\]/s.test(unquoted)) return { text };
   return { text, value, isInHome: unquoted.startsWith('~') };
 }
