@@ -272,6 +272,7 @@ describe('edit', () => {
       .gemini/settings.json
       opencode.json
       ~/.gitconfig
+      ~/.ssh/authorized_keys
       ~/.config/opencode/plugin/a.js
       web`;
     expect(await coveredOf(['edit: **', 'edit: ~/**'], [...covered, ...others], edit)).toEqual(covered);

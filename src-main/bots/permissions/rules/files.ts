@@ -3,7 +3,7 @@ import { lstat, readFile, readlink, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
-import { isInside } from '../../../host/key-stores.ts';
+import { isInside, KEY_FOLDERS } from '../../../host/key-stores.ts';
 import { repositoryAround } from '../../../workspaces/repository.ts';
 import { closedTo, fullPath, type Place } from '../place.ts';
 import { type EditRule, isAmongSettings, WILDCARD } from './edit-rules.ts';
@@ -129,7 +129,8 @@ export async function needsToEdit(paths: string[], place: Place): Promise<Need[]
       isAmongSettings(isInWorkspace ? relative(realTop, file) : file) ||
       (isAmongSettings(basename(realTop)) && isInWorkspace) ||
       settings.some((each) => isInside(each, file));
-    if (isSetting || closed(file) || !(await isPlainFile(file))) throw new NotUnderstood(from);
+    const isAmongKeys = file.split(sep).some((name) => KEY_FOLDERS.includes(name.toLowerCase()));
+    if (isSetting || isAmongKeys || closed(file) || !(await isPlainFile(file))) throw new NotUnderstood(from);
     const named = slashed(isInWorkspace ? relative(here, file) : file);
     const isInSubfolder = isInside(here, file) && dirname(file) !== here;
     const rule = `edit: ${isInSubfolder ? `${dirname(named)}/**` : named}`;

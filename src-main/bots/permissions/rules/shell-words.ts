@@ -39,7 +39,7 @@ function requireUnderstood(parts: readonly WordPart[]): void {
         break;
       case 'Glob':
       case 'BraceExpansion':
-        if (/[$`'"\\()]/.test(part.text)) throw new NotUnderstood(`“${part.text}”`);
+        if (/[\s$`'"\\()<>;&|]/.test(part.text)) throw new NotUnderstood(`“${part.text}”`);
         break;
       case 'SimpleExpansion':
       case 'ParameterExpansion': {
