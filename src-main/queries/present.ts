@@ -212,7 +212,7 @@ export function presentSettings(stored: Pick<Stored, 'settings' | 'now'>): Setti
 }
 
 export function presentAction(
-  stored: Pick<Stored, 'routines' | 'bots'>,
+  stored: Pick<Stored, 'routines' | 'bots' | 'runs'>,
   given: StoredAction,
 ): DeferredAction {
   const { id, anchor, latestDue: _latestDue, whileOff: _whileOff, next, ...action } = given;

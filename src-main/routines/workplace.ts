@@ -21,10 +21,12 @@ export function defaultWorkspace(runtime: RuntimeConfig, folders: string[] = [])
   return tops.some((top) => top !== undefined && top !== homedir()) ? 'worktree' : 'folder';
 }
 
+export const FIELDS_OF_NO_USE = { agent: [], shell: ONLY_FOR_AGENTS, reminder: NOT_FOR_REMINDERS } as const;
+
 /** What would have no effect with this bot is refused, and not kept in silence. */
 export function requireFitsBot({ name, runtime }: StoredBot, given: Partial<RoutineFields>): void {
   const usual = workplaceDefaults();
-  for (const field of { agent: [], shell: ONLY_FOR_AGENTS, reminder: NOT_FOR_REMINDERS }[runtime.kind])
+  for (const field of FIELDS_OF_NO_USE[runtime.kind])
     if (given[field] !== undefined && !isDeepStrictEqual(given[field], usual[field]))
       throw new Refusal(
         'invalid_params',

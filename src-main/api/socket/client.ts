@@ -18,7 +18,15 @@ export const HOW_TO_START = 'Open the Routines app, or start it with no window: 
 /** A client, for those who only ask. */
 export type Requests = Pick<Client, 'call'>;
 
-const SLOW_METHODS: string[] = ['agents.test', 'doctor.check', 'transfer.export'] satisfies MethodName[];
+const SLOW_METHODS: string[] = [
+  'agents.test',
+  'doctor.check',
+  'transfer.export',
+  'changes.diff',
+  'changes.accept',
+  'changes.discard',
+  'changes.restore',
+] satisfies MethodName[];
 const WENT_AWAY = 'Routines closed the connection.';
 
 /** Connects to whoever owns the data folder `home`. Rejects with `NotRunning` when nobody does. */
