@@ -8,11 +8,15 @@ import { EXIT } from './exit-codes.ts';
 import { OutputPrinter, withWholeOutput } from './output.ts';
 import { asLine, goOnWithoutReader, printRemark } from './terminal/print.ts';
 
-/** Waits for a run to end, and gives it with its last message. The output is printed, or else given whole. */
+/**
+ * Waits for a run to end, and gives it with its last message. The output is printed, or else given whole. What the other
+ * runs of its `lot` ask is told too, since they may hold it up.
+ */
 export async function followRun(
   client: Client,
-  runId: string,
+  { id: runId, routineId }: Run,
   prints: boolean,
+  lot: string[],
 ): Promise<{ run: EndedRun; message?: Message }> {
   const printer = prints ? new OutputPrinter(client) : undefined;
   let message: Message | undefined;
@@ -24,8 +28,8 @@ export async function followRun(
     if (!hasEnded(state) && state.hold?.for === 'retry' && state.detail) printer?.tell(state.detail);
   };
   const run = await untilEnded<Run>(client, {
-    toStop: `routines cancel ${runId}`,
-    isOurs: (request) => request.runId === runId,
+    toStop: `routines cancel ${lot.length > 1 ? routineId : runId}`,
+    isOurs: (request) => lot.includes(request.runId ?? ''),
     async current() {
       const now = (await client.call('routines.getRun', { runId })).run;
       tellOfRetry(now);
@@ -82,22 +86,25 @@ async function untilEnded<Item extends object>(
 ): Promise<Extract<Item, { endedAt: string }>> {
   // The exit code must still be the result when the output goes to `head`.
   goOnWithoutReader();
-  process.once('SIGINT', () => {
+  const interrupt = (): void => {
     printRemark(`\nNo longer waiting, but it goes on. To stop it: ${toStop}`);
     process.exit(EXIT.interrupted);
-  });
+  };
+  process.once('SIGINT', interrupt);
   const ending = Promise.withResolvers<Extract<Item, { endedAt: string }> | undefined>();
   const consider = (item: Item | undefined): void => {
     if (item && hasEnded(item)) ending.resolve(item);
   };
-  client.listen((notification) => consider(pick(notification)));
   const told = new Set<string>();
   const tell = (request: PermissionRequest | null): void => {
     if (!request || !isOurs(request) || told.has(request.id)) return;
     told.add(request.id);
     printRemark(asLine(`Needs you: ${request.title}. To see it and answer: routines permissions`));
   };
-  client.listen((notification) => notification.type === 'permission.changed' && tell(notification.request));
+  const stopListening = client.listen((notification) => {
+    consider(pick(notification));
+    if (notification.type === 'permission.changed') tell(notification.request);
+  });
   void client.closed.then(() => ending.resolve(undefined));
   // Listening comes before looking, so that nothing falls between the two.
   await client.subscribe(['routine.run', 'message.changed', 'permission.changed']);
@@ -105,6 +112,8 @@ async function untilEnded<Item extends object>(
   requests.forEach(tell);
   consider(now);
   const ended = await ending.promise;
+  stopListening();
+  process.off('SIGINT', interrupt);
   if (!ended) throw new Unreachable('Routines went away before the work ended.');
   return ended;
 }

@@ -9,6 +9,7 @@ import { addChannelCommands } from './channels/channel-commands.ts';
 import { addDeliveryCommands } from './channels/delivery-commands.ts';
 import { examples } from './command.ts';
 import { EXIT, EXIT_FOR_ERROR, EXIT_MEANINGS } from './exit-codes.ts';
+import { addReviewCommands } from './review/review-commands.ts';
 import { addChangeCommands, addStateCommands } from './routines/change-commands.ts';
 import { addListCommand } from './routines/list-command.ts';
 import { addNextCommand } from './routines/next-command.ts';
@@ -30,6 +31,7 @@ import { addWatchCommand } from './watch.ts';
 const GROUPS: Record<string, ((program: Command, commandPath: string) => void)[]> = {
   'Start here:': [addChangeCommands, addListCommand, addShowCommand, addNextCommand],
   'Runs:': [addRunsCommand, addRunCommands, addWatchCommand],
+  'Review:': [addReviewCommands],
   'Stopping and starting:': [addStateCommands, addPauseCommands],
   'Bots and agents:': [addBotCommands, addPermissionCommands, addActionCommands],
   'Channels and secrets:': [addChannelCommands, addDeliveryCommands, addSecretCommands],

@@ -3,7 +3,7 @@ import type { Notification } from '../../src-shared/protocol.ts';
 import { type Client, Unreachable } from '../api/socket/client.ts';
 import { deliveriesInShort } from './channels/delivery-wording.ts';
 import { examples, wantsJson, withClient } from './command.ts';
-import { nextRun, outcome, outcomeInFull } from './routines/wording.ts';
+import { inFolder, nextRun, outcome, outcomeInFull, tracesOf } from './routines/wording.ts';
 import { asJson, asLine, print, printRemark } from './terminal/print.ts';
 import { stamp } from './terminal/times.ts';
 
@@ -57,9 +57,10 @@ function eventPrinter(client: Client): (event: Notification) => void {
 async function inWords(event: Notification, nameOf: (routineId: string) => Promise<string>): Promise<string> {
   switch (event.type) {
     case 'routine.run': {
-      // A run is also told of when only a delivery has moved on.
+      // A run is also told of when only its changes or a delivery have moved on.
       const { text } = deliveriesInShort(event.run.deliveries);
-      return `"${await nameOf(event.run.routineId)}" ${outcomeInFull(event.run)}${text && ` [${text}]`}`;
+      const more = [tracesOf(event.run), text].filter(Boolean).map((each) => ` [${each}]`);
+      return `"${await nameOf(event.run.routineId)}"${inFolder(event.run)} ${outcomeInFull(event.run)}${more.join('')}`;
     }
     case 'routine.changed':
       return `"${event.routine.name}" changed. Next run: ${nextRun(event.routine)}`;

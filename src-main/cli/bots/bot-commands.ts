@@ -9,13 +9,14 @@ import { type Answer, askAndPrint, CLEARING, examples } from '../command.ts';
 import { addFieldOptions, type FieldOptions, requireChanges, typedFields } from '../field-options.ts';
 import { type SecretOptions, secretsFrom, withSecretOptions } from '../secrets/secret-options.ts';
 import { asLine } from '../terminal/print.ts';
-import { facts, table } from '../terminal/table.ts';
+import { type Fact, facts, table } from '../terminal/table.ts';
 import { span } from '../terminal/times.ts';
 import { parseWhole, repeated } from '../typed-values.ts';
 import { addAgentCommands } from './agent-commands.ts';
 import { unsetSecrets, withoutSecrets } from './bot-secrets.ts';
 import { addConversationCommands } from './conversation-commands.ts';
 import { runtimeFrom, type RuntimeOptions, withRuntimeOptions } from './runtime-options.ts';
+import { sandboxFacts } from './sandbox-options.ts';
 
 const LIMIT_OPTIONS: FieldOptions<Omit<BotFields, 'name' | 'runtime' | 'secrets'>> = {
   ...BUDGET_OPTIONS,
@@ -96,6 +97,7 @@ export function addBotCommands(program: Command): void {
       examples(
         'routines bots edit site --env STAGE=test --unset DEBUG --secret DEPLOY_TOKEN',
         'routines bots edit claude --no-model --no-max-cost',
+        'routines bots edit claude --allow-host registry.npmjs.org --allow-write ~/.npm',
       ),
     )
     .action((typed: string, options: RuntimeOptions & SecretOptions & { name?: string }, command: Command) =>
@@ -171,6 +173,7 @@ async function botAnswer(verb: string, { bot }: { bot: Bot }, asked?: Bot['runti
   const sentences = [
     `${verb} the bot "${name}" (${id}).`,
     given && `Its folder is ${given}.`,
+    asked?.kind === 'agent' && asked.sandbox === false && 'It has no sandbox.',
     ...moved.map((variable) => `${variable} looks like a secret, and is kept as one.`),
   ];
   return {
@@ -200,7 +203,7 @@ function botState(bot: Bot): string {
   return bot.paused ? 'paused' : 'ready';
 }
 
-function agentFacts(bot: Bot, agent: AgentConfig): [string, string][] {
+function agentFacts(bot: Bot, agent: AgentConfig): Fact[] {
   const {
     permissions = 'ask',
     permissionSeconds = DEFAULT_PERMISSION_SECONDS,
@@ -214,6 +217,7 @@ function agentFacts(bot: Bot, agent: AgentConfig): [string, string][] {
       'Permissions',
       permissions === 'ask' ? `ask, and deny after ${span(permissionSeconds * 1000)}` : permissions,
     ],
+    ...sandboxFacts(agent),
     [
       'Self-scheduled',
       bot.maxSelfScheduledPerDay === null

@@ -6,7 +6,8 @@ import { findBot } from '../../api/look-up.ts';
 import { askAndPrint, examples, wantsJson } from '../command.ts';
 import { EXIT_FOR_ENDING } from '../exit-codes.ts';
 import { followMessage } from '../follow.ts';
-import { outcomeInFull } from '../routines/wording.ts';
+import { printRunFacts } from '../routines/run-facts.ts';
+import { inFolder, outcomeInFull, tracesOf } from '../routines/wording.ts';
 import { asBlock, asLine, printRemark } from '../terminal/print.ts';
 import { fromNow } from '../terminal/times.ts';
 import { parseCount, textFrom } from '../typed-values.ts';
@@ -36,6 +37,7 @@ export function addConversationCommands(bots: Command): void {
         process.exitCode = EXIT_FOR_ENDING[message.status];
         if (prints && message.status !== 'done')
           printRemark(asLine(`"${bot.name}" ${outcomeInFull(message)}`));
+        if (prints) await printRunFacts(message, bot.name);
         return { result: { message }, words: () => '' };
       }),
     );
@@ -65,10 +67,13 @@ function messageInWords(message: Message): string {
     ...(freshStart ? [`Started afresh: ${freshStart.why}`] : []),
     ...toolCalls.map(({ title, status }) => `Tool: ${title} (${status})`),
     ...notes,
+    ...[tracesOf(message)].filter(Boolean),
     ...(isAbridged(message) ? [`The middle is left out. For all of it: routines output ${message.id}`] : []),
   ];
   return [
-    asLine(`${envelope?.name ?? 'You'}, ${fromNow(createdAt, Date.now())}, ${outcomeInFull(message)}`),
+    asLine(
+      `${envelope?.name ?? 'You'}${inFolder(message)}, ${fromNow(createdAt, Date.now())}, ${outcomeInFull(message)}`,
+    ),
     asBlock(text, '  > '),
     ...remarks.map((each) => `  * ${asLine(each)}`),
     asBlock(output, '  '),

@@ -1,10 +1,17 @@
 import type { Command } from 'commander';
 import type { Grant, PermissionRequest } from '../../../src-shared/agent.ts';
+import { Refusal } from '../../../src-shared/errors.ts';
 import { botsById, routinesById, withIds } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { type Answer, askAndPrint, examples } from '../command.ts';
 import { asBlock, asLine } from '../terminal/print.ts';
 import { fromNow } from '../terminal/times.ts';
+import { repeated } from '../typed-values.ts';
+
+interface RuleOptions {
+  rules?: boolean;
+  rule?: string[];
+}
 
 const ANSWERS = [
   { name: 'allow', answer: 'allow_once', help: 'allow a request once', said: 'Allowed once' },
@@ -30,16 +37,23 @@ export function addPermissionCommands(program: Command): void {
 
   // The id is never implied: the one open request may no longer be the one that was read.
   for (const { name, answer, help, said } of ANSWERS) {
-    permissions
+    const answering = permissions
       .command(name)
       .description(help)
       .argument('<id>', "the request's id")
-      .action((id: string, _options, command: Command) =>
-        askAndPrint(command, async (client) => ({
-          result: await client.call('permissions.answer', { id, answer }),
-          words: () => `${said}.`,
-        })),
+      .action((id: string, options: RuleOptions, command: Command) =>
+        askAndPrint(command, async (client) => {
+          const rules = await rulesFrom(client, id, options);
+          return {
+            result: await client.call('permissions.answer', { id, answer, rules }),
+            words: () => asLine(rules ? `${said}: ${rules.join('; ')}` : `${said}.`),
+          };
+        }),
       );
+    if (answer === 'always')
+      answering
+        .option('--rules', "add the rules that the request offers to its routine's --allow instead")
+        .option('--rule <rule>', "or one of your own, such as 'run: npm test *'; may be repeated", repeated);
   }
 
   permissions
@@ -58,6 +72,17 @@ export function addPermissionCommands(program: Command): void {
     );
 }
 
+async function rulesFrom(
+  client: Client,
+  id: string,
+  { rules, rule }: RuleOptions,
+): Promise<string[] | undefined> {
+  if (!rules) return rule;
+  const [request] = withIds((await client.call('permissions.list', {})).requests, [id], 'request');
+  if (request?.rules?.length) return [...request.rules, ...(rule ?? [])];
+  throw new Refusal('invalid_params', 'No rule would cover this request. Answer it without --rules.');
+}
+
 /** No table, since an input that is cut to fit could hide what it does. */
 async function list(client: Client): Promise<Answer> {
   const [result, bots] = await Promise.all([client.call('permissions.list', {}), botsById(client)]);
@@ -66,17 +91,26 @@ async function list(client: Client): Promise<Answer> {
     client,
     [...requests, ...grants].flatMap(({ routineId }) => routineId ?? []),
   );
-  const entry = (state: string, use: PermissionRequest | Grant, advice: string): string => {
+  const entry = (state: string, use: PermissionRequest | Grant, ...advice: string[]): string => {
     const routine = use.routineId ? `, in "${routines.get(use.routineId)?.name}"` : '';
     const heading = asLine(`${state}: ${bots.get(use.botId)?.name}${routine}: ${use.title} (${use.kind})`);
     const folder = 'folder' in use && use.folder && `  ${asLine(`In ${use.folder}`)}`;
-    return [heading, folder, asBlock(use.input, '  > '), `  ${advice}`].filter(Boolean).join('\n');
+    return [heading, folder, asBlock(use.input, '  > '), ...advice.map((each) => `  ${asLine(each)}`)]
+      .filter(Boolean)
+      .join('\n');
   };
   const entries = [
     ...requests.map((request) => {
       const answers = request.canAlways ? 'allow|always|deny' : 'allow|deny';
       const advice = `Denied ${fromNow(request.deadline, Date.now())} unless you answer: routines permissions ${answers} ${request.id}`;
-      return entry('Needs you', request, advice);
+      const rules = request.rules ?? [];
+      const offer = `To give its routine ${rules.length > 1 ? 'these rules' : 'this rule'}: routines permissions always ${request.id} --rules`;
+      return entry(
+        'Needs you',
+        request,
+        advice,
+        ...(rules.length > 0 ? [offer, ...rules.map((rule) => `  ${rule}`)] : []),
+      );
     }),
     ...grants.map((grant) =>
       entry('Always allowed', grant, `To take it back: routines permissions revoke ${grant.id}`),

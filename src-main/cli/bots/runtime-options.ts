@@ -5,9 +5,10 @@ import { Refusal } from '../../../src-shared/errors.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { addFieldOptions, type FieldOptions, typedFields } from '../field-options.ts';
 import { printRemark } from '../terminal/print.ts';
-import { oneOf, parseCount, parseSeconds, repeated } from '../typed-values.ts';
+import { asFolder, oneOf, parseCount, parseSeconds, repeated } from '../typed-values.ts';
+import { sandboxFrom, type SandboxOptions, withSandboxOptions } from './sandbox-options.ts';
 
-export interface RuntimeOptions {
+export interface RuntimeOptions extends SandboxOptions {
   kind?: RuntimeKind;
   cwd?: string | false;
   env?: Record<string, string>;
@@ -55,7 +56,7 @@ export function withRuntimeOptions(command: Command): Command {
         .conflicts('agent'),
     )
     .option('--arg <argument>', 'an argument for it; may be repeated', repeated);
-  return addFieldOptions(command, AGENT_OPTIONS).optionsGroup('Options:');
+  return withSandboxOptions(addFieldOptions(command, AGENT_OPTIONS)).optionsGroup('Options:');
 }
 
 /** `current` with what was typed laid over it. */
@@ -64,7 +65,12 @@ export async function runtimeFrom(
   options: RuntimeOptions,
   current: RuntimeConfig,
 ): Promise<RuntimeConfig> {
-  const agentFields = { ...(await programFrom(client, options)), ...typedFields(AGENT_OPTIONS, options) };
+  const kept = current.kind === 'agent' ? current : undefined;
+  const agentFields = {
+    ...(await programFrom(client, options)),
+    ...typedFields(AGENT_OPTIONS, options),
+    ...sandboxFrom(options, kept?.sandbox),
+  };
   const kind = options.kind ?? (agentFields.command === undefined ? current.kind : 'agent');
   if (kind !== 'agent' && Object.keys(agentFields).length > 0) {
     throw new Refusal(
@@ -79,7 +85,6 @@ export async function runtimeFrom(
   const place = folderAndVariablesFrom(options, current.kind === 'reminder' ? {} : current);
   if (kind === 'shell') return { kind, ...place };
 
-  const kept = current.kind === 'agent' ? current : undefined;
   const command = agentFields.command ?? kept?.command;
   if (command === undefined)
     throw new Refusal(
@@ -134,11 +139,6 @@ function folderAndVariablesFrom(
 /** A bare name is left to be found on the PATH. */
 function asProgram(typed: string): string {
   return /^\.\.?[/\\]/.test(typed) ? resolve(typed) : typed;
-}
-
-/** The scheduler has a working folder of its own, so a relative path is settled here. */
-function asFolder(typed: string): string {
-  return typed.startsWith('~') ? typed : resolve(typed);
 }
 
 function withVariable(typed: string, earlier: Record<string, string> | undefined): Record<string, string> {

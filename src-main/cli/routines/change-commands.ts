@@ -26,6 +26,7 @@ export function addChangeCommands(program: Command): void {
         'routines add "in 40 minutes" --bot Reminders -- Take the bread out',
         'routines add "*/15 * * * *" --bot Shell --timeout 5m --file sync.sh',
         'routines add "every 5 minutes" --bot Claude --gate ./changed.sh --max-cost 1 -- Say what changed',
+        'routines add "daily at 2am" --bot Claude --folder . --check "npm test" -- Mend the lint warnings',
       ),
     )
     .action((when: string, words: string[], options: RoutineOptions, command: Command) =>

@@ -17,8 +17,14 @@ import {
   textFrom,
 } from '../typed-values.ts';
 import { type DateOptions, datesFrom, withDateOptions } from './date-options.ts';
+import {
+  withWorkplaceLists,
+  WORKPLACE_OPTIONS,
+  workplaceListsFrom,
+  type WorkplaceOptions,
+} from './workplace-options.ts';
 
-export interface RoutineOptions extends DateOptions, DeliverOptions, SecretOptions {
+export interface RoutineOptions extends DateOptions, DeliverOptions, SecretOptions, WorkplaceOptions {
   when?: string;
   bot?: string;
   name?: string;
@@ -60,6 +66,7 @@ const GROUPS: Record<string, FieldOptions<RoutineFields>> = {
     },
     ...BUDGET_OPTIONS,
   },
+  'Where it runs:': WORKPLACE_OPTIONS,
   'While it runs:': {
     timeoutSeconds: {
       flags: '--timeout <time>',
@@ -122,6 +129,7 @@ export function withRoutineOptions(command: Command): Command {
   withDateOptions(command.optionsGroup('Dates:'));
   for (const [heading, fields] of Object.entries(GROUPS))
     addFieldOptions(command.optionsGroup(heading), fields);
+  withWorkplaceLists(command.optionsGroup('Where it runs:'));
   withSecretOptions(command.optionsGroup('While it runs:'));
   withDeliverOptions(command.optionsGroup('Alerts:'));
   return command.optionsGroup('Options:');
@@ -139,6 +147,7 @@ export async function fieldsFrom(
     when === undefined ? { timeZone: tz } : await scheduleFrom(client, when, tz ?? current?.timeZone);
   return {
     ...typedFields(FIELD_OPTIONS, options),
+    ...workplaceListsFrom(options, current),
     ...timing,
     ...(await datesFrom(client, options, timing.timeZone ?? current?.timeZone, current?.skipDates)),
     deliver: await deliverFrom(client, options, current?.deliver),

@@ -3,8 +3,8 @@ import { hasEnded } from '../../../src-shared/ended.ts';
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Message } from '../../../src-shared/message.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
-import type { Run } from '../../../src-shared/run.ts';
-import { findRoutine } from '../../api/look-up.ts';
+import type { EndedRun, Run } from '../../../src-shared/run.ts';
+import { botsById, findRoutine } from '../../api/look-up.ts';
 import type { Client } from '../../api/socket/client.ts';
 import { deliveriesTable } from '../channels/delivery-wording.ts';
 import { type Answer, askAndPrint, examples, wantsJson } from '../command.ts';
@@ -12,8 +12,11 @@ import { EXIT_FOR_ENDING } from '../exit-codes.ts';
 import { followRun } from '../follow.ts';
 import { printOutput, withWholeOutput } from '../output.ts';
 import { asLine, asOutput, print, printRemark } from '../terminal/print.ts';
-import { findRun, latestRun } from './find-run.ts';
-import { outcomeInFull } from './wording.ts';
+import { findRun, IN_FOLDER, isIn, latestRun, latestRuns } from './find-run.ts';
+import { printRunFacts } from './run-facts.ts';
+import { inFolder, outcomeInFull } from './wording.ts';
+
+const WORST_FIRST = ['failed', 'cancelled', 'skipped', 'done'] as const;
 
 export function addRunCommands(program: Command): void {
   program
@@ -21,14 +24,19 @@ export function addRunCommands(program: Command): void {
     .description('run a routine now, outside its schedule')
     .argument('<routine>', 'its name or id')
     .option('-w, --wait', 'stream the output; exit 0 if done, 1 if failed, 7 if skipped, 8 if cancelled')
+    .option(...IN_FOLDER)
     .addHelpText('after', examples('routines run backup', 'routines run backup --wait && echo saved'))
-    .action((typed: string, options: { wait?: boolean }, command: Command) =>
+    .action((typed: string, { wait, folder }: { wait?: boolean; folder?: string }, command: Command) =>
       askAndPrint(command, async (client) => {
-        const routine = await findRoutine(client, typed);
-        const { run } = await client.call('routines.runNow', { id: routine.id });
-        if (options.wait) return waitFor(client, routine, run, wantsJson(command));
-        const state = hasEnded(run) || run.status === 'queued' ? outcomeInFull(run) : 'started';
-        return { result: { run }, words: () => asLine(`"${routine.name}" ${state} (${run.id})`) };
+        const [routine, bots] = await Promise.all([findRoutine(client, typed), botsById(client)]);
+        const result = await client.call('routines.runNow', { id: routine.id, folder });
+        if (wait)
+          return waitFor(client, routine, result.runs, bots.get(routine.botId)?.name, wantsJson(command));
+        const lines = result.runs.map((run) => {
+          const state = hasEnded(run) || run.status === 'queued' ? outcomeInFull(run) : 'started';
+          return asLine(`"${routine.name}"${inFolder(run)} ${state} (${run.id})`);
+        });
+        return { result, words: () => lines.join('\n') };
       }),
     );
 
@@ -39,12 +47,15 @@ export function addRunCommands(program: Command): void {
       '<run>',
       "a run's or a message's id, or a routine for its latest run that began or whose gate printed",
     )
+    .option(...IN_FOLDER)
     .addHelpText('after', examples('routines output backup', 'routines output backup | less'))
-    .action((typed: string, _options, command: Command) =>
+    .action((typed: string, { folder }: { folder?: string }, command: Command) =>
       askAndPrint(command, async (client) => {
-        const { run, message } = await findOutput(client, typed);
+        const { run, message } = await findOutput(client, typed, folder);
         if (!wantsJson(command)) {
           await printFoundOutput(client, run, message);
+          const traces = run ?? message;
+          if (traces) await printRunFacts(traces, (await botsById(client)).get(message?.botId ?? '')?.name);
           if (run?.deliveries.length) printRemark(await deliveriesTable(run.deliveries));
         }
         const whole = message && wantsJson(command) ? await withWholeOutput(client, message) : undefined;
@@ -55,30 +66,76 @@ export function addRunCommands(program: Command): void {
   program
     .command('cancel')
     .description('end an open run, and every process that it started')
-    .argument('<run>', "a run's id, or a routine for its open run")
+    .argument('<run>', "a run's id, or a routine for its open run in each folder")
+    .option(...IN_FOLDER)
     .addHelpText('after', examples('routines cancel backup'))
-    .action((typed: string, _options, command: Command) =>
-      askAndPrint(command, async (client) => {
-        const { id } = await findRun(client, typed, 'has no open run', async ({ openRun }) => openRun);
-        const result = await client.call('routines.cancelRun', { runId: id });
-        const state = hasEnded(result.run) ? result.run.status : 'stopping';
-        return { result, words: () => `The run is ${state} (${id}).` };
-      }),
+    .action((typed: string, { folder }: { folder?: string }, command: Command) =>
+      askAndPrint(command, (client) => cancel(client, typed, folder)),
     );
 }
 
-async function waitFor(client: Client, routine: Routine, run: Run, json: boolean): Promise<Answer> {
-  if (run.status === 'queued') printRemark('Queued behind the run that is open now.');
-  const result = await followRun(client, run.id, !json);
-  process.exitCode = EXIT_FOR_ENDING[result.run.status];
-  if (!json) printRemark(asLine(`"${routine.name}" ${outcomeInFull(result.run)}`));
-  return { result, words: () => '' };
+/** Of a routine, the oldest open run in each folder. */
+async function cancel(client: Client, typed: string, folder: string | undefined): Promise<Answer> {
+  let others: Run[] = [];
+  const pick = async ({ id, folders, openRun }: Routine): Promise<Run | null | undefined> => {
+    if (folders.length < 2 && folder === undefined) return openRun;
+    const open = (await latestRuns(client, id)).filter((run) => !hasEnded(run) && isIn(folder)(run));
+    others = [...new Map(open.map((run) => [run.folder, run])).values()].reverse();
+    return others.shift();
+  };
+  const first = await findRun(client, typed, 'has no open run', pick, folder);
+  // All at once, so that none begins in the place of another. One may have ended meanwhile.
+  const tried = await Promise.allSettled(
+    [first, ...others].map(({ id }) => client.call('routines.cancelRun', { runId: id })),
+  );
+  const runs = tried.flatMap((each) => (each.status === 'fulfilled' ? each.value.run : []));
+  for (const each of tried)
+    if (each.status === 'rejected' && (runs.length === 0 || each.reason?.code !== 'conflict'))
+      throw each.reason;
+  const lines = runs.map((run) =>
+    asLine(`The run${inFolder(run)} is ${hasEnded(run) ? run.status : 'stopping'} (${run.id}).`),
+  );
+  return { result: { run: runs[0], runs }, words: () => lines.join('\n') };
 }
 
-async function findOutput(client: Client, typed: string): Promise<{ run?: Run; message?: Message }> {
+/** The runs go on side by side. Their outputs are printed one after another. */
+async function waitFor(
+  client: Client,
+  routine: Routine,
+  runs: Run[],
+  botName: string | undefined,
+  json: boolean,
+): Promise<Answer> {
+  const lot = runs.map(({ id }) => id);
+  const results: { run: EndedRun; message?: Message }[] = [];
+  for (const run of runs) {
+    if (runs.length > 1 && !json) printRemark(asLine(`In ${run.folder}:`));
+    if (run.status === 'queued') printRemark('Queued behind the run that is open now.');
+    const result = await followRun(client, run, !json, lot);
+    results.push(result);
+    if (json) continue;
+    printRemark(asLine(`"${routine.name}"${inFolder(run)} ${outcomeInFull(result.run)}`));
+    await printRunFacts({ ...result.run, folder: undefined }, botName);
+  }
+  const [worst] = WORST_FIRST.flatMap((status) => results.filter(({ run }) => run.status === status));
+  process.exitCode = EXIT_FOR_ENDING[worst?.run.status ?? 'failed'];
+  const messages = results.flatMap(({ message }) => message ?? []);
+  const all = { runs: results.map(({ run }) => run), ...(runs.length > 1 && { messages }) };
+  return { result: { ...worst, ...all }, words: () => '' };
+}
+
+async function findOutput(
+  client: Client,
+  typed: string,
+  folder: string | undefined,
+): Promise<{ run?: Run; message?: Message }> {
   if (/^msg_\w{20,}$/.test(typed.trim())) return client.call('messages.get', { id: typed });
-  const run = await findRun(client, typed, 'has not run yet', ({ id }) =>
-    latestRun(client, id, (each) => each.startedAt ?? each.gateOutput),
+  const run = await findRun(
+    client,
+    typed,
+    'has not run yet',
+    ({ id }) => latestRun(client, id, (each) => (each.startedAt ?? each.gateOutput) && isIn(folder)(each)),
+    folder,
   );
   if (run.messageId) return { run, ...(await client.call('messages.get', { id: run.messageId })) };
   if (run.gateOutput) return { run };

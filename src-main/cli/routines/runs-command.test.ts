@@ -7,6 +7,8 @@ const KINDS = {
   g: { status: 'skipped', reason: 'gate' },
   d: { status: 'done' },
   b: { status: 'skipped', reason: 'budget' },
+  c: { status: 'done', quiet: true, changes: {} },
+  f: { status: 'done', quiet: true, folder: '~/site' },
 };
 
 /** Each run is its routine's letter and its kind's. */
@@ -23,6 +25,8 @@ test.each([
   ['Aq Ag Aq', 'Aq+Ag+Aq'],
   ['Ag Ad Ad Ag Ab Ag', 'Ag Ad Ad Ag Ab Ag'],
   ['Ag Bd Bg Ag Bg', 'Ag+Ag Bd Bg+Bg'],
+  ['Aq Ac Aq', 'Aq Ac Aq'],
+  ['Aq Af Aq Af', 'Aq+Aq Af+Af'],
 ])("only a routine's own consecutive quiet or gated runs fold: %s", (history, rows) => {
   expect(folded(history)).toBe(rows);
 });

@@ -10,7 +10,7 @@ import { type Answer, askAndPrint, examples, wantsJson } from '../command.ts';
 import { type Cell, table } from '../terminal/table.ts';
 import { wallTime, zonedTime } from '../terminal/times.ts';
 import { parseCount } from '../typed-values.ts';
-import { detailOf, outcome, took } from './wording.ts';
+import { detailOf, outcome, took, tracesOf } from './wording.ts';
 
 /** How far back rows are looked for behind a long fold. */
 const MAX_PAGES = 10;
@@ -62,7 +62,8 @@ async function readFolds(
 
 function foldCells(fold: Fold): Cell[] {
   const [newest] = fold;
-  if (fold.length === 1) return [newest.trigger, outcome(newest), took(newest), detailOf(newest)];
+  if (fold.length === 1)
+    return [newest.trigger, outcome(newest), took(newest), `${detailOf(newest)} ${tracesOf(newest)}`.trim()];
   const quiet = fold.filter((run) => run.quiet).length;
   const kinds = [quiet > 0 && `${quiet} quiet`, quiet < fold.length && `${fold.length - quiet} gated`];
   const since = wallTime((fold.at(-1) ?? newest).scheduledForLocal);
@@ -98,9 +99,11 @@ async function listRuns(client: Client, typed: string | undefined, options: Runs
   ]);
   const hasUsage = folds.flat().some((run) => run.usage);
   const hasDeliveries = folds.flat().some((run) => run.deliveries.length > 0);
+  const hasFolders = folds.some(([run]) => run.folder !== undefined);
   const headings = [
     'TIME',
     'ROUTINE',
+    ...(hasFolders ? ['FOLDER'] : []),
     'TRIGGER',
     'RESULT',
     'TOOK',
@@ -115,16 +118,19 @@ async function listRuns(client: Client, typed: string | undefined, options: Runs
     return [
       zonedTime(run.scheduledForLocal, routine?.timeZone ?? status.timeZone, status.timeZone),
       routine?.name ?? run.routineId,
+      ...(hasFolders ? [run.folder ?? ''] : []),
       ...foldCells(fold),
       ...(hasDeliveries ? [deliveriesInShort(fold.flatMap((each) => each.deliveries))] : []),
       ...(hasUsage ? [usageOf(fold)] : []),
       ...(options.ids ? [run.id] : []),
     ];
   });
+  const elastic = ['ROUTINE', 'FOLDER', 'DETAIL', 'DELIVERY']
+    .map((heading) => headings.indexOf(heading))
+    .filter((column) => column >= 0);
   return {
     result: { runs: folds.flat() },
-    words: () =>
-      rows.length > 0 ? table(headings, rows, { elastic: hasDeliveries ? [1, 5, 6] : [1, 5] }) : 'No runs.',
+    words: () => (rows.length > 0 ? table(headings, rows, { elastic }) : 'No runs.'),
   };
 }
 
@@ -132,15 +138,17 @@ async function listRuns(client: Client, typed: string | undefined, options: Runs
 type Fold = [Run, ...Run[]];
 
 function isUneventful(run: Run): boolean {
+  if (run.changes || run.blocked?.length) return false;
   return run.status === 'skipped' ? run.reason === 'gate' : run.status === 'done' && run.quiet === true;
 }
 
-/** Joins each routine's consecutive quiet or gated runs, whatever other routines did between them. */
+/** Joins a routine's consecutive quiet or gated runs in one folder, whatever was done elsewhere between them. */
 export function foldRuns(runs: Run[], maxRows = Infinity): Fold[] {
   const folds: Fold[] = [];
   const growing = new Map<string, Fold>();
   for (const run of runs) {
-    const earlier = isUneventful(run) && growing.get(run.routineId);
+    const line = `${run.routineId} ${run.folder}`;
+    const earlier = isUneventful(run) && growing.get(line);
     if (earlier) {
       earlier.push(run);
       continue;
@@ -148,8 +156,8 @@ export function foldRuns(runs: Run[], maxRows = Infinity): Fold[] {
     if (folds.length === maxRows) break;
     const fold: Fold = [run];
     folds.push(fold);
-    if (isUneventful(run)) growing.set(run.routineId, fold);
-    else growing.delete(run.routineId);
+    if (isUneventful(run)) growing.set(line, fold);
+    else growing.delete(line);
   }
   return folds;
 }

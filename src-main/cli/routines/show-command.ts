@@ -2,16 +2,20 @@ import type { Command } from 'commander';
 import type { Bot } from '../../../src-shared/bot.ts';
 import type { Channel } from '../../../src-shared/channel.ts';
 import type { Routine, RoutineStats } from '../../../src-shared/routine.ts';
+import type { Run } from '../../../src-shared/run.ts';
 import { botsById, findRoutine } from '../../api/look-up.ts';
+import type { Client } from '../../api/socket/client.ts';
 import { MINUTE } from '../../host/durations.ts';
 import { counted } from '../../host/text.ts';
 import { budgetInWords, usageInWords } from '../budget.ts';
 import { deliveriesTable } from '../channels/delivery-wording.ts';
 import { askAndPrint, examples } from '../command.ts';
-import { asText } from '../terminal/print.ts';
-import { facts } from '../terminal/table.ts';
+import { asLine, asText } from '../terminal/print.ts';
+import { type Fact, facts, listedFacts } from '../terminal/table.ts';
 import { fromNow, span } from '../terminal/times.ts';
-import { nextRun, outcomeInFull } from './wording.ts';
+import { latestRuns } from './find-run.ts';
+import { runFacts } from './run-facts.ts';
+import { inFolder, nextRun, outcomeInFull } from './wording.ts';
 
 export function addShowCommand(program: Command): void {
   program
@@ -26,10 +30,62 @@ export function addShowCommand(program: Command): void {
           botsById(client),
           client.call('channels.list', {}),
         ]);
-        const stats = await client.call('routines.stats', { id: routine.id });
-        return { result: { routine, stats }, words: () => details(routine, stats, bots, channels) };
+        const [stats, { changes }, lastRuns] = await Promise.all([
+          client.call('routines.stats', { id: routine.id }),
+          client.call('changes.list', { routineId: routine.id }),
+          lastRunsOf(client, routine),
+        ]);
+        const bot = bots.get(routine.botId);
+        const words = async (): Promise<string> =>
+          [
+            await details(routine, stats, changes.length, bots, channels),
+            ...(await Promise.all(lastRuns.map((run) => lastRunInWords(run, routine, bot)))),
+            asText(routine.prompt).trimEnd(),
+          ]
+            .filter(Boolean)
+            .join('\n\n');
+        return { result: { routine, stats, changes }, words };
       }),
     );
+}
+
+/** One for each folder. */
+async function lastRunsOf(client: Client, { id, folders, lastRun }: Routine): Promise<Run[]> {
+  if (folders.length < 2) return lastRun ? [lastRun] : [];
+  const runs = await latestRuns(client, id);
+  return folders.flatMap((folder) => runs.find((run) => run.folder === folder) ?? []);
+}
+
+function ago(instant: string): string {
+  return fromNow(instant, Date.now());
+}
+
+async function lastRunInWords(run: Run, { folders }: Routine, bot: Bot | undefined): Promise<string> {
+  const isOneOfSeveral = folders.length > 1;
+  const parts = [
+    await facts([
+      ['Result', isOneOfSeveral && `${ago(run.scheduledFor)}, ${outcomeInFull(run)}`],
+      ...runFacts({ ...run, folder: undefined }, bot?.name),
+    ]),
+    run.deliveries.length > 0 && (await deliveriesTable(run.deliveries)),
+  ].filter(Boolean);
+  const heading = asLine(`Of the last run${isOneOfSeveral ? inFolder(run) : ''}:`);
+  return parts.length > 0 ? [heading, ...parts].join('\n') : '';
+}
+
+function workplaceFacts(routine: Routine, bot: Bot | undefined): Fact[] {
+  const { folders, workspace, base, model, context, setup, check, checkRetries, maxOpenChanges } = routine;
+  const mending = bot?.runtime.kind === 'agent' ? `, with ${counted(checkRetries, 'turn')} to mend it` : '';
+  return [
+    ...listedFacts('Folders', folders),
+    ['Workspace', workspace === 'worktree' && `worktree, from ${base ?? 'HEAD'}`],
+    ['Max open changes', workspace === 'worktree' && String(maxOpenChanges)],
+    ['Model', model],
+    ['Context', context === 'fresh' && context],
+    ['Setup', setup],
+    ['Check', check && `${check}${mending}`],
+    ...listedFacts('Allowed', routine.allow),
+  ];
 }
 
 function spend({ usage }: RoutineStats, bot: Bot | undefined): string {
@@ -38,7 +94,7 @@ function spend({ usage }: RoutineStats, bot: Bot | undefined): string {
   return `${usageInWords(usage) || 'nothing reported'}${caveat}`;
 }
 
-function channelFacts({ deliver }: Routine, channels: Channel[]): [string, string][] {
+function channelFacts({ deliver }: Routine, channels: Channel[]): Fact[] {
   const own = deliver.map(
     ({ channelId, on }) =>
       `${channels.find(({ id }) => id === channelId)?.name ?? channelId}: ${on.join(', ')}`,
@@ -46,27 +102,28 @@ function channelFacts({ deliver }: Routine, channels: Channel[]): [string, strin
   const ofAll = channels
     .filter(({ events }) => events.length > 0)
     .map(({ name, events }) => `${name}: ${events.join(', ')} (of all routines, as Notify allows)`);
-  return [...own, ...ofAll].map((words, index) => [index === 0 ? 'Sends to' : '', words]);
+  return listedFacts('Sends to', [...own, ...ofAll]);
 }
 
-async function details(
+function details(
   routine: Routine,
   stats: RoutineStats,
+  toReview: number,
   bots: Map<string, Bot>,
   channels: Channel[],
 ): Promise<string> {
   const { lastRun, lastSuccessAt, createdBy, standing, retries, turnOffAfterFailures } = routine;
   const bot = bots.get(routine.botId);
-  const ago = (instant: string): string => fromNow(instant, Date.now());
   const minutes = (count: number | null): string | null => (count === null ? null : span(count * MINUTE));
   const seconds = (count: number): string => span(count * 1000);
-  const rows = await facts([
+  return facts([
     ['Name', routine.name],
     ['Id', routine.id],
     ['Standing', standing.needsYou ? { text: standing.words, tone: 'red' } : standing.words],
     ['Since', standing.since && ago(standing.since)],
     ['Cause', standing.detail],
     ['If still wanted', standing.is === 'did_not_run' && `routines run ${routine.id}`],
+    ['To review', toReview > 0 && `${counted(toReview, 'run')}. See: routines changes ${routine.id}`],
     ['Bot', bot?.name],
     ['Made by', createdBy && bots.get(createdBy)?.name],
     ['Schedule', routine.words],
@@ -84,6 +141,7 @@ async function details(
     ['Max late', minutes(routine.maxLateMinutes)],
     ['Gate', routine.gate],
     ['Gate timeout', routine.gate && seconds(routine.gateTimeoutSeconds)],
+    ...workplaceFacts(routine, bot),
     ['Budget', budgetInWords(routine, bot?.reportsCost)],
     ['Secrets', routine.secrets.join(', ')],
     ["Bot's secrets", bot?.secrets.join(', ')],
@@ -97,8 +155,4 @@ async function details(
     ['Turn off after', turnOffAfterFailures !== null && counted(turnOffAfterFailures, 'failure')],
     ['Warn after', minutes(routine.warnAfterMinutes)],
   ]);
-  const sent = lastRun?.deliveries.length
-    ? [`Of the last run:\n${await deliveriesTable(lastRun.deliveries)}`]
-    : [];
-  return [rows, ...sent, asText(routine.prompt).trimEnd()].join('\n\n');
 }

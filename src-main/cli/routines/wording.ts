@@ -6,8 +6,9 @@ import { usageInWords } from '../budget.ts';
 import { asLine } from '../terminal/print.ts';
 import type { Tone } from '../terminal/table.ts';
 import { fromNow, span, wallTime } from '../terminal/times.ts';
+import { blockedInWords, changesInShort } from './run-facts.ts';
 
-interface Work {
+interface Work extends Pick<Run, 'check' | 'changes' | 'blocked'> {
   status: Run['status'] | 'pending' | 'dead';
   reason?: string;
   startedAt?: string;
@@ -51,6 +52,22 @@ export function took({ startedAt, endedAt }: Work): string {
   return startedAt && endedAt ? span(Date.parse(endedAt) - Date.parse(startedAt)) : '';
 }
 
+/** For a row or a line, which has no room for `runFacts`. */
+export function tracesOf({ reason, check, changes, blocked = [] }: Work): string {
+  return [
+    check && (check.passed ? 'Check passed.' : reason !== 'check' && 'Check failed.'),
+    changes && `${changesInShort(changes)}.`,
+    blocked.length > 0 && `Blocked: ${blocked.map(blockedInWords).join('; ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** ` in ~/site`, for a run of a routine that has folders. */
+export function inFolder({ folder }: Pick<Run, 'folder'>): string {
+  return folder === undefined ? '' : ` in ${folder}`;
+}
+
 /** `failed (error) after 2s: It exited with 3.` */
 export function outcomeInFull(work: Work): string {
   const [length, used, detail] = [took(work), usageInWords(work.usage), detailOf(work)];
@@ -72,6 +89,19 @@ export function nextRun(routine: Routine): string {
   return `${wallTime(next)} (${fromNow(next, Date.now())})${skipsNext(routine) ? ', which will be skipped' : ''}`;
 }
 
+/** Whether the owner's own files are edited must come as no surprise. */
+function placeInWords({ folders, workspace, base }: Routine): string[] {
+  const where = `${folders.length > 1 ? 'each of ' : ''}${folders.join(', ') || "its bot's folder"}`;
+  if (workspace === 'worktree')
+    return [
+      `It works in its own copy of ${where}${base ? `, from ${base}` : ''}, and you review the changes.`,
+    ];
+  return [
+    ...(folders.length > 0 ? [`It works directly in ${where}.`] : []),
+    ...(base ? [`Its base, ${base}, counts only with --workspace worktree.`] : []),
+  ];
+}
+
 /** Says what was understood, so that a misread phrase is seen at once. */
 export function confirmation(verb: string, routine: Routine): string {
   const next = routine.nextRunAt
@@ -79,7 +109,12 @@ export function confirmation(verb: string, routine: Routine): string {
     : `It ${isOff(routine.standing) ? 'is off' : 'has no more times'}, and will not run on its own.`;
   const { words, timeZone, startDate, endDate } = routine;
   const dates = `${startDate ? `, from ${startDate}` : ''}${endDate ? `, through ${endDate}` : ''}`;
-  return [`${verb} "${routine.name}" (${routine.id}).`, `${words}, ${timeZone} time${dates}.`, next]
+  return [
+    `${verb} "${routine.name}" (${routine.id}).`,
+    `${words}, ${timeZone} time${dates}.`,
+    ...placeInWords(routine),
+    next,
+  ]
     .map(asLine)
     .join('\n');
 }

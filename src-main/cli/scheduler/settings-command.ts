@@ -19,6 +19,11 @@ const OPTIONS: FieldOptions<Settings & { startAtLogin: boolean }> = {
     help: 'delete history older than this, records and all, or keep it forever (the default)',
     parse: (typed) => (typed.trim().toLowerCase() === 'forever' ? null : parseCount(typed)),
   },
+  maxAgentsAtOnce: {
+    flags: '--max-agents-at-once <count>',
+    help: 'over all bots; the others wait (default 3)',
+    parse: parseCount,
+  },
   keepAwake: { flags: '--keep-awake', help: 'keep the computer from sleeping during a run', cleared: false },
   persist_schedule: {
     flags: '--persist-schedule',
@@ -85,6 +90,7 @@ async function updateAndShow(client: Client, options: object): Promise<Answer> {
       ['Keep awake', yesOrNo(settings.keepAwake)],
       ['Persist schedule', yesOrNo(settings.persist_schedule)],
       ['Start at login', login.available && yesOrNo(login.enabled)],
+      ['Agents at once', `at most ${settings.maxAgentsAtOnce}`],
     ]);
   return { result: { settings }, words };
 }

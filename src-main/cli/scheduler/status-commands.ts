@@ -11,7 +11,7 @@ import { counted } from '../../host/text.ts';
 import { type Answer, askAndPrint, examples, printAnswer, withClient } from '../command.ts';
 import { EXIT } from '../exit-codes.ts';
 import { asBlock, asLine } from '../terminal/print.ts';
-import { type Cell, facts, table, type Tone } from '../terminal/table.ts';
+import { type Cell, facts, listedFacts, table, type Tone } from '../terminal/table.ts';
 import { fromNow } from '../terminal/times.ts';
 import { pauseInWords } from './pause-commands.ts';
 import { historyInWords } from './settings-command.ts';
@@ -27,12 +27,13 @@ export function addStatusCommand(program: Command): void {
 }
 
 async function readStatus(client: Client): Promise<Answer> {
-  const [status, { notices }, { requests }, { settings }, { routines }] = await Promise.all([
+  const [status, { notices }, { requests }, { settings }, { routines }, { changes }] = await Promise.all([
     client.call('app.status', {}),
     client.call('notices.list', {}),
     client.call('permissions.list', {}),
     client.call('settings.get', {}),
     client.call('routines.list', {}),
+    client.call('changes.list', {}),
   ]);
   const socket = recordedAddress(status.home)?.path ?? '';
   const { pausedUntil } = settings;
@@ -62,13 +63,17 @@ async function readStatus(client: Client): Promise<Answer> {
       ['History', historyInWords(status.historyBytes, settings)],
       ['Paused', pausedUntil && inRed(pauseInWords(pausedUntil))],
       ['Cannot save', status.storageFault && inRed(status.storageFault)],
-      ...needs.map((need, index): [string, Cell] => [index === 0 ? 'Needs you' : '', inRed(need)]),
+      ...listedFacts('Needs you', needs.map(inRed)),
+      ['To review', changes.length > 0 && `${counted(changes.length, 'run')}. See: routines changes`],
       [
         'Notices',
         notices[0] && inRed(`${notices.length}, the latest: ${notices[0].summary}. See: routines notices`),
       ],
     ]);
-  return { result: { ...status, socket, pausedUntil, notices, requests, needsYou }, words };
+  return {
+    result: { ...status, socket, pausedUntil, notices, requests, needsYou, toReview: changes.length },
+    words,
+  };
 }
 
 export function addNoticeCommands(program: Command): void {

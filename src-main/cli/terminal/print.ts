@@ -61,6 +61,13 @@ export function asOutput(text: string): string {
   return withoutControls(text, '\n\t\r');
 }
 
+/** For text of which nothing may go unseen: each control code is written as `<U+001B>`. */
+export function spelledOut(text: string): string {
+  return text.replaceAll(UNSAFE, (found) =>
+    '\n\t'.includes(found) ? found : `<U+${found.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}>`,
+  );
+}
+
 /** Parses back to exactly `value`. JSON itself escapes only the first 32 control characters. */
 export function asJson(value: object, indent?: number): string {
   return JSON.stringify(value, undefined, indent).replaceAll(UNSAFE, (found) =>

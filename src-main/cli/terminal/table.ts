@@ -8,6 +8,8 @@ const NARROWEST = 20;
 export type Tone = 'green' | 'red' | 'yellow' | 'dim' | 'bold';
 export type Cell = string | { text: string; tone: Tone };
 
+export type Fact = [label: string, value: Cell | false | null | undefined];
+
 export interface Layout {
   /** The columns that may be cut to fit. */
   elastic?: number[];
@@ -72,9 +74,14 @@ function cut(text: string, width: number, measure: Measure): string {
 }
 
 /** Labels and their values, leaving out those that have nothing to say. */
-export function facts(rows: [label: string, value: Cell | false | null | undefined][]): Promise<string> {
+export function facts(rows: Fact[]): Promise<string> {
   return table(
     [],
     rows.flatMap(([label, value]) => (value ? [[label, value]] : [])),
   );
+}
+
+/** One row for each value, of which the first has the label. */
+export function listedFacts(label: string, values: Cell[] = []): Fact[] {
+  return values.map((value, index) => [index === 0 ? label : '', value]);
 }

@@ -1,0 +1,95 @@
+import { statSync } from 'node:fs';
+import type { Command } from 'commander';
+import { Refusal } from '../../../src-shared/errors.ts';
+import type { Routine, RoutineFields } from '../../../src-shared/routine.ts';
+import { workingFolder } from '../../host/processes/working-folder.ts';
+import type { FieldOptions } from '../field-options.ts';
+import { type Additions, addListOptions, editedList } from '../list-options.ts';
+import { asFolder, isSameFolder, oneOf, parseCount, parseWhole } from '../typed-values.ts';
+
+export interface WorkplaceOptions {
+  folder?: Additions;
+  dropFolder?: string[];
+  allow?: Additions;
+  dropAllow?: string[];
+}
+
+export const WORKPLACE_OPTIONS: FieldOptions<RoutineFields> = {
+  workspace: {
+    flags: '--workspace <kind>',
+    help: 'worktree, its own copy (the default for an agent that may edit in a repository), or folder',
+    parse: oneOf('folder', 'worktree'),
+  },
+  base: {
+    flags: '--base <branch>',
+    help: "where that copy begins, such as origin/main (default: the folder's HEAD)",
+    parse: String,
+    cleared: null,
+  },
+  setup: {
+    flags: '--setup <command>',
+    help: 'a shell command run first, such as npm ci',
+    parse: String,
+    cleared: null,
+  },
+  check: {
+    flags: '--check <command>',
+    help: 'a shell command that decides whether the work is good',
+    parse: String,
+    cleared: null,
+  },
+  checkRetries: {
+    flags: '--check-retries <count>',
+    help: 'the turns that an agent gets to mend a failed check (default 1)',
+    parse: parseWhole,
+    cleared: 0,
+  },
+  maxOpenChanges: {
+    flags: '--max-open-changes <count>',
+    help: 'skip its times while this many runs wait for review (default 3)',
+    parse: parseCount,
+  },
+  model: { flags: '--model <id>', help: "another model than its bot's", parse: String, cleared: null },
+  context: {
+    flags: '--context <kind>',
+    help: "shared with the bot's other turns (default), or fresh",
+    parse: oneOf('shared', 'fresh'),
+  },
+};
+
+export function withWorkplaceLists(command: Command): Command {
+  // It takes several, or the rest of `~/code/*` would become the routine's text.
+  addListOptions(command, '--folder <folder...>', "run in each of these, in place of the bot's", 'folder...');
+  return addListOptions(command, '--allow <rule>', "never ask about this, as in 'run: npm test *'", 'rule');
+}
+
+/** Whether it is a repository decides whether the routine gets its own copy, so it must be there. */
+function existingFolder(typed: string): string {
+  const folder = asFolder(typed);
+  try {
+    if (typed.trim() && statSync(workingFolder(folder)).isDirectory()) return folder;
+  } catch {
+    // Whatever the cause, nothing could run there.
+  }
+  throw new Refusal(
+    'invalid_params',
+    `There is no folder "${typed}". Create it or name another, and put -- before the routine's text.`,
+  );
+}
+
+function asRule(typed: string): string {
+  return typed.trim().replace(/^(\w+)\s*:\s*/, (_all, kind: string) => `${kind.toLowerCase()}: `);
+}
+
+export function workplaceListsFrom(
+  { folder, dropFolder, allow, dropAllow }: WorkplaceOptions,
+  current: Routine | undefined,
+): Partial<Pick<RoutineFields, 'folders' | 'allow'>> {
+  return {
+    folders: editedList(current?.folders, folder, dropFolder?.map(asFolder), {
+      read: existingFolder,
+      isSame: isSameFolder,
+    }),
+    allow: editedList(current?.allow, allow, dropAllow, { isSame: (a, b) => asRule(a) === asRule(b) }),
+  };
+}
