@@ -19,7 +19,12 @@ export function keptAsSecretLine(variable: string): string {
 }
 const KEPT_AS_SECRET = new RegExp(`^${keptAsSecretLine(String.raw`(\w+)`)}$`, 'gm');
 
-/** A routine's text or its gate. */
+/** A routine's fields that hold a shell command, whatever its bot. */
+export const COMMAND_FIELDS = ['gate', 'setup', 'check'] as const;
+
+type Commands = Partial<Record<(typeof COMMAND_FIELDS)[number], string | null>>;
+
+/** A routine's text, or one of its commands. */
 export interface Passage {
   text: string;
   isScript: boolean;
@@ -131,15 +136,17 @@ export function outlineOf(passage: Passage, missing: ReadonlySet<string>): strin
  * only the first stage, after the last good file is emptied.
  */
 export function secretsStillMissing(
-  { prompt, gate }: { prompt: string; gate?: string | null },
+  routine: { prompt: string } & Commands,
   runtime: RuntimeConfig,
   provided: ReadonlySet<string>,
 ): string | undefined {
   const env = runtime.kind === 'reminder' ? {} : (runtime.env ?? {});
-  const unset = missingVariables(`${prompt}\n${gate}`).filter((name) => !env[name] && !provided.has(name));
+  const { prompt } = routine;
+  const texts = [prompt, ...COMMAND_FIELDS.map((field) => routine[field])];
+  const unset = missingVariables(texts.join('\n')).filter((name) => !env[name] && !provided.has(name));
   const marked = [
     runtime.kind !== 'reminder' && prompt.includes(LEFT_OUT) && 'its text',
-    gate?.includes(LEFT_OUT) && 'its gate',
+    ...COMMAND_FIELDS.map((field) => routine[field]?.includes(LEFT_OUT) && `its ${field}`),
     runtime.kind === 'agent' &&
       runtime.args?.some((each) => each.includes(LEFT_OUT)) &&
       "its bot's arguments",

@@ -5,6 +5,7 @@ import { name, timeZone } from '../../src-shared/fields.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
 import { routineDraft } from '../../src-shared/routine.ts';
 import { secretSchema } from '../../src-shared/secret.ts';
+import { workplaceFields } from '../../src-shared/workplace.ts';
 
 /** A change that older releases could misread, a new default included, needs a new version. */
 export const EXPORT_FORMAT = { format: 'routines', version: 2 } as const;
@@ -31,12 +32,14 @@ export type ExportedBot = z.output<typeof exportedBot>;
 export type ExportedRoutine = z.output<typeof exportedRoutine>;
 export type NamedDelivery = z.output<typeof namedDelivery>;
 
+const SINCE_VERSION_2 = ['secrets', 'deliver', 'pinged', ...Object.keys(workplaceFields)];
+
 /**
  * The oldest that holds all of it. A reader of version 1 takes these fields for mistakes, and taking them out would let
- * a script run without its password. Version 2 makes it say "Update Routines".
+ * a script run without its password, or an agent in the owner's own files. Version 2 makes it say "Update Routines".
  */
 export function versionFor(records: (ExportedBot | ExportedRoutine)[]): number {
-  const isNew = (record: object): boolean =>
-    ['secrets', 'deliver', 'pinged'].some((field) => field in record);
+  const isNew = (record: ExportedBot | ExportedRoutine): boolean =>
+    SINCE_VERSION_2.some((field) => field in record) || ('runtime' in record && 'sandbox' in record.runtime);
   return records.some(isNew) ? EXPORT_FORMAT.version : 1;
 }

@@ -10,6 +10,7 @@ import { listOf } from '../schedule/english.ts';
 import type { StoredBot } from '../store/shapes.ts';
 import type { IncomingBot } from './incoming.ts';
 import type { NamesHere } from './names-here.ts';
+import { narrowed, reachesFurther, sandboxNote } from './reach.ts';
 import { argumentsWithoutSecrets, LEFT_OUT } from '../routines/left-out-secrets.ts';
 import type { OwnFolders } from '../bots/own-folder.ts';
 import type { Commit } from '../store/store.ts';
@@ -66,7 +67,7 @@ function misfit(here: RuntimeConfig, theirs: RuntimeConfig): string | undefined 
 export interface Placing {
   /** The bot here that may be given its routines. */
   here: StoredBot | undefined;
-  /** Those that may have its routines already: what earlier imports made of it, and a namesake with more secrets. */
+  /** Those that may have its routines already: what earlier imports made of it, and a namesake with more secrets or reach. */
   earlier: StoredBot[];
   /** For a new bot, and why that is not its own. */
   name: string;
@@ -83,13 +84,15 @@ export function placeBot(inUse: StoredBot[], { draft, variables }: IncomingBot, 
   ];
   const hasMoreSecrets = (bot: StoredBot): boolean =>
     bot.secrets.some((name) => !secrets.includes(name) && !inFile.includes(names.variableOf(name)));
-  const whyNot = (bot: StoredBot): string | undefined =>
-    misfit(bot.runtime, runtime) ??
-    (hasMoreSecrets(bot) ? 'has secrets that the file does not name' : undefined);
+  const givenMore = (bot: StoredBot): string | undefined => {
+    if (reachesFurther(bot.runtime, runtime)) return 'may reach further than the sandbox in the file';
+    return hasMoreSecrets(bot) ? 'has secrets that the file does not name' : undefined;
+  };
+  const whyNot = (bot: StoredBot): string | undefined => misfit(bot.runtime, runtime) ?? givenMore(bot);
   const origin = originOf(draft);
   const made = inUse.filter(({ importedAs }) => importedAs === origin);
   // A folder or a program that the owner gave it since is how it works on this computer.
-  const imported = made.find((bot) => !isWider(bot.runtime, runtime) && !hasMoreSecrets(bot));
+  const imported = made.find((bot) => !isWider(bot.runtime, runtime) && !givenMore(bot));
   const named = (name: string): StoredBot | undefined =>
     inUse.find((bot) => bot.name.toLowerCase() === name.toLowerCase());
   const namesake = named(draft.name);
@@ -128,13 +131,6 @@ function differences(draft: BotDraft, here: StoredBot): (string | false)[] {
   ];
 }
 
-/** A file cannot give a bot a free hand: only the owner can. */
-function narrowed(runtime: RuntimeConfig): RuntimeConfig {
-  return runtime.kind === 'agent' && runtime.permissions === 'allow_all'
-    ? { ...runtime, permissions: 'ask' }
-    : runtime;
-}
-
 /** A bot that is here is left as it is. */
 export function importBot(
   commit: Commit,
@@ -159,6 +155,7 @@ export function importBot(
   );
   const notes = [
     ...(here ? differences(draft, here) : newBotNotes(draft, whyRenamed)),
+    sandboxNote(draft.runtime, bot),
     missing.length > 0 && `Set ${listOf(missing)} in its variables: the import does not.`,
     ...(here ? [] : given.map((variable) => `${variable} is kept as a secret.`)),
     ...names.secretNotes(listed),

@@ -16,10 +16,11 @@ import { atPlace } from './at-place.ts';
 import { readCrontab } from './crontab/read-crontab.ts';
 import { importBot, isAgentWithNoFolder, placeBot } from './import-bots.ts';
 import type { Incoming, IncomingBot, IncomingRoutine } from './incoming.ts';
-import { matchesOf } from './matching.ts';
+import { hasSameFolders, matchesOf } from './matching.ts';
 import { NamesHere } from './names-here.ts';
 import { looksLikeJson } from './parse-json.ts';
 import { readExport } from './read-export.ts';
+import { rulesNote } from './reach.ts';
 import { readSource } from './source.ts';
 import type { OwnFolders } from '../bots/own-folder.ts';
 import type { Commit, Stored } from '../store/store.ts';
@@ -64,6 +65,10 @@ function itemFor(
     prompt: command ?? draft.prompt,
     note: notes.filter(Boolean).join(' ') || undefined,
   };
+}
+
+function foldersInWords({ folders = [] }: { folders?: string[] }): string {
+  return folders.length > 0 ? listOf(folders) : 'its bot’s folder';
 }
 
 /** As it would be stored, so that it can be compared with what is. */
@@ -111,7 +116,7 @@ function* receiveBot(
     drafts,
     bot.draft.runtime.kind,
   );
-  // One that was given wider permissions or more secrets since its import takes nothing new, and needs no twin while nothing is new.
+  // One that was given wider permissions, more reach or more secrets since its import takes nothing new, and needs no twin while nothing is new.
   const here = placing.here ?? (matches.every(Boolean) ? placing.earlier[0] : undefined);
   const { bot: stored, item } = atPlace(bot.where, () =>
     importBot(commit, ownFolders, bot, { ...placing, here }, names),
@@ -188,13 +193,16 @@ export function* previewSource(commit: Commit, ownFolders: OwnFolders, source: S
   const numbered = numberRepeats([...inUse.map(({ name }) => name), ...givenNames]);
   const names = namesNow();
   const items = yield* mapInSteps(routines, (incoming) => {
-    const { draft, defaultName, secretValues = [] } = incoming;
+    const { draft, defaultName, allow, secretValues = [] } = incoming;
     const { botId = '', here } = places.get(incoming) ?? {};
     if (here) {
       return itemFor(incoming, here, 'exists', [
         here.name !== draft.name && `Here it is named “${here.name}”.`,
         here.timeZone !== draft.timeZone &&
           `It was imported in ${here.timeZone} time. To have it in ${draft.timeZone}, edit its zone.`,
+        !hasSameFolders(here, draft) &&
+          `Here it works in ${foldersInWords(here)}, and the one in the file in ${foldersInWords(draft)}.`,
+        rulesNote(allow, here),
         here.archived && 'It is in the archive.',
         secretValues.length > 0 &&
           `It keeps the value that it has here for ${listOf(secretValues.map(([variable]) => variable))}. If that has changed, set the secret again.`,
@@ -207,6 +215,7 @@ export function* previewSource(commit: Commit, ownFolders: OwnFolders, source: S
     return itemFor(incoming, routine, 'new', [
       otherNames.has(name) && 'You have a different routine of this name, which is kept too.',
       ...notes,
+      rulesNote(allow, routine),
       ...incoming.notes,
     ]);
   });

@@ -24,6 +24,8 @@ export interface IncomingRoutine {
   /** Where the file gives it no name: the one made for it, without a number. */
   defaultName?: string;
   deliver?: NamedDelivery[] | undefined;
+  /** The rules that it has in the file, which it does not get. */
+  allow?: string[] | undefined;
   /** A crontab's variables that are to become its secrets, with their values. */
   secretValues?: [variable: string, value: string][];
   notes: string[];

@@ -1,13 +1,23 @@
 import { hash } from 'node:crypto';
 import type { RuntimeKind } from '../../src-shared/bot.ts';
 import type { RoutineFields } from '../../src-shared/routine.ts';
+import { workingFolder } from '../host/processes/working-folder.ts';
 import type { Steps } from '../host/steps.ts';
 import type { StoredRoutine } from '../store/shapes.ts';
 import { lacksSecrets, missingVariables, outlineOf, passageOf } from '../routines/left-out-secrets.ts';
 
 type Identity = Pick<RoutineFields, 'name' | 'prompt' | 'schedule' | 'timeZone'> & {
+  folders?: string[];
   otherZone?: string | undefined;
 };
+
+function placeOf({ folders = [] }: Pick<Identity, 'folders'>): string {
+  return JSON.stringify([...new Set(folders.map((folder) => workingFolder(folder)))].sort());
+}
+
+export function hasSameFolders(one: Pick<Identity, 'folders'>, other: Pick<Identity, 'folders'>): boolean {
+  return placeOf(one) === placeOf(other);
+}
 
 /** The routine that is here already for each incoming one of a bot: the same work and times. None stands for two. */
 export function* matchesOf(
@@ -33,12 +43,18 @@ export function* matchesOf(
       yield;
     }
     // By name first, so that of two routines that do the same work each finds its own. One that was renamed is found next.
+    // Its folders may have been changed to those of this computer, but with another name too it is other work.
+    const byWork = (each: Identity): string | undefined => work.get(each);
     for (const keyOf of [
-      (each: Identity) => `${work.get(each)}${each.name}`,
-      (each: Identity) => work.get(each),
+      (each: Identity) => `${byWork(each)}${placeOf(each)}${each.name}`,
+      (each: Identity) => `${byWork(each)}${each.name}`,
+      (each: Identity) => `${byWork(each)}${placeOf(each)}`,
+      byWork,
     ]) {
+      if (free.size === 0) return;
       const groups = Map.groupBy(free, keyOf);
       for (const [index, identity] of open) {
+        if (keyOf === byWork && identity.folders?.length) continue;
         const routine = (matches[index] ??= groups.get(keyOf(identity))?.pop());
         if (routine) free.delete(routine);
         yield;

@@ -5,13 +5,21 @@ import { excerpt } from '../../src-shared/shortened.ts';
 import { parseParams } from '../../src-shared/parse-params.ts';
 import { mapInSteps, type Steps } from '../host/steps.ts';
 import { nameWithoutSecret } from '../routines/default-name.ts';
+import { listOf } from '../schedule/english.ts';
 import { atPlace } from './at-place.ts';
-import { EXPORT_FORMAT, exportedBot, exportedRoutine, exportedVariables } from './export-format.ts';
+import {
+  EXPORT_FORMAT,
+  exportedBot,
+  type ExportedRoutine,
+  exportedRoutine,
+  exportedVariables,
+} from './export-format.ts';
 import type { Incoming, IncomingBot, IncomingRoutine } from './incoming.ts';
 import { parseJson } from './parse-json.ts';
+import { withSandboxAsMeant } from './reach.ts';
 
 const NAME_CHARS = 60;
-const GATE_CHARS = 500;
+const COMMAND_CHARS = 500;
 
 const header = z.object({
   format: z.string().trim().toLowerCase().pipe(z.literal(EXPORT_FORMAT.format)),
@@ -50,31 +58,49 @@ function readBots(data: unknown): Map<string, IncomingBot> {
     atPlace(where, () => {
       const { variables = [], ...draft } = parseParams(exportedBot, record);
       if (bots.has(draft.name.toLowerCase())) refuse('An earlier bot has the same name. Rename one of them.');
-      bots.set(draft.name.toLowerCase(), { where, draft, variables });
+      bots.set(draft.name.toLowerCase(), {
+        where,
+        draft: { ...draft, runtime: withSandboxAsMeant(draft.runtime) },
+        variables,
+      });
     });
   }
   return bots;
 }
 
+function placeInWords({
+  folders = [],
+  workspace,
+}: Pick<ExportedRoutine, 'folders' | 'workspace'>): string | false {
+  if (workspace === 'worktree')
+    return `It works in its own copy of ${folders.length > 0 ? listOf(folders) : 'its bot’s folder'}.`;
+  return folders.length > 0 && `It works directly in ${listOf(folders)}.`;
+}
+
 function readRoutine(record: object, where: string, bots: Map<string, IncomingBot>): IncomingRoutine {
-  const { bot: botName, deliver, pinged, ...draft } = parseParams(exportedRoutine, record);
+  const { bot: botName, deliver, pinged, allow, ...draft } = parseParams(exportedRoutine, record);
   const bot =
     bots.get(botName.toLowerCase()) ??
     refuse(`The file has nothing named “${botName}” in "bots". Add it.`, 'bot');
   const name = nameWithoutSecret(draft, bot.draft.runtime.kind);
   const notes = [
     name !== draft.name && 'It is renamed, since its name held what looks like a secret.',
+    placeInWords(draft),
     draft.pingUrl
       ? `Each run pings ${new URL(draft.pingUrl).host}, with the cause if it fails.`
       : pinged && 'The export left out its ping address. Put it back in the editor, or with --ping-url.',
-    draft.gate && `Its gate runs this first: ${excerpt(draft.gate, GATE_CHARS)}`,
+    draft.gate && `Its gate runs this first: ${excerpt(draft.gate, COMMAND_CHARS)}`,
+    draft.setup && `Its setup runs this beforehand: ${excerpt(draft.setup, COMMAND_CHARS)}`,
+    draft.check && `Its check runs this afterwards: ${excerpt(draft.check, COMMAND_CHARS)}`,
     draft.enabled === false && 'It was off when it was exported.',
   ];
   return {
     where,
     bot,
-    draft: { ...draft, name },
+    // An export leaves out `folder`, which must not become the default of a new routine here.
+    draft: { workspace: 'folder', ...draft, name },
     deliver,
+    allow,
     defaultName: name === draft.name ? undefined : name,
     notes: notes.filter((note) => typeof note === 'string'),
   };

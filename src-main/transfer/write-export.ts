@@ -10,13 +10,16 @@ import { nameWithoutSecret } from '../routines/default-name.ts';
 import { EXPORT_FORMAT, type ExportedBot, type ExportedRoutine, versionFor } from './export-format.ts';
 import {
   argumentsWithoutSecrets,
+  COMMAND_FIELDS,
   type Passage,
   passageOf,
   variablesWithOneValue,
   withoutSecrets,
 } from '../routines/left-out-secrets.ts';
 import { isOn, stateOf } from '../routines/routine-state.ts';
+import { FIELDS_OF_NO_USE } from '../routines/workplace.ts';
 import type { Stored } from '../store/store.ts';
+import { sandboxToWrite } from './reach.ts';
 
 export interface Exported {
   text: string;
@@ -40,11 +43,26 @@ function exportBot(bot: StoredBot, leftOut: string[]): ExportedBot {
       leftOut.push(`What looks like a secret in the arguments of “${name}”.`);
     open.args = args;
   }
+  if (open.kind === 'agent') {
+    open.sandbox = sandboxToWrite(runtime);
+    if (open.sandbox === undefined) delete open.sandbox;
+  }
   return { ...fields, runtime: open, ...(variables.length > 0 && { variables }) };
 }
 
-function passagesOf({ prompt, gate }: StoredRoutine, bot: StoredBot): Passage[] {
-  return [passageOf(prompt, bot.runtime.kind), ...(gate === null ? [] : [passageOf(gate, 'shell')])];
+/** Each with the field that holds it. */
+function passagesOf(routine: StoredRoutine, bot: StoredBot): (Passage & { field: string })[] {
+  const commands = COMMAND_FIELDS.flatMap((field) => {
+    const command = routine[field];
+    return command === null ? [] : { field, ...passageOf(command, 'shell') };
+  });
+  return [{ field: 'prompt', ...passageOf(routine.prompt, bot.runtime.kind) }, ...commands];
+}
+
+/** One that was moved to another kind of bot keeps what that has no use for, which an import would refuse. */
+function asItRuns(routine: StoredRoutine, { runtime: { kind } }: StoredBot): StoredRoutine {
+  const usual = routineDefaults(kind);
+  return { ...routine, ...Object.fromEntries(FIELDS_OF_NO_USE[kind].map((field) => [field, usual[field]])) };
 }
 
 /** What an export calls the secrets and channels that are listed. */
@@ -83,8 +101,11 @@ function* exportRoutines(
     // A listed secret of the same variable may have another value, and would take the place of the script's unseen.
     const provided = [...bot.secrets, ...routine.secrets].map((each) => names.variables.get(each) ?? each);
     const demanded = provided.length > 0 ? fromBot?.difference(new Set(provided)) : fromBot;
-    const cleaned = passagesOf(routine, bot).map((passage) => withoutSecrets(passage, demanded));
-    const [prompt = '', gate] = cleaned.map(({ text }) => text);
+    const cleaned = passagesOf(routine, bot).map((passage) => ({
+      ...passage,
+      ...withoutSecrets(passage, demanded),
+    }));
+    const { prompt = '', ...commands } = Object.fromEntries(cleaned.map(({ field, text }) => [field, text]));
     const secrets = cleaned.flatMap((passage) => passage.secrets);
     const variables = [...new Set(secrets.flatMap((secret) => secret.name ?? []))];
     if (variables.length > 0)
@@ -103,7 +124,7 @@ function* exportRoutines(
       timeZone,
       prompt,
       ...Object.fromEntries(chosen),
-      gate,
+      ...commands,
       ...(deliver.length > 0 && { deliver }),
       ...(routine.pingUrl && { pinged: true }),
     };
@@ -133,7 +154,7 @@ export function* writeExport(stored: Stored): Steps<Exported> {
   for (const bot of inUse) {
     const own = yield* mapInSteps(
       allRoutines.filter(({ botId, archived }) => botId === bot.id && !archived),
-      (routine) => ({ ...routine, enabled: isOn(routine, stateOf(stored, routine)) }),
+      (routine) => ({ ...asItRuns(routine, bot), enabled: isOn(routine, stateOf(stored, routine)) }),
     );
     routines.push(...(yield* exportRoutines(own, bot, names, leftOut)));
     yield;

@@ -9,22 +9,30 @@ function quoted(value: unknown): string {
 }
 
 export function actionInWords(
-  { routines, bots }: Pick<Stored, 'routines' | 'bots'>,
+  { routines, bots, runs }: Pick<Stored, 'routines' | 'bots' | 'runs'>,
   { action, params }: Pick<StoredAction, 'action' | 'params'>,
 ): string {
   const routine = quoted(routines.get(String(params.id))?.name ?? params.id);
   const bot = bots.get(String(params.botId ?? params.id))?.name ?? 'a bot';
+  const owner =
+    typeof params.runId === 'string' ? routines.get(runs.get(params.runId)?.routineId) : undefined;
+  const run = owner ? `a run of ${quoted(owner.name)}` : 'a run';
+  const asBranch = params.as === 'branch' || params.branch !== undefined;
   const words: Record<string, string | undefined> = {
     noop: 'Signal the programs that are listening',
     'notifications.send': `Show the notification ${quoted(params.summary)}`,
     'messages.send': `Send ${bot} ${quoted(params.text)}`,
     'routines.create': `Create the routine ${quoted(params.name)}`,
     'routines.update': `Change ${routine}`,
-    'routines.runNow': `Run ${routine}`,
+    'routines.runNow': `Run ${routine}${params.folder ? ` in ${quoted(params.folder)}` : ''}`,
+    'routines.reply': `Reply ${quoted(params.text)} to ${run}`,
     'routines.setEnabled': `Turn ${routine} ${params.enabled ? 'on' : 'off'}`,
     'routines.archive': `Archive ${routine}`,
     'routines.restore': `Restore ${routine}`,
     'routines.cancelRun': 'Cancel a run',
+    'changes.accept': `Accept the changes of ${run}${asBranch ? ' as a branch' : ''}`,
+    'changes.discard': `Discard the changes of ${run}`,
+    'changes.restore': `Bring back the discarded changes of ${run}`,
     'bots.create': `Create the bot ${quoted(params.name)}`,
     'bots.update': `Change ${bot}`,
     'bots.setPaused': `${params.paused ? 'Pause' : 'Resume'} ${bot}`,

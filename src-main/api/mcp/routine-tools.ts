@@ -13,7 +13,7 @@ import {
   tool,
   zoneName,
 } from './tool.ts';
-import { listInWords, routineInWords, timeInWords } from './wording.ts';
+import { listInWords, routineInWords, timeInWords, workspaceInWords } from './wording.ts';
 
 const LISTED_PROMPT_CHARS = 200;
 
@@ -24,16 +24,25 @@ const schedule = z
     'In English or as cron: "every weekday at 9", "every 2 hours", "first Monday of every month at 10:00", "tomorrow at noon", "0 9 * * 1-5"',
   );
 
-/** No model is offered, or shown, which secrets a routine gets or where its output goes. */
+/** No model is offered, or shown, which secrets a routine gets, where its output goes or what it need not ask about. */
 const settable = routineFields
-  .omit({ botId: true, schedule: true, timeZone: true, deliver: true, pingUrl: true, secrets: true })
+  .omit({
+    botId: true,
+    schedule: true,
+    timeZone: true,
+    deliver: true,
+    pingUrl: true,
+    secrets: true,
+    allow: true,
+  })
   .partial().shape;
 const { name, prompt, overlap, missed, enabled, startDate, endDate, ...ownerOptions } = settable;
 
 function lastRunInWords({ lastRun: run, timeZone }: Routine): string {
   if (!run) return 'It has not run yet.';
   const reason = 'reason' in run ? ` (${run.reason})` : '';
-  return `Last run: ${run.status}${reason}, for ${timeInWords(run.scheduledForLocal, timeZone)}.`;
+  const review = run.changes?.state === 'open' ? ' Its changes wait for the user’s review.' : '';
+  return `Last run: ${run.status}${reason}, for ${timeInWords(run.scheduledForLocal, timeZone)}.${review}`;
 }
 
 export function routineTools(audience: Audience): Tool[] {
@@ -52,7 +61,13 @@ export function routineTools(audience: Audience): Tool[] {
     missed,
     startDate,
     endDate,
-    ...ownerOnly(audience, { bot: botName, ...ownerOptions }),
+    ...ownerOnly(audience, {
+      bot: botName,
+      ...ownerOptions,
+      folders: ownerOptions.folders.describe(
+        'Full paths, or from `~`. Each due time gives one run in each; by default the bot’s folder',
+      ),
+    }),
   });
 
   return [
@@ -96,7 +111,7 @@ export function routineTools(audience: Audience): Tool[] {
         const botId = await chosenBotId(client, audience, bot);
         const { words: _words, ...when } = await client.call('routines.parse', { text, timeZone: zone });
         const made = await client.call('routines.create', { ...draft, ...when, botId });
-        return `Created ${routineInWords(made.routine)}${await dailyLimitInWords(client, audience)}`;
+        return `Created ${routineInWords(made.routine)}${workspaceInWords(made.routine)}${await dailyLimitInWords(client, audience)}`;
       },
     }),
     tool({

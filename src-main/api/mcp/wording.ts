@@ -32,6 +32,13 @@ export function routineInWords(routine: Routine): string {
   return `${JSON.stringify(name)} (id ${id}): ${words}${dates}. ${next}${trouble}`;
 }
 
+/** Or a model would promise edits that appear in the folder by themselves. */
+export function workspaceInWords({ workspace }: Routine): string {
+  return workspace === 'worktree'
+    ? ' Each run works in its own copy of the repository, and the user reviews what it changes.'
+    : '';
+}
+
 export function actionInWords({ words, id, atLocal, timeZone, repeats }: DeferredAction): string {
   const again = repeats ? `Then, until it is deleted: ${repeats}.` : 'It happens once.';
   return `${words} (id ${id}) on ${timeInWords(atLocal, timeZone)}. ${again}`;
