@@ -6,6 +6,7 @@ import { startListener } from '../jobs/listener.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
 import { eventually, test } from './harness.ts';
 import { mcpClient } from './mcp-client.ts';
+import { repository } from './repository.ts';
 import { COMMAND } from './sandbox.ts';
 import { addShellRoutine } from './shell-routine.ts';
 
@@ -230,6 +231,60 @@ describe("a bot's MCP server", () => {
       ['secrets.set', { name: 'PRIVATE', value: 'another-value' }],
       ['secrets.delete', { name: 'PRIVATE' }],
     ];
+    for (const [method, params] of requests)
+      expect(await client.send(method, { ...params, bot_token })).toMatchObject({
+        error: { code: 'forbidden' },
+      });
+  });
+
+  test('neither sets nor shows where a routine runs, and reviews nothing', async ({ sandbox, client }) => {
+    const site = repository(sandbox, 'site');
+    await client.call('bots.create', { name: 'Helper', runtime: { ...scriptedAgent(), cwd: site.path } });
+    const [{ env }] = JSON.parse(
+      (await sandbox.routines('bots', 'send', 'helper', '-w', '/status')).stdout,
+    ).mcpServers;
+    const bot_token = env.find(({ name }: any) => name === 'ROUTINES_BOT_TOKEN').value;
+    const [bots, owners] = [await mcpClient(sandbox, bot_token), await mcpClient(sandbox)];
+    const draft = { name: 'Rounds', prompt: 'Look around', schedule: 'every 20 days' };
+    expect(await bots.reply('create_routine', draft)).toContain('its own copy');
+    const [{ id }] = (await client.call('routines.list', {})).routines;
+    const allow = ['run: private'];
+    const closed = {
+      folders: [repository(sandbox, 'private').path],
+      model: 'deep',
+      context: 'fresh',
+      workspace: 'worktree',
+      base: 'main',
+      setup: 'true private',
+      check: 'echo private | tee private.txt',
+      checkRetries: 0,
+      maxOpenChanges: 1,
+    };
+    await owners.reply('update_routine', { routine: id, ...closed });
+    expect(await owners.refusal('update_routine', { routine: id, allow })).toContain('allow');
+    expect((await client.call('routines.update', { id, allow })).routine).toMatchObject(closed);
+    const { run } = await sandbox.json('run', id, '--wait');
+
+    const seen = [
+      await bots.reply('list_routines'),
+      await bots.reply('get_routine', { routine: id }),
+      await bots.reply('update_routine', { routine: id, name: 'Round' }),
+    ].join();
+    expect(seen).toContain('changes wait for');
+    expect(seen).not.toMatch(/private|deep|worktree/);
+    const requests: [string, object][] = [
+      ['changes.list', {}],
+      ['folders.inspect', { folder: site.path }],
+      ['routines.reply', { runId: run.id, text: 'More' }],
+      ...['diff', 'accept', 'discard', 'restore'].map((verb): [string, object] => [
+        `changes.${verb}`,
+        { runId: run.id },
+      ]),
+    ];
+    for (const [field, value] of Object.entries({ ...closed, allow })) {
+      expect(await bots.refusal('create_routine', { ...draft, [field]: value })).toContain(field);
+      requests.push(['routines.update', { id, [field]: value }]);
+    }
     for (const [method, params] of requests)
       expect(await client.send(method, { ...params, bot_token })).toMatchObject({
         error: { code: 'forbidden' },
