@@ -7,7 +7,10 @@ import { test } from './harness.ts';
 import { refused, said } from './outcomes.ts';
 
 async function addAgentRoutine(client: Client, prompt: string): Promise<void> {
-  const { bot } = await client.call('bots.create', { name: 'Helper', runtime: scriptedAgent() });
+  const { bot } = await client.call('bots.create', {
+    name: 'Helper',
+    runtime: { ...scriptedAgent(), cwd: '~/bin' },
+  });
   await client.call('routines.create', {
     botId: bot.id,
     name: 'Job',
@@ -106,6 +109,48 @@ test('a request is seen in full, then denied, allowed, granted and revoked', asy
   expect(await sandbox.routines('notices')).toMatchObject(said('lasting permission'));
   await sandbox.json('notices', 'dismiss', '--all');
   expect((await client.call('notices.list', {})).notices).toEqual([]);
+});
+
+test('a denial names the rule that would let it, and an answer can give the routine rules', async ({
+  sandbox,
+  client,
+}) => {
+  await addAgentRoutine(client, '/ask git push');
+  const answered = async (...answer: string[]) => {
+    const waiter = sandbox.launch(['run', 'job', '--wait']);
+    await waiter.prints('Needs you', 'stderr');
+    const { stdout } = await sandbox.routines('permissions');
+    const [, id] = /always (ask_\w+) --rules\n +run: git/.exec(stdout)!;
+    await sandbox.json('permissions', ...answer, id!);
+    return waiter.ended;
+  };
+  const rules = async () => (await client.call('routines.list', {})).routines[0]!.allow;
+  const { stderr } = await answered('deny');
+  expect(await sandbox.shell(/To allow it +(.*)/.exec(stderr)![1]!)).toMatchObject({ code: 0 });
+  const offered = await rules();
+  expect(await sandbox.routines('run', 'job', '--wait')).toMatchObject(said('Allowed.'));
+  for (const [options, wanted] of [
+    [['--rules'], offered],
+    [['--rule', 'run: git *'], ['run: git *']],
+  ] as const) {
+    await sandbox.json('edit', 'job', '--no-allow');
+    expect(await answered('always', ...options)).toMatchObject(said('Allowed.'));
+    expect(await rules()).toEqual(wanted);
+  }
+});
+
+test('a reply to a routine goes to its latest run, and its result is the exit code', async ({
+  sandbox,
+  client,
+}) => {
+  await addAgentRoutine(client, 'Count the sheep');
+  expect(await sandbox.routines('reply', 'job', 'More')).toMatchObject(refused(4, 'has not run yet'));
+  const { run } = await sandbox.json('run', 'job', '--wait');
+  expect(await sandbox.json('reply', 'job', '--wait', '/recall')).toMatchObject({
+    run: { id: run.id },
+    message: { replyTo: run.id, output: expect.stringContaining('Count the sheep') },
+  });
+  expect(await sandbox.routines('reply', run.id, '-w', '/stop refusal')).toMatchObject(refused(1, 'failed'));
 });
 
 test('quiet runs fold into a row that still shows what they cost', async ({ sandbox, client }) => {

@@ -75,7 +75,7 @@ test('a patch is exact in a pipe, and on a terminal shows its control codes with
   sandbox,
   client,
 }) => {
-  const script = String.raw`printf 'a\033]0;hidden\007\r\n\342\200\256b' > a.txt; printf '\000\377' > b.bin`;
+  const script = String.raw`printf 'a\033]0;hidden\007\r\n\342\200\256b' > a.txt`;
   const { site, run } = await addJob(sandbox, client, script);
   await run();
   expect(await sandbox.shell('set -o pipefail; routines diff job | git -C site apply')).toMatchObject({
@@ -89,6 +89,15 @@ test('a patch is exact in a pipe, and on a terminal shows its control codes with
   }).ended;
   expect(stdout).toContain('+a<U+001B>]0;hidden<U+0007><U+000D>\r\n+<U+202E>b');
   expect(stdout.replaceAll('\r\n', '')).not.toMatch(/[\p{Cc}\u202E]/u);
+});
+
+test('a patch that could not hold a file as it is does not pass for the whole', async ({
+  sandbox,
+  client,
+}) => {
+  const { run } = await addJob(sandbox, client, String.raw`printf 'caf\351\n' > a.txt`);
+  await run();
+  expect(await sandbox.routines('diff', 'job')).toMatchObject(refused(1, 'not UTF-8'));
 });
 
 test('a failed check is told with what it printed, and again when its changes are accepted', async ({

@@ -94,13 +94,16 @@ export async function diff(client: Client, typed: string, { folder }: Where, jso
   const run = await findChanges(client, typed, folder);
   const result = await client.call('changes.diff', { runId: run.id });
   if (!json) print(process.stdout.isTTY ? patchForTerminal(result.patch) : result.patch);
-  if (result.leftOut) {
-    // A script must not apply a part for the whole.
-    process.exitCode = EXIT.failed;
-    const heading = `The patch has no room for ${counted(result.leftOut.length, 'file')}:`;
-    printRemark([heading, ...result.leftOut.map(asLine)].join('\n  '));
-    if (run.changes?.copy) printRemark(asLine(`All of the work is in ${run.changes.copy}`));
-  }
+  const { leftOut = [], patch } = result;
+  const faults = [
+    leftOut.length > 0 &&
+      [`The patch has no room for ${counted(leftOut.length, 'file')}:`, ...leftOut.map(asLine)].join('\n  '),
+    patch.includes('\uFFFD') &&
+      'The patch has \uFFFD for what is not UTF-8, so take these changes with: routines accept',
+  ].filter((fault) => fault !== false);
+  // A script must not apply it for the whole.
+  if (faults.length > 0) process.exitCode = EXIT.failed;
+  faults.forEach((fault) => printRemark(fault));
   return { result, words: () => '' };
 }
 
