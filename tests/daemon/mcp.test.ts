@@ -248,7 +248,7 @@ describe("a bot's MCP server", () => {
     const draft = { name: 'Rounds', prompt: 'Look around', schedule: 'every 20 days' };
     expect(await bots.reply('create_routine', draft)).toContain('its own copy');
     const [{ id }] = (await client.call('routines.list', {})).routines;
-    const allow = ['run: private'];
+    const allow = ['edit: private.txt'];
     const closed = {
       folders: [repository(sandbox, 'private').path],
       model: 'deep',

@@ -41,7 +41,10 @@ test('a nightly lint job mends its failed check in its own copy, takes a reply, 
     check: { passed: true, tries: 2 },
   });
   expect(site.git('status', '--porcelain')).toBe(' M notes.md\n');
-  expect((await owner.told(1))[0].message).toContain('2 changed files to review');
+  expect((await owner.told(2)).map(({ message }) => message)).toEqual([
+    expect.stringContaining('reach registry.npmjs.org'),
+    expect.stringContaining('2 changed files to review'),
+  ]);
 
   expect(await follows(1)).toMatch(
     /Lint .* 2 files \(\+2 -2\) +passed[^]*\n-var a\n\+const a\n[^]*\n\+new\n/,
