@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { resolve } from 'node:path';
 import { messageOf } from '../../../src-shared/errors.ts';
 import { within } from '../within.ts';
+
+export { workingFolder } from '../full-path.ts';
 
 const ANSWER_MS = 10_000;
 
@@ -16,11 +16,6 @@ type State = (typeof STATES)[number];
 
 /** One look at a time for each folder, so that a dead disk holds one process and not one for every run. */
 const looks = new Map<string, Promise<State | undefined>>();
-
-/** A bot's folder as a full path. `~`, a relative path and none at all start from home, never from where the app did. */
-export function workingFolder(cwd = ''): string {
-  return resolve(homedir(), cwd.trim().replace(/^~(?=$|[\\/])/, '.'));
-}
 
 /**
  * A dead network disk holds whatever touches it, and all of this program's file work shares four threads. So another
