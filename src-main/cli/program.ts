@@ -46,7 +46,7 @@ const GROUPS: Record<string, ((program: Command, commandPath: string) => void)[]
 };
 
 export async function runCommand(args: string[], commandPath: string): Promise<void> {
-  const program = buildProgram(commandPath);
+  const program = buildProgram(commandPath, args[0]);
   try {
     await program.parseAsync(withCallSpelledOut(args), { from: 'user' });
   } catch (error) {
@@ -54,7 +54,8 @@ export async function runCommand(args: string[], commandPath: string): Promise<v
   }
 }
 
-function buildProgram(commandPath: string): Command {
+/** It stops at the command that is `wanted`, since defining the rest takes time. */
+function buildProgram(commandPath: string, wanted: string | undefined): Command {
   const codes = Object.entries(EXIT_MEANINGS).map(
     ([name, meaning]) => `  ${String(EXIT[name as keyof typeof EXIT]).padEnd(5)}${meaning}`,
   );
@@ -82,7 +83,10 @@ function buildProgram(commandPath: string): Command {
     .addHelpText('after', `\nExit codes:\n${codes.join('\n')}`);
   for (const [heading, adders] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
-    for (const add of adders) add(program, commandPath);
+    for (const add of adders) {
+      add(program, commandPath);
+      if (program.commands.some((command) => command.name() === wanted)) return program;
+    }
   }
   return program.helpCommand('help [command]', 'explain a command');
 }

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { messageOf, Refusal } from '../../src-shared/errors.ts';
 import { LIMITS } from '../../src-shared/limits.ts';
-import { workingFolder } from '../host/processes/working-folder.ts';
+import { workingFolder } from '../host/full-path.ts';
 
 const UNIT_SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 const AMOUNT =

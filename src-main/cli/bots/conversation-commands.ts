@@ -5,7 +5,6 @@ import { isAbridged } from '../../../src-shared/output.ts';
 import { findBot } from '../../api/look-up.ts';
 import { askAndPrint, examples, wantsJson } from '../command.ts';
 import { EXIT_FOR_ENDING } from '../exit-codes.ts';
-import { followMessage } from '../follow.ts';
 import { printRunFacts } from '../routines/run-facts.ts';
 import { inFolder, outcomeInFull, tracesOf } from '../routines/wording.ts';
 import { asBlock, asLine, printRemark } from '../terminal/print.ts';
@@ -33,6 +32,7 @@ export function addConversationCommands(bots: Command): void {
           return { result, words: () => asLine(`Sent to "${bot.name}" (${result.message.id}).`) };
 
         const prints = !wantsJson(command);
+        const { followMessage } = await import('../follow.ts');
         const message = await followMessage(client, result.message.id, prints);
         process.exitCode = EXIT_FOR_ENDING[message.status];
         if (prints && message.status !== 'done')

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { Refusal } from '../../../src-shared/errors.ts';
 import type { Routine, RoutineFields } from '../../../src-shared/routine.ts';
-import { workingFolder } from '../../host/processes/working-folder.ts';
+import { workingFolder } from '../../host/full-path.ts';
 import type { FieldOptions } from '../field-options.ts';
 import { type Additions, addListOptions, editedList } from '../list-options.ts';
 import { asFolder, isSameFolder, oneOf, parseCount, parseWhole } from '../typed-values.ts';
