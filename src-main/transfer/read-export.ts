@@ -89,9 +89,9 @@ function readRoutine(record: object, where: string, bots: Map<string, IncomingBo
     draft.pingUrl
       ? `Each run pings ${new URL(draft.pingUrl).host}, with the cause if it fails.`
       : pinged && 'The export left out its ping address. Put it back in the editor, or with --ping-url.',
-    draft.gate && `Its gate runs this first: ${excerpt(draft.gate, COMMAND_CHARS)}`,
-    draft.setup && `Its setup runs this beforehand: ${excerpt(draft.setup, COMMAND_CHARS)}`,
-    draft.check && `Its check runs this afterwards: ${excerpt(draft.check, COMMAND_CHARS)}`,
+    draft.gate && `Its gate runs this first: “${excerpt(draft.gate, COMMAND_CHARS)}”.`,
+    draft.setup && `Its setup runs this beforehand: “${excerpt(draft.setup, COMMAND_CHARS)}”.`,
+    draft.check && `Its check runs this afterwards: “${excerpt(draft.check, COMMAND_CHARS)}”.`,
     draft.enabled === false && 'It was off when it was exported.',
   ];
   return {
