@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
@@ -10,6 +11,19 @@ const commonJsFolder: Plugin = {
   name: 'commonjs-folder',
   generateBundle() {
     this.emitFile({ type: 'asset', fileName: 'package.json', source: '{ "type": "commonjs" }\n' });
+  },
+};
+
+/** The sandbox library's system call filter is a program, which cannot be bundled. */
+const seccompFilters: Plugin = {
+  name: 'seccomp-filters',
+  generateBundle() {
+    for (const arch of ['x64', 'arm64']) {
+      const source = readFileSync(
+        at(`node_modules/@anthropic-ai/sandbox-runtime/vendor/seccomp/${arch}/apply-seccomp`),
+      );
+      this.emitFile({ type: 'asset', fileName: `chunks/apply-seccomp-${arch}`, source });
+    }
   },
 };
 
@@ -29,7 +43,7 @@ const compileWhole: Plugin = {
 // Every library is bundled but the keychain's native module, which only the helper loads.
 export default defineConfig({
   main: {
-    plugins: [commonJsFolder],
+    plugins: [commonJsFolder, seccompFilters],
     build: {
       externalizeDeps: false,
       minify: true,
@@ -38,6 +52,7 @@ export default defineConfig({
           index: at('src-main/desktop/main.ts'),
           cli: at('src-main/cli/main.ts'),
           'chunks/keychain-helper': at('src-main/host/keychain/keychain-helper.ts'),
+          'chunks/sandbox-inside': at('src-main/workspaces/sandbox/inside.ts'),
         },
         external: [/^node:/, '@napi-rs/keyring'],
         // An ES module that imports one of Node's own also loads all its lazy parts, which slows the command's start.

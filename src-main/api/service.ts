@@ -21,6 +21,7 @@ import { DataFolder } from '../store/folder.ts';
 import { LOCK_FILE, onDeleted } from '../store/ownership.ts';
 import { SECRET_FILE } from '../store/secret-file.ts';
 import { createCopies } from '../workspaces/git/git-copies.ts';
+import { createSandboxes } from '../workspaces/sandbox/sandboxes.ts';
 import type { Api } from './api.ts';
 import { Core } from './core.ts';
 import { recordedAddress } from './socket/address.ts';
@@ -94,14 +95,16 @@ export async function startService(options: ServiceOptions): Promise<Service> {
       masks.learnVariables(env);
       return env;
     };
+    const sandboxes = createSandboxes(home);
     const runtimes = {
       agent: createAgentRuntime({
         environment,
         clock: systemClock,
         log,
+        sandboxes,
         mcpServer: (token) => mcpServerFor(options.commandPath, home, token),
       }),
-      shell: createShellRuntime({ environment }),
+      shell: createShellRuntime({ environment, sandboxes }),
       reminder: createReminderRuntime(notifier),
     };
     const zones = openZones();

@@ -10,6 +10,7 @@ import { checkChannel, checkKeychain, checkMissingSecrets } from './channels.ts'
 import { checkDataFolder } from './data-folder.ts';
 import { checkLoginShell, checkStartAtLogin, checkZoneData, NOT_RUNNING } from './computer.ts';
 import { checkNotifications } from './notifications.ts';
+import { checkSandbox } from './sandbox.ts';
 
 export interface SetUp {
   home: string;
@@ -44,6 +45,7 @@ export async function checkSetUp({ home, zones, now, state, keychain, running }:
     checkZoneData(zones, now),
     login.check,
     ...(await checkBots(state.bots, { inUse: inUse ?? login.env, fresh: login.env })),
+    ...(await checkSandbox(home, state.bots)),
     startAtLogin,
     notifications,
     ...(running?.channels.map(checkChannel) ?? []),

@@ -29,7 +29,22 @@ const HOME_STORES = [
   '.config/gh .config/gcloud .config/op .config/rclone .config/google-chrome .config/chromium',
   '.claude.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json',
   'Library/Keychains Library/Cookies AppData/Roaming/Microsoft AppData/Local/Microsoft',
-].flatMap((paths) => paths.split(' '));
+  '.config/BraveSoftware .config/microsoft-edge .config/vivaldi .config/opera .config/mozilla .librewolf .var/app',
+  '.config/google-chrome-beta .config/google-chrome-unstable snap/firefox snap/chromium snap/thunderbird .pki',
+  '.config/git/credentials .config/hub .config/glab-cli .config/github-copilot .config/doctl .config/sops .oci',
+  '.config/1Password .config/Bitwarden .cargo/credentials.toml .gem/credentials .terraform.d/credentials.tfrc.json',
+  '.bash_history .zsh_history .local/share/fish/fish_history .Xauthority Library/Safari',
+]
+  .flatMap((paths) => paths.split(' '))
+  .concat(
+    ['Google/Chrome', 'Chromium', 'Firefox', 'BraveSoftware', 'Microsoft Edge', 'Arc', 'Vivaldi'].map(
+      (name) => `Library/Application Support/${name}`,
+    ),
+  );
+
+export function homeStores(home: string): string[] {
+  return HOME_STORES.map((store) => join(home, store));
+}
 
 /** No list can name every program. What is directly in a home folder under such a name is settings, keys or history. */
 const PROGRAMS_OWN = /^(\..*|Library|AppData|snap)$/s;
@@ -66,10 +81,7 @@ export async function realPaths(paths: string[]): Promise<string[]> {
 export async function closedPlaces({ folder, home, dataFolder }: Surroundings): Promise<string[]> {
   const homes = await realPaths([homedir(), home]);
   const [realFolder = folder] = await realPaths([folder]);
-  const stores = await realPaths([
-    dataFolder,
-    ...homes.flatMap((each) => HOME_STORES.map((store) => join(each, store))),
-  ]);
+  const stores = await realPaths([dataFolder, ...homes.flatMap(homeStores)]);
   for (const each of homes.filter((one) => isInside(realFolder, one))) {
     const names = await readdir(each).catch(() => []);
     stores.push(...names.filter((name) => PROGRAMS_OWN.test(name)).map((name) => join(each, name)));

@@ -18,6 +18,8 @@
  *   /recall                 says every prompt that this session had before
  *   /status                 says its pid, mode, model, MCP servers, folder and variables as JSON
  *   /child                  leaves a process running, and says "pid <n>\n" for it and for itself
+ *   /sh <command>           runs it unasked, and says what it printed and "[exit <code>]"
+ *   /mcp <tool> <json>      calls a tool of its first MCP server, and says the answer
  *   /wait <file>            waits until the file exists
  *   /hang                   waits until it is cancelled; /deaf waits for ever
  *   /stop <reason>          ends with that stop reason, such as refusal
@@ -26,7 +28,8 @@
  *   /print <text>           prints a line that is no message
  *   /flood <what>           prints without end: text, rubbish, line (one endless one) or stderr
  *
- * It offers the models `quick` and `deep`, and keeps its sessions in $HOME/.scripted-agent. Variables change its start:
+ * It offers the models `quick` and `deep`, and keeps its sessions in .scripted-agent, in $XDG_STATE_HOME or else
+ * $HOME. Variables change its start:
  *
  *   SCRIPTED_START   hang (it writes $HOME/hung), die, signed-out, or stuck-mode (its mode cannot be changed)
  *   SCRIPTED_REOPEN  resume (default), load (with a replay) or never
@@ -46,8 +49,15 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as delay } from 'node:timers/promises';
 
+/** With no sandbox, unless the test adds `sandbox: {}`. In one, its pids are not the computer's. */
 export function scriptedAgent(env: Record<string, string> = {}) {
-  return { kind: 'agent' as const, command: process.execPath, args: [import.meta.filename], env };
+  return {
+    kind: 'agent' as const,
+    command: process.execPath,
+    args: [import.meta.filename],
+    env,
+    sandbox: false as const,
+  };
 }
 
 const REPORT = `## What changed
@@ -79,7 +89,7 @@ const {
   SCRIPTED_SPOILT: SPOILT,
   SCRIPTED_PREFIX: PREFIX = '',
 } = process.env;
-const FOLDER = join(homedir(), '.scripted-agent');
+const FOLDER = join(process.env.XDG_STATE_HOME ?? homedir(), '.scripted-agent');
 const answers = new Map<string, (result: any) => void>();
 const settings: Record<string, string> = { mode: 'auto', model: 'quick' };
 let session = { id: '', prompts: [] as string[], cost: 0 };
@@ -178,6 +188,30 @@ const STEPS: Record<string, (rest: string) => unknown> = {
     const { pid } = spawn('sleep', ['600'], { detached: true, stdio: 'inherit' });
     say(`pid ${pid}\npid ${process.pid}\n`);
   },
+  async sh(command) {
+    const child = spawn('/bin/sh', ['-c', `exec 2>&1; ${command}`], { stdio: ['ignore', 'pipe', 'ignore'] });
+    child.stdout.setEncoding('utf8').on('data', say);
+    say(`[exit ${(await once(child, 'close'))[0]}]\n`);
+  },
+  async mcp(rest) {
+    const [, name, input] = /(\S+) (.*)/.exec(rest)!;
+    const [{ command, args, env }] = opened.mcpServers;
+    const variables = Object.fromEntries(env.map((each: any) => [each.name, each.value]));
+    const server = spawn(command, args, { env: { ...process.env, ...variables } });
+    const clientInfo = { name: NAME, version: '1' };
+    const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo };
+    server.stdin.write(line({ id: 1, method: 'initialize', params }));
+    for await (const text of createInterface({ input: server.stdout })) {
+      const { id, result, error } = JSON.parse(text);
+      if (id === 1)
+        server.stdin.write(
+          line({ id: 2, method: 'tools/call', params: { name, arguments: JSON.parse(input!) } }),
+        );
+      if (id !== 2) continue;
+      say(error?.message ?? result.content[0].text);
+      server.stdin.end();
+    }
+  },
   async wait(file) {
     while (!existsSync(file)) await delay(20);
   },
@@ -209,7 +243,7 @@ async function prompt({ prompt: [{ text }] }: any) {
 }
 
 const CHOICES: Record<string, string[]> = {
-  mode: ['auto', 'default', 'read-only'],
+  mode: ['auto', 'default', 'read-only', 'agent-full-access'],
   model: ['quick', 'deep'],
 };
 

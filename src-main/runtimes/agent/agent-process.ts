@@ -13,6 +13,8 @@ import type { ProcessTree } from '../../host/processes/process-table.ts';
 import { startTree, type StartedTree } from '../../host/processes/start-tree.ts';
 import { within } from '../../host/within.ts';
 import { folderFault, workingFolder } from '../../host/processes/working-folder.ts';
+import type { Enclosure, Sandboxes } from '../../workspaces/sandbox/sandboxes.ts';
+import { agentWish, type Place, unnestedMode } from '../confinement.ts';
 import { AgentFault } from './faults.ts';
 import { findProgram } from './find-program.ts';
 import { type Preset, presetNamed } from './presets.ts';
@@ -49,6 +51,9 @@ interface HowStarted {
   sessionMeta: ReadLimits['sessionMeta'];
   /** Whether it has all that it would have been given, had it been known to be this agent. */
   suits(preset: Preset | undefined): boolean;
+  enclosure: Enclosure | undefined;
+  /** In place of the preset's asking mode. */
+  mode: string | undefined;
   cleanUp(): Promise<void>;
 }
 
@@ -67,9 +72,13 @@ export class AgentProcess {
 
   /** Finds all that is needed to start it, and starts nothing until the result is called. */
   static async prepare(
-    config: AgentConfig,
+    {
+      config,
+      mark,
+      place,
+      sandboxes,
+    }: { config: AgentConfig; mark: string; place: Place; sandboxes: Sandboxes },
     login: NodeJS.ProcessEnv,
-    mark: string,
   ): Promise<(preset: Preset | undefined) => Promise<AgentProcess>> {
     const cwd = workingFolder(config.cwd);
     const envOf = (preset?: Preset): NodeJS.ProcessEnv => ({
@@ -91,15 +100,31 @@ export class AgentProcess {
       const rules = await writeRules(limits.rules);
       const args = [...(config.args ?? []), ...rules.args];
       const launch = { command, args, cwd, env: { ...env, ...limits.env }, mark };
-      const started = await startTree(launch, 'pipe').catch(async (error: unknown) => {
-        await rules.remove();
+      let enclosure: Enclosure | undefined;
+      const cleanUp = async (): Promise<void> =>
+        void (await Promise.all([enclosure?.close(), rules.remove()]));
+      try {
+        const given = { read: rules.args.slice(1), write: [] };
+        if (config.sandbox !== false)
+          enclosure = await sandboxes.enclose(
+            await agentWish({ config, place, launch, login, given }, preset),
+          );
+      } catch (error) {
+        await cleanUp();
+        throw new AgentFault(messageOf(error));
+      }
+      const started = await startTree(enclosure?.launch ?? launch, 'pipe').catch(async (error: unknown) => {
+        await cleanUp();
         const fix = 'Check that it runs in a terminal.';
         throw new AgentFault(`${command} could not be started (${messageOf(error)}). ${fix}`, 'gone');
       });
       return new AgentProcess(started, mark, {
         sessionMeta: limits.sessionMeta,
-        suits: (known) => known === preset || (!onlyReads && isDeepStrictEqual(envOf(known), env)),
-        cleanUp: rules.remove,
+        suits: (known) =>
+          known === preset || (!onlyReads && !enclosure && isDeepStrictEqual(envOf(known), env)),
+        enclosure,
+        mode: unnestedMode(preset, config, place.isOwn),
+        cleanUp,
       });
     };
   }

@@ -21,7 +21,7 @@ export interface AgentRuntime extends Runtime<'agent'> {
 
 /** All that speaks the protocol is loaded on first use, so an app with no agent at work pays nothing for it. */
 export function createAgentRuntime(options: AgentRuntimeOptions): AgentRuntime {
-  const { environment, clock, silenceMs } = options;
+  const { environment, clock, silenceMs, sandboxes } = options;
   const agents = new Map<string, WarmAgent>();
   const tests = new Set<Promise<AgentTest>>();
   const closing = new AbortController();
@@ -82,7 +82,7 @@ export function createAgentRuntime(options: AgentRuntimeOptions): AgentRuntime {
           `${TESTS_AT_ONCE} agents are being tested. Wait for one to finish.`,
         );
       const test = import('./trial.ts').then(({ tryAgent }) =>
-        tryAgent({ environment, clock, silenceMs, config, signal: closing.signal }, prompt),
+        tryAgent({ environment, clock, silenceMs, sandboxes, config, signal: closing.signal }, prompt),
       );
       tests.add(test);
       return test.finally(() => tests.delete(test));

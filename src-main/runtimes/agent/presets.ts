@@ -17,6 +17,8 @@ export interface Preset extends Omit<AgentPreset, 'path'> {
   knownAs: RegExp;
   /** The mode in which it asks for permission, and whether that is set as a config option. */
   askingMode?: { id: string; by: 'option' | 'mode' };
+  /** For an agent with a sandbox of its own: the mode in which it does without, and asks nothing. */
+  modeWithoutSandbox?: string;
   /** Variables that make it ask. */
   askingEnv?: Record<string, string>;
   /** Sent whenever a session is opened. */
@@ -84,6 +86,7 @@ export const PRESETS: Preset[] = [
     signIn: 'Run “npx @openai/codex login” in a terminal.',
     knownAs: /^codex-acp$/,
     askingMode: { id: 'read-only', by: 'option' },
+    modeWithoutSandbox: 'agent-full-access',
     marksFailure: (meta) => codexFailure.safeParse(meta).success,
     mcpToolOf: ({ meta, rawInput }) =>
       meta.is_mcp_tool_call === true ? codexMcpInput.safeParse(rawInput).data : undefined,
@@ -140,8 +143,12 @@ export function presetNamed(name: string): Preset | undefined {
   return PRESETS.find(({ knownAs }) => knownAs.test(bare));
 }
 
+/** Whether the program fetches a package and runs that. */
+export function isRunner(command: string): boolean {
+  return /(^|[\\/])(npx|bunx|pnpx|pnpm|npm|yarn)(\.\w+)?$/i.test(command);
+}
+
 /** A guess from the command line. Once the agent runs, its own word counts. */
 export function presetLaunchedBy({ command, args = [] }: AgentConfig): Preset | undefined {
-  const isRunner = /(^|[\\/])(npx|bunx|pnpx|pnpm|npm|yarn)(\.\w+)?$/i.test(command);
-  return (isRunner ? args : [command]).map(presetNamed).find(Boolean);
+  return (isRunner(command) ? args : [command]).map(presetNamed).find(Boolean);
 }

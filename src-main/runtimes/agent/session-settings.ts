@@ -26,7 +26,8 @@ export async function chooseModel(
 export async function makeItAsk(connection: Connection, sessionId: string): Promise<void> {
   const { preset } = connection;
   if (!preset?.askingMode) return;
-  const { id, by } = preset.askingMode;
+  const { by } = preset.askingMode;
+  const id = connection.process.how.mode ?? preset.askingMode.id;
   const mode = await connection.attempt(async (agent) => {
     if (by === 'mode') return agent.request('session/set_mode', { sessionId, modeId: id }).then(() => id);
     const now = await agent.request('session/set_config_option', { sessionId, configId: 'mode', value: id });

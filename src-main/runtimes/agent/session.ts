@@ -8,6 +8,8 @@ import type { mcpServerFor } from './mcp-launch.ts';
 import type { ProcessTree } from '../../host/processes/process-table.ts';
 import { unlessAborted } from '../../host/within.ts';
 import { workingFolder } from '../../host/processes/working-folder.ts';
+import type { Sandboxes } from '../../workspaces/sandbox/sandboxes.ts';
+import type { Place as Workplace } from '../confinement.ts';
 import { AgentProcess } from './agent-process.ts';
 import { type Hello, newSessionIn, type Offer, offerIn } from './answers.ts';
 import { Connection } from './connection.ts';
@@ -24,6 +26,8 @@ export interface Opening {
   clock: Clock;
   signal: AbortSignal;
   mark: string;
+  sandboxes: Sandboxes;
+  place: Workplace;
   stored?: AgentSession | undefined;
   mcpServer?: ReturnType<typeof mcpServerFor>;
   onProcess?(tree: ProcessTree): void;
@@ -82,7 +86,8 @@ async function openIn(
   const { preset } = connection;
   const cwd = workingFolder(config.cwd);
   const _meta = connection.process.how.sessionMeta ?? preset?.sessionMeta;
-  const place = { cwd, mcpServers: mcpServer ? [asAcp(mcpServer)] : [], _meta };
+  const servers = mcpServer ? [connection.process.how.enclosure?.relay(mcpServer) ?? mcpServer] : [];
+  const place = { cwd, mcpServers: servers.map(asAcp), _meta };
   const origin = `${hello.agentInfo?.name ?? config.command} in ${cwd}`;
   const ready = async (offer: Offer, state: AgentSession, fresh?: Session['fresh']): Promise<Session> => {
     opening.onModels?.(offer.models);
@@ -106,10 +111,10 @@ async function openIn(
 
 /** Starts the agent and opens its session. When that fails or is stopped, it rejects and leaves no process. */
 export async function openSession(opening: Opening): Promise<Session> {
-  const { config, clock, signal, mark } = opening;
+  const { config, clock, signal } = opening;
   const stopped = new AgentFault('It was stopped before it began.', 'gone');
   // Either can hang, on a slow profile or a dead network disk.
-  const prepared = opening.environment().then((login) => AgentProcess.prepare(config, login, mark));
+  const prepared = opening.environment().then((login) => AgentProcess.prepare(opening, login));
   const start = await unlessAborted(signal, prepared);
   if (!start) throw new StoppedWaiting(`The folder ${workingFolder(config.cwd)} had not answered.`);
   let triedReopening = false;

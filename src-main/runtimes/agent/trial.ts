@@ -10,11 +10,13 @@ import { type Opening, openSession, type Session } from './session.ts';
 
 const ANSWER_MS = 2 * MINUTE;
 const ANSWER_CHARS = 80;
+const BLOCKED_NAMED = 5;
 const PROMPT = 'This is a test of the connection. Use no tools, and reply with the one word OK.';
 const UNKNOWN_AGENT =
   ' Routines does not know how to make this agent ask for permission, so the bot’s level covers only what it asks about by itself.';
 
-type Trial = Pick<Opening, 'config' | 'environment' | 'clock' | 'signal'> & Pick<TurnView, 'silenceMs'>;
+type Trial = Pick<Opening, 'config' | 'environment' | 'clock' | 'signal' | 'sandboxes'> &
+  Pick<TurnView, 'silenceMs'>;
 
 async function answerOf(session: Session, { clock, signal, silenceMs }: Trial): Promise<string> {
   const { process, preset } = session.connection;
@@ -47,10 +49,12 @@ async function answerOf(session: Session, { clock, signal, silenceMs }: Trial): 
 export async function tryAgent(opening: Trial, prompt: boolean): Promise<AgentTest> {
   let models: AgentTest['models'] = [];
   let session: Session | undefined;
+  const blocked = new Set<string>();
   try {
     session = await openSession({
       ...opening,
       mark: randomUUID(),
+      place: { botId: 'test', isOwn: false, showBlocked: ({ target }) => blocked.add(target) },
       onModels: (offered) => (models = offered),
     });
     const { preset } = session.connection;
@@ -59,7 +63,9 @@ export async function tryAgent(opening: Trial, prompt: boolean): Promise<AgentTe
       : 'started. Its model was sent nothing, so its sign-in is not proved.';
     return { ok: true, detail: `${nameOf(preset)} ${proved}${preset ? '' : UNKNOWN_AGENT}`, models };
   } catch (error) {
-    return { ok: false, detail: messageOf(error), models };
+    const listed = [...blocked].slice(0, BLOCKED_NAMED).join(', ');
+    const more = listed && `\nThe sandbox blocked ${listed}. Allow what it needs in the bot’s settings.`;
+    return { ok: false, detail: messageOf(error) + more, models };
   } finally {
     await session?.connection.process.end();
   }

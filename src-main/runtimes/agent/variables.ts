@@ -55,6 +55,11 @@ const OWN: Record<string, RegExp> = {
   ),
 };
 
+const MODEL_KEYS = named(
+  'ANTHROPIC_(API_KEY|AUTH_TOKEN) CLAUDE_CODE_OAUTH_TOKEN AWS_BEARER_TOKEN_BEDROCK',
+  '(OPENAI|CODEX|GEMINI|OPENCODE|OPENROUTER)_API_KEY CODEX_ACCESS_TOKEN',
+);
+
 /** These open a whole cloud account, so they are Claude Code's sign-in only when it is told to use that cloud. */
 const CLAUDE_CLOUDS = {
   CLAUDE_CODE_USE_BEDROCK: named(
@@ -75,4 +80,13 @@ export function variablesFor(
   const passed = [BASE, OWN[presetId ?? ''], ...clouds];
   const kept = Object.entries(login).filter(([name]) => passed.some((names) => names?.test(name)));
   return { ...Object.fromEntries(kept), ...bots };
+}
+
+/** For the setup and check of an agent's work: what the agent has, less its model's key. */
+export function variablesForChecks(
+  login: NodeJS.ProcessEnv,
+  bots: Record<string, string> = {},
+): NodeJS.ProcessEnv {
+  const own = Object.entries(bots).filter(([name]) => !MODEL_KEYS.test(name));
+  return variablesFor(undefined, login, Object.fromEntries(own));
 }

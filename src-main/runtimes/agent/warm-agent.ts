@@ -5,7 +5,8 @@ import type { AgentSession } from '../../store/shapes.ts';
 import type { AgentTurn } from '../agent-turn.ts';
 import { unlessAborted } from '../../host/within.ts';
 import type { AgentRuntimeOptions } from './options.ts';
-import type { Turn, TurnResult } from '../runtime.ts';
+import { unnestedMode } from '../confinement.ts';
+import type { Turn, TurnResult, Workplace } from '../runtime.ts';
 import { Exchange } from './exchange.ts';
 import { AgentFault, StoppedWaiting } from './faults.ts';
 import { preparePrompt } from './prompt.ts';
@@ -15,8 +16,8 @@ import { openSession, type Session } from './session.ts';
 export const IDLE_MS = { attended: 2 * MINUTE, unattended: 10 * SECOND };
 
 /** What a running process cannot take up. The rest of a bot's settings are applied by the core. */
-function launchOf({ command, args, cwd, env, model }: AgentConfig): unknown {
-  return { command, args, cwd, env, model };
+function launchOf({ command, args, cwd, env, model, sandbox = {}, permissions }: AgentConfig): unknown {
+  return { command, args, cwd, env, model, sandbox, onlyReads: sandbox && permissions === 'read_only' };
 }
 
 /** One context's agent: started for a turn, kept warm for a short while, and never there twice. */
@@ -29,6 +30,8 @@ export class WarmAgent {
   #closed: AgentSession | undefined;
   #cancelIdle: (() => void) | undefined;
   #restMs = 0;
+  /** Of the turn that is running. */
+  #workplace: Workplace | undefined;
   #ended: Promise<void> = Promise.resolve();
 
   constructor(options: AgentRuntimeOptions) {
@@ -44,11 +47,13 @@ export class WarmAgent {
     const attended = turn.message.envelope === undefined;
     let session: Session | undefined;
     this.#cancelIdle?.();
+    this.#workplace = turn.workplace;
     try {
       // A warm agent has the keys of the profile as it was.
       const login = await unlessAborted(signal, this.#options.environment(this.#failedAt));
       if (!login) throw new StoppedWaiting('The login shell had not answered.');
-      if (!isDeepStrictEqual(login, this.#login)) await this.end();
+      const isIntact = (await this.#warm?.session.connection.process.how.enclosure?.isIntact()) ?? true;
+      if (!isIntact || !isDeepStrictEqual(login, this.#login)) await this.end();
       this.#login = login;
       session = this.#warmFor(turn) ?? (await this.#open(turn));
       const prompt = await preparePrompt(session, turn);
@@ -70,6 +75,7 @@ export class WarmAgent {
       if (error instanceof AgentFault) return error.toResult(session !== undefined);
       throw error;
     } finally {
+      this.#workplace = undefined;
       if (session && !session.fresh) agent.keepSession(session.state);
     }
   }
@@ -98,11 +104,12 @@ export class WarmAgent {
     agent.keepProcess(undefined);
   }
 
-  #warmFor({ config, agent }: Turn<'agent'>): Session | undefined {
+  #warmFor({ config, agent, workplace }: Turn<'agent'>): Session | undefined {
     if (!this.#warm) return undefined;
     const { session } = this.#warm;
     const { isOpen, mode, preset } = session.connection;
-    const stillAsks = !preset?.askingMode || mode === preset.askingMode.id;
+    const wanted = unnestedMode(preset, config, workplace?.isOwn ?? false) ?? preset?.askingMode?.id;
+    const stillAsks = !wanted || mode === wanted;
     const same =
       session.state.id === agent.session?.id &&
       isDeepStrictEqual(launchOf(config), launchOf(this.#warm.config));
@@ -111,8 +118,8 @@ export class WarmAgent {
     return isOpen && stillAsks && same && (!preset || was === is) ? session : undefined;
   }
 
-  async #open({ config, agent, message, signal, bot }: Turn<'agent'>): Promise<Session> {
-    const { environment, clock, log, mcpServer } = this.#options;
+  async #open({ config, agent, message, signal, bot, workplace }: Turn<'agent'>): Promise<Session> {
+    const { environment, clock, log, mcpServer, sandboxes } = this.#options;
     await this.end();
     log.debug(`Starting the agent of ${bot.name}: ${config.command}`);
     const session = await openSession({
@@ -120,6 +127,13 @@ export class WarmAgent {
       environment,
       clock,
       signal,
+      sandboxes,
+      place: {
+        botId: bot.id,
+        copy: workplace?.copy,
+        isOwn: workplace?.isOwn ?? false,
+        showBlocked: (blocked) => this.#workplace?.showBlocked(blocked),
+      },
       // Until the process is stored with the bot, the running message leads to it after a crash.
       mark: message.id,
       stored: this.#closed?.id === agent.session?.id ? this.#closed : agent.session,

@@ -9,6 +9,8 @@ import { startTree, type Launch, type StartedTree } from '../../host/processes/s
 import { scriptShell } from '../../host/processes/user-shell.ts';
 import { unlessAborted, within } from '../../host/within.ts';
 import { folderFault, workingFolder } from '../../host/processes/working-folder.ts';
+import type { Enclosure, Sandboxes } from '../../workspaces/sandbox/sandboxes.ts';
+import { variablesForChecks } from '../agent/variables.ts';
 import type { Runtime, Turn, TurnResult } from '../runtime.ts';
 import { awaitJobs, leftoversInWords, staysForJobs } from './jobs.ts';
 import { parseReport, type ShellEvent } from './prelude.ts';
@@ -79,13 +81,21 @@ async function watch(
   return { ...(isWhole ? { ...own, endedFirst: true } : STOPPED), ...(remark && { remark }) };
 }
 
-async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: string): Promise<TurnResult> {
+async function runScript(
+  turn: Turn<'shell'>,
+  login: NodeJS.ProcessEnv,
+  cwd: string,
+  sandboxes: Sandboxes,
+): Promise<TurnResult> {
   const { config, message } = turn;
-  const env = { ...login, ...config.env, ...envelopeVariables(message.envelope), PWD: cwd };
+  const confined = turn.workplace?.config.sandbox === false ? undefined : turn.workplace;
+  const variables = confined ? variablesForChecks(login, config.env) : { ...login, ...config.env };
+  const env = { ...variables, ...envelopeVariables(message.envelope), PWD: cwd };
   const output = plainText((text) => turn.write(text));
   const errors = turn.writeError && plainText(turn.writeError);
   let folder: string | undefined;
   let started: Started | undefined;
+  let enclosure: Enclosure | undefined;
   try {
     folder = await mkdtemp(join(tmpdir(), 'routines-turn-'));
     const report = join(folder, 'report');
@@ -100,15 +110,28 @@ async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: str
       shell: await scriptShell(login, config.env),
       platform: process.platform,
       isGate: errors !== undefined,
-      leaveRunning: turn.leaveRunning,
+      // A sandbox ends with its script, so there is no waiting for jobs.
+      leaveRunning: turn.leaveRunning || confined !== undefined,
     });
     for (const [path, content] of Object.entries(files)) await writeFile(path, content);
+    const launch = { command, args, cwd, env, mark: message.id };
+    if (confined) {
+      const { scriptWish } = await import('../confinement.ts');
+      await writeFile(report, '');
+      const [place, given] = [
+        { ...confined, botId: turn.bot.id },
+        { read: [folder], write: [report] },
+      ];
+      enclosure = await sandboxes.enclose(
+        scriptWish({ config: confined.config, place, launch, login, given }),
+      );
+    }
     if (turn.signal.aborted) return STOPPED_EARLY;
     const pipe = await openOutputPipe(folder, output.write, errors?.write);
     // Before it can do anything, so that even a lost history leaves something to find it by.
     turn.track();
-    started = await start({ command, args, cwd, env, mark: message.id }, pipe);
-    return await watch(turn, started, report, hasJobs);
+    started = await start(enclosure?.launch ?? launch, pipe);
+    return await watch(turn, started, report, hasJobs && !confined);
   } catch (error) {
     // A script that may have done something is never offered for another try.
     if (!started) return { status: 'not_started', detail: messageOf(error) };
@@ -117,12 +140,16 @@ async function runScript(turn: Turn<'shell'>, login: NodeJS.ProcessEnv, cwd: str
   } finally {
     output.end();
     errors?.end();
+    await enclosure?.close();
     // The result matters more than a leftover in the temporary folder.
     if (folder) await rm(folder, { recursive: true, force: true }).catch(() => {});
   }
 }
 
-export function createShellRuntime(options: { environment: Environment }): Runtime<'shell'> {
+export function createShellRuntime(options: {
+  environment: Environment;
+  sandboxes: Sandboxes;
+}): Runtime<'shell'> {
   let failedAt: number | undefined;
   return {
     capacity: TURNS_AT_ONCE,
@@ -135,7 +162,7 @@ export function createShellRuntime(options: { environment: Environment }): Runti
       if (!ready) return { ...STOPPED_EARLY, remark: awaited };
       const [login, fault] = ready;
       if (fault) return { status: 'not_started', detail: fault };
-      const result = await runScript(turn, login, cwd);
+      const result = await runScript(turn, login, cwd, options.sandboxes);
       if (result.status !== 'failed') return result;
       const isGatesNo = turn.writeError && result.exitCode === 1 && !result.broke;
       if (!isGatesNo) failedAt = performance.now();

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, vi } from 'vitest';
 import { mcpServerFor } from '../../../src-main/runtimes/agent/mcp-launch.ts';
 import { createAgentRuntime } from '../../../src-main/runtimes/agent/agent-runtime.ts';
+import { createSandboxes } from '../../../src-main/workspaces/sandbox/sandboxes.ts';
 import { isAlive, pidsIn } from '../../support/live-processes.ts';
 import { scriptedAgent } from '../../support/scripted-agent.ts';
 import { dailyAt, startWorld } from './world.ts';
@@ -27,6 +28,7 @@ export async function agentWorld(env: Record<string, string> = {}, config: objec
         environment: async () => ({ HOME: world.home, PATH: `${world.home}/bin:/bin` }),
         clock: world.clock,
         silenceMs,
+        sandboxes: createSandboxes(world.home),
         log: { debug() {}, info() {}, error() {} },
         mcpServer: (token) => mcpServerFor('cli.js', world.home, token),
       }),
