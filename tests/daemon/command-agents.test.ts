@@ -9,7 +9,7 @@ import { refused, said } from './outcomes.ts';
 async function addAgentRoutine(client: Client, prompt: string): Promise<void> {
   const { bot } = await client.call('bots.create', {
     name: 'Helper',
-    runtime: { ...scriptedAgent(), cwd: '~/bin' },
+    runtime: scriptedAgent(),
   });
   await client.call('routines.create', {
     botId: bot.id,

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { Client } from '../../src-main/api/socket/client.ts';
 import { workplaceDefaults } from '../../src-shared/routine-defaults.ts';
+import { startListener } from '../jobs/listener.ts';
 import { scriptedAgent } from '../support/scripted-agent.ts';
 import { eventually, test } from './harness.ts';
 import { lines, refused, said } from './outcomes.ts';
@@ -93,6 +94,25 @@ test("an edit of one thing about a bot's sandbox keeps the rest", async ({ sandb
   expect(await sandbox.routines('bots', 'edit', 'shell', '--sandbox')).toMatchObject(
     refused(2, 'for an agent'),
   );
+});
+
+test('what the sandbox blocked is told with the command that allows it', async ({ sandbox, client }) => {
+  const { origin, received } = await startListener();
+  const runtime = { ...scriptedAgent(), sandbox: {} };
+  const { bot } = await client.call('bots.create', { name: "Ada's", runtime });
+  const draft = await shellRoutine(client, 'Job', `/sh curl -s ${origin}`);
+  await client.call('routines.create', { ...draft, botId: bot.id });
+  const blocked = `the host ${new URL(origin).host}`;
+  for (const command of [
+    ['run', 'job', '-w'],
+    ['output', 'job'],
+  ])
+    expect((await sandbox.routines(...command)).stderr).toContain(blocked);
+  expect(await sandbox.routines('runs')).toMatchObject(said(`Blocked: ${blocked}`));
+  expect(received).toEqual([]);
+  const [, allow] = /To allow it +(.*)/.exec((await sandbox.routines('show', 'job')).stdout)!;
+  expect(await sandbox.shell(`${allow} && routines run job -w`)).toMatchObject({ code: 0 });
+  expect(received).toHaveLength(1);
 });
 
 test('a run in several folders is waited for in all, and exits with the worst', async ({

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { every, startWorld, type World } from '../support/world.ts';
@@ -120,6 +120,7 @@ test('an export of the first release works in the folder itself, and joins its u
   const world = await startWorld();
   const cwd = join(world.botsFolder, 'deep', 'repository');
   mkdirSync(join(cwd, '.git'), { recursive: true });
+  writeFileSync(join(cwd, '.git', 'HEAD'), 'ref: refs/heads/main\n');
   const botId = await world.addAgent({ cwd, permissions: 'allow_all', sandbox: false });
   const text = file({ cwd, permissions: 'allow_all' }, {});
   expect(await statuses(world, text)).toBe('exists new');
