@@ -9,6 +9,7 @@ import { addChannelCommands } from './channels/channel-commands.ts';
 import { addDeliveryCommands } from './channels/delivery-commands.ts';
 import { examples } from './command.ts';
 import { EXIT, EXIT_FOR_ERROR, EXIT_MEANINGS } from './exit-codes.ts';
+import { addReviewCommands } from './review/review-commands.ts';
 import { addChangeCommands, addStateCommands } from './routines/change-commands.ts';
 import { addListCommand } from './routines/list-command.ts';
 import { addNextCommand } from './routines/next-command.ts';
@@ -30,6 +31,7 @@ import { addWatchCommand } from './watch.ts';
 const GROUPS: Record<string, ((program: Command, commandPath: string) => void)[]> = {
   'Start here:': [addChangeCommands, addListCommand, addShowCommand, addNextCommand],
   'Runs:': [addRunsCommand, addRunCommands, addWatchCommand],
+  'Review:': [addReviewCommands],
   'Stopping and starting:': [addStateCommands, addPauseCommands],
   'Bots and agents:': [addBotCommands, addPermissionCommands, addActionCommands],
   'Channels and secrets:': [addChannelCommands, addDeliveryCommands, addSecretCommands],
@@ -44,7 +46,7 @@ const GROUPS: Record<string, ((program: Command, commandPath: string) => void)[]
 };
 
 export async function runCommand(args: string[], commandPath: string): Promise<void> {
-  const program = buildProgram(commandPath);
+  const program = buildProgram(commandPath, args[0]);
   try {
     await program.parseAsync(withCallSpelledOut(args), { from: 'user' });
   } catch (error) {
@@ -52,7 +54,8 @@ export async function runCommand(args: string[], commandPath: string): Promise<v
   }
 }
 
-function buildProgram(commandPath: string): Command {
+/** It stops at the command that is `wanted`, since defining the rest takes time. */
+function buildProgram(commandPath: string, wanted: string | undefined): Command {
   const codes = Object.entries(EXIT_MEANINGS).map(
     ([name, meaning]) => `  ${String(EXIT[name as keyof typeof EXIT]).padEnd(5)}${meaning}`,
   );
@@ -80,7 +83,10 @@ function buildProgram(commandPath: string): Command {
     .addHelpText('after', `\nExit codes:\n${codes.join('\n')}`);
   for (const [heading, adders] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
-    for (const add of adders) add(program, commandPath);
+    for (const add of adders) {
+      add(program, commandPath);
+      if (program.commands.some((command) => command.name() === wanted)) return program;
+    }
   }
   return program.helpCommand('help [command]', 'explain a command');
 }
