@@ -61,14 +61,12 @@ export function waysFor(stored: Pick<Stored, 'channels' | 'routines'>, alert: Al
   ];
 }
 
+/** Tells a commit's new posts from the older ones that it has changed. */
+const firstWritten = new WeakSet<Outgoing>();
+
 export function putInOutbox(commit: Commit, post: Omit<Outgoing, 'id' | 'at' | 'status' | 'tries'>): void {
-  commit.outbox.put({
-    id: commit.newId('out'),
-    at: formatInstant(commit.now()),
-    ...post,
-    status: 'waiting',
-    tries: 0,
-  });
+  const at = formatInstant(commit.now());
+  firstWritten.add(commit.outbox.put({ id: commit.newId('out'), at, ...post, status: 'waiting', tries: 0 }));
 }
 
 /** Once by each way, however often that is given. */
@@ -134,9 +132,8 @@ function foldedInto(all: Outgoing[]): Alert {
  */
 export function foldAlerts(commit: Commit): void {
   const fresh = [...commit.changed('outbox').values()].flatMap((each) =>
-    each?.tries === 0 &&
-    !each.answer &&
-    !each.askedAt &&
+    each &&
+    firstWritten.has(each) &&
     each.event !== 'needs_you' &&
     (each.line === DESKTOP || each.event === 'warning')
       ? [each]

@@ -268,8 +268,11 @@ export class Store {
   }
 
   #rehearse<Result>(work: () => Result): { result: Result; wrote: boolean } {
-    const { changes } = this.#transaction();
+    const open = this.#transaction();
+    const { changes, noEdits } = open;
     const before = changes.length;
+    // Nothing of it is written.
+    open.noEdits = undefined;
     let outcome: { result: Result; wrote: boolean } | undefined;
     try {
       return this.#attempt(() => {
@@ -279,6 +282,8 @@ export class Store {
     } catch (error) {
       if (error !== REHEARSED || !outcome) throw error;
       return outcome;
+    } finally {
+      open.noEdits = noEdits;
     }
   }
 

@@ -86,7 +86,8 @@ export class Clock {
         if (run.isScheduled) {
           if (run.state !== 'ended') run.cancel();
           Object.assign(run, { status: 'cancelled', reason: undefined, missed: undefined, namesDisk: false });
-          routine.had.delete(run.at);
+          // A time that was missed under one wrong clock may have run under another.
+          if (!routine.records.some(({ at, hasRun }) => at === run.at && hasRun)) routine.had.delete(run.at);
           model.count('clock: a record does not count');
         }
         Object.assign(run, { at: now, date: routine.dateOf(now) });
