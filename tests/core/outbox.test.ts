@@ -112,6 +112,20 @@ test('a post is tried for 24 hours, and the owner is then told what did not reac
   ]);
 });
 
+test('warnings that wait are not folded into one when a wrong clock comes back', async () => {
+  const { world, network, mend } = await failedOnce('unreachable');
+  await world.jump(40 * 24 * HOUR);
+  const summaries = ['1', '2', '3', '4', '5', '6', '7', '8'];
+  for (const summary of summaries) {
+    world.core.tell({ summary, body: '' });
+    await world.settle();
+  }
+  await world.jump(-40 * 24 * HOUR);
+  mend();
+  await world.pass(HOUR);
+  expect(network.arrived.map(({ title }) => title)).toEqual(expect.arrayContaining(summaries));
+});
+
 test('a channel that is down holds up no other, on the same server or not', async () => {
   const { world, network, runNow } = await failedOnce({ status: 503 });
   await world.addChannel('other');

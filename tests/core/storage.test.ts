@@ -119,6 +119,18 @@ describe('a disk that cannot be written', () => {
     ]);
   });
 
+  test('an edit can be booked for later in the very commit in which another cannot be saved', async () => {
+    const world = await startWorld();
+    const { id } = await world.add(every(600));
+    world.editsFail = true;
+    const action = { at: '2026-06-02T08:00:00Z', action: 'routines.archive', params: { id } };
+    const replies = await Promise.all([
+      world.ask('routines.archive', { id }),
+      world.ask('schedule.create', action),
+    ]);
+    expect(replies.map(({ error }) => error?.code)).toEqual(['storage', undefined]);
+  });
+
   test('a finished turn is written when the disk allows, and times that came due meanwhile are accounted for', async () => {
     const world = await startWorld();
     const routine = await world.add(every(1));
