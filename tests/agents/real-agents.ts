@@ -35,7 +35,7 @@ export const claude: RealAgent = {
   }),
 };
 
-const codex: RealAgent = {
+export const codex: RealAgent = {
   name: 'Codex',
   command: installed('.', 'codex-acp'),
   args: [],

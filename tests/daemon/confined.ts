@@ -17,7 +17,11 @@ export function plant(path: string, text = 'made-up-key\n'): string {
 export const GIT = 'git -c user.name=Ada -c user.email=ada@example.com';
 
 export function sh(cwd: string, line: string): string {
-  return execFileSync('sh', ['-c', line], { cwd, encoding: 'utf8', env: { PATH: '/usr/bin:/bin', HOME: cwd } });
+  return execFileSync('sh', ['-c', line], {
+    cwd,
+    encoding: 'utf8',
+    env: { PATH: '/usr/bin:/bin', HOME: cwd },
+  });
 }
 
 /** With `notes.txt` in its one commit. */
@@ -64,7 +68,8 @@ export async function confinedBot(client, fields: object = {}, name = 'Ada') {
     },
     async run(routine: object) {
       const schedule = { kind: 'once', at: '2099-01-01T09:00' };
-      const { id } = (await client.call('routines.create', { botId, name: 'Night', schedule, ...routine })).routine;
+      const { id } = (await client.call('routines.create', { botId, name: 'Night', schedule, ...routine }))
+        .routine;
       const runId = (await client.call('routines.runNow', { id })).run.id;
       return eventually(async () => {
         const { run } = await client.call('routines.getRun', { runId });

@@ -167,7 +167,7 @@ const TELEMETRY =
   /(^|\.)(sentry\.io|datadoghq\.com|statsig\.com|statsigapi\.net|growthbook\.io|statsig\.anthropic\.com|mcp-proxy\.anthropic\.com|downloads\.claude\.ai|ab\.chatgpt\.com|play\.googleapis\.com|models\.dev)$/;
 /** Agents' own locks, logs and caches, and what Python and git try and do without. */
 const OWN_FILES =
-  /\/\.claude(\.json|\.lock)|\/claude-cli-nodejs(\/|$)|\/\.local\/(state|share)\/claude(\/|$)|\/\.config\/opencode(\/|$)|\/skills\/\.system|\/\.claude\/plugins\/|\/__pycache__(\/|$)|\/\.git\/index\.lock$/;
+  /\/\.claude(\.json|\.lock)|\/claude-cli-nodejs(\/|$)|\/\.local\/(state|share)\/claude(\/|$)|\/\.config\/opencode(\/|$)|\/skills\/\.system|\/\.claude\/plugins\/|\/__pycache__(\/|$)|\/\.git\/(index\.lock$|objects\/)/;
 
 export function isNoise(target: string): boolean {
   return (target.startsWith('/') ? OWN_FILES : TELEMETRY).test(target);

@@ -117,10 +117,11 @@ async function runScript(
     const launch = { command, args, cwd, env, mark: message.id };
     if (confined) {
       const { scriptWish } = await import('../confinement.ts');
+      // Named by itself, it cannot be replaced by a link or a pipe.
       await writeFile(report, '');
       const [place, given] = [
         { ...confined, botId: turn.bot.id },
-        { read: [folder], write: [report] },
+        { read: [], write: [folder, report] },
       ];
       enclosure = await sandboxes.enclose(
         scriptWish({ config: confined.config, place, launch, login, given }),

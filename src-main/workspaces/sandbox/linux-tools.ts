@@ -15,12 +15,17 @@ const FILTER = IS_SOURCE
     )
   : join(import.meta.dirname, `apply-seccomp-${process.arch}`);
 
+export const IS_ROOT = process.geteuid?.() === 0;
+/** Root could otherwise change the kernel's settings. */
+export const PROC = ['--proc', '/proc', ...(IS_ROOT ? ['--ro-bind', '/proc/sys', '/proc/sys'] : [])];
+
 export const NAMESPACES = [
   ...['user', 'pid', 'net', 'ipc'].map((name) => `--unshare-${name}`),
   '--die-with-parent',
-  '--cap-drop','ALL',
+  '--cap-drop',
+  'ALL',
   // Without this, root could not be itself in the namespace that the filter makes.
-  ...(process.geteuid?.() === 0 ? ['--cap-add', 'CAP_SETFCAP'] : []),
+  ...(IS_ROOT ? ['--cap-add', 'CAP_SETFCAP'] : []),
 ];
 
 export class NoSandbox extends Error {

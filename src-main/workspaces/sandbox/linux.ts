@@ -13,10 +13,10 @@ import { blockedPath } from './blocked.ts';
 import { type Built, proxyVariables, type Site } from './site.ts';
 import type { Orders } from './inside.ts';
 import { writeNote } from './leftovers.ts';
-import { findBubblewrap, INSIDE, NAMESPACES, tryLinux, unpackFilter } from './linux-tools.ts';
+import { findBubblewrap, INSIDE, IS_ROOT, NAMESPACES, PROC, tryLinux, unpackFilter } from './linux-tools.ts';
 import { mountsFor, neededInTmp } from './mounts.ts';
 import { holdPlaceholders } from './placeholders.ts';
-import { accessAt, entryAt, realPath, type Rule } from './rules.ts';
+import { accessAt, entryAt, realPath, type Rule, rulesFor } from './rules.ts';
 import { keepInStep, reconcile } from './sign-ins.ts';
 import { standIn } from './state-folders.ts';
 import { createProxy, hostsOf, listen, Relay } from './ways-out.ts';
@@ -39,7 +39,9 @@ function createObserver({ wish, reach }: Site, rules: Rule[], pending: Set<Promi
     const isFolder = syscall.startsWith('mkdir');
     const target = await realPath(written);
     if (['write', 'blank'].includes(accessAt(rules, target))) return;
-    if (isFolder && (await entryAt(target))) return;
+    // Programs make sure of folders that are there, and an inner sandbox of all of them.
+    const found = await entryAt(target);
+    if (found?.isDirectory() || (found && isFolder)) return;
     wish.onBlocked(await blockedPath({ kind: 'write', target, isFolder }, reach));
   }
   function hear(line: string): void {
@@ -101,7 +103,12 @@ export async function buildOnLinux(site: Site): Promise<Built> {
     .filter(({ path }) => accessAt(reach.rules, path) === 'write')
     .map(({ path, isPinned }): Rule => ({ path, access: isPinned ? 'write' : 'read' }));
   const mentions = [
-    process.execPath, INSIDE, launch.command, launch.cwd, ...launch.args, ...reach.homes,
+    process.execPath,
+    INSIDE,
+    launch.command,
+    launch.cwd,
+    ...launch.args,
+    ...reach.homes,
     ...[...Object.values(launch.env), wish.workspace.repository].flatMap((text) => text ?? []),
     ...reach.rules.map(({ path }) => path),
   ];
@@ -112,7 +119,8 @@ export async function buildOnLinux(site: Site): Promise<Built> {
     ...reach.rules,
     ...guarded,
     ...states.flatMap((state) => state.rules),
-    { path: site.caches, access: 'write' },
+    // Codex looks for /tmp under its other name too.
+    ...rulesFor('write', [site.caches, site.temporary]),
   ];
 
   // A socket's path may be only 107 bytes long, and the data folder's can be longer.
@@ -129,13 +137,26 @@ export async function buildOnLinux(site: Site): Promise<Built> {
   for (const [name, server] of Object.entries(servers))
     onClose(await listen(server, { path: `/proc/self/fd/${handle}/${name}` }));
 
+  // For root, parts of /proc are covered. The filter can then mount none of its own, without which no inner sandbox
+  // starts. So there the covering is left to a second bubblewrap, inside the filter.
+  const coversLater = wish.nests && IS_ROOT;
+  const proc = coversLater ? ['--bind', '/proc', '/proc'] : PROC;
+  const second = [
+    bwrap,
+    ...NAMESPACES.filter((arg) => arg !== '--unshare-net'),
+    '--dev-bind',
+    '/',
+    '/',
+    ...PROC,
+    '--',
+  ];
   const orders: Orders = {
     proxy: { port: PORTS.proxy, path: join(TOOLS, 'proxy') },
     relay: { port: PORTS.relay, path: join(TOOLS, 'relay') },
     forwarded: hostsOf(wish).flatMap(
       (host) => Number(/^(?:localhost|127\.0\.0\.1):(\d+)$/.exec(host)?.[1]) || [],
     ),
-    command: [join(TOOLS, 'apply-seccomp'), launch.command, ...launch.args],
+    command: [join(TOOLS, 'apply-seccomp'), ...(coversLater ? second : []), launch.command, ...launch.args],
   };
   const { args, frozen } = await mountsFor(rules, reach.homes);
   const [stamp, bash] = await Promise.all([stampOf(guarded, frozen), which('bash', { nothrow: true })]);
@@ -144,7 +165,17 @@ export async function buildOnLinux(site: Site): Promise<Built> {
     launch: {
       ...launch,
       command: bwrap,
-      args: [...NAMESPACES, ...args, '--chdir', cwd, '--', process.execPath, INSIDE, JSON.stringify(orders)],
+      args: [
+        ...NAMESPACES,
+        ...args,
+        ...proc,
+        '--chdir',
+        cwd,
+        '--',
+        process.execPath,
+        INSIDE,
+        JSON.stringify(orders),
+      ],
       env: {
         ...site.env,
         ...proxyVariables(`http://127.0.0.1:${PORTS.proxy}`),

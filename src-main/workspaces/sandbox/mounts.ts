@@ -47,7 +47,7 @@ async function rebuilt(home: string, rules: Rule[]): Promise<string[] | undefine
 export async function mountsFor(all: Rule[], homes: string[]): Promise<Mounts> {
   const openHomes = homes.filter((home) => (ruleAt(all, home)?.access ?? 'read') === 'read');
   const rules = inOrder([...openHomes.map((path): Rule => ({ path, access: 'read' })), ...all]);
-  const args = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
+  const args = ['--ro-bind', '/', '/', '--dev', '/dev'];
   const [sealed, frozen]: [string[], string[]] = [[], []];
   for (const [index, { path, access, source = path }] of rules.entries()) {
     const found = await entryAt(source);

@@ -17,7 +17,7 @@ const PROGRAM_FOLDERS = ['bin', 'local', 'packages'];
 export interface Reach {
   rules: Rule[];
   homes: string[];
-  /** Key stores, agents' own folders and the data folder, whether or not they exist. */
+  /** What no click may open: key stores, agents' own folders, the data folder and a copy's repository. */
   secret: string[];
   /** What would later run outside, and lies where all else may be written. */
   guards: Guard[];
@@ -74,7 +74,10 @@ export async function reachOf(wish: Wish, dataFolder: string): Promise<Reach> {
   // What was blocked is often the making of the folder itself.
   await Promise.all(wanted.map((path) => mkdir(path, { recursive: true }).catch(() => {})));
   const isOpenable = (path: string): boolean => !isInside(data, path);
-  const granted = (await realPaths(wanted)).filter(isOpenable);
+  const repository = await realPaths(workspace.repository ? [workspace.repository] : []);
+  const granted = (await realPaths(wanted)).filter(
+    (path) => isOpenable(path) && !repository.some((each) => isInside(each, path)),
+  );
   const readable = (await realPaths((allowed.allowRead ?? []).map(workingFolder))).filter(isOpenable);
   const writable = (await Promise.all([...mine, ...granted].map((root) => writableIn(root, homes)))).flat();
 
@@ -115,8 +118,16 @@ export async function reachOf(wish: Wish, dataFolder: string): Promise<Reach> {
   const runLater = [
     ...(await realPaths((launch.env.PATH ?? '').split(delimiter).filter(isAbsolute))),
     ...(await Promise.all(homes.map(linkedProfiles))).flat(),
-  ].filter((path) => !projects.includes(path));
-  const repository = await realPaths(workspace.repository ? [workspace.repository] : []);
-  const guards = [...found.flat(), ...[...runLater, ...repository].map((path): Guard => ({ path }))];
-  return { rules, homes, secret, guards: guards.filter(({ path }) => accessAt(rules, path) === 'write') };
+  ].filter((path) => !projects.some((root) => isInside(path, root)));
+  const whole = [...runLater, ...repository].filter((path) => accessAt(rules, path) === 'write');
+  const guards = [
+    ...found.flat().filter(({ path }) => !whole.some((each) => isInside(each, path))),
+    ...whole.map((path): Guard => ({ path })),
+  ];
+  return {
+    rules,
+    homes,
+    secret: [...secret, ...repository],
+    guards: guards.filter(({ path }) => accessAt(rules, path) === 'write'),
+  };
 }
