@@ -3,6 +3,7 @@ import {
   CalendarDays,
   CircleAlert,
   CirclePlus,
+  FileDiff,
   House,
   type LucideIcon,
   Plus,
@@ -20,6 +21,7 @@ import { permissionRequests } from '../permissions/records.ts';
 import { useSorted } from '../protocol/live.ts';
 import { byName } from '../protocol/order.ts';
 import { bots, deferredActions, routines } from '../protocol/records.ts';
+import { openChanges } from '../review/records.ts';
 import { counted } from '../time/format.ts';
 import { LANGUAGE } from '../time/locale.ts';
 import { HOME, navigate, ROUTINES, useNavigation, type View } from './navigation.ts';
@@ -68,8 +70,10 @@ function HomeEntry(): ReactNode {
   const all = [...(useStore(routines, ({ items, loaded }) => (loaded ? items : undefined))?.values() ?? [])];
   const needing = useStore(permissionRequests, ({ items }) => items.size) + all.filter(troubleOf).length;
   const unread = all.filter(hasUnread).length;
+  const toReview = useStore(openChanges, ({ items }) => items.size);
   const words = [
     needing > 0 && `${counted(needing, 'thing')} ${needing === 1 ? 'needs' : 'need'} you`,
+    toReview > 0 && `${counted(toReview, 'run')} to review`,
     unread > 0 && `${counted(unread, 'routine')} with unread results`,
   ];
   const marks = (
@@ -78,6 +82,12 @@ function HomeEntry(): ReactNode {
         <span className="needing">
           <CircleAlert />
           {needing.toLocaleString(LANGUAGE)}
+        </span>
+      )}
+      {toReview > 0 && (
+        <span className="to-review">
+          <FileDiff />
+          {toReview.toLocaleString(LANGUAGE)}
         </span>
       )}
       {unread > 0 && <span className="unread">{unread.toLocaleString(LANGUAGE)}</span>}

@@ -12,6 +12,7 @@ import {
   settings,
   storage,
 } from '../protocol/records.ts';
+import { openChanges } from '../review/records.ts';
 import { startViewerClock } from '../time/viewer-state.ts';
 import { HOME, navigate, useNavigation } from './navigation.ts';
 import { onShortcut } from './shortcuts.ts';
@@ -35,5 +36,6 @@ for (const live of [
   permissionRequests,
   grants,
   channels,
+  openChanges,
 ])
   live.start();

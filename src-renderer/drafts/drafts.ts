@@ -19,7 +19,7 @@ interface Draft {
 interface Drafts {
   /** Unsaved forms, by the view that edits them. */
   edits: Record<string, Draft>;
-  /** Unsent messages, by bot. */
+  /** Unsent messages, by bot, and unsent replies, by run. */
   messages: Record<string, string>;
   /** The title of a dialog with unsaved changes, of which nothing else is kept. */
   dialog: string | null;
@@ -81,9 +81,9 @@ export function dropDraft(key: string): void {
   useDrafts.setState(({ edits: { [key]: _dropped, ...edits } }) => ({ edits }));
 }
 
-export function setUnsent(botId: string, text: string): void {
-  useDrafts.setState(({ messages: { [botId]: _old, ...others } }) => ({
-    messages: text ? { ...others, [botId]: text } : others,
+export function setUnsent(id: string, text: string): void {
+  useDrafts.setState(({ messages: { [id]: _old, ...others } }) => ({
+    messages: text ? { ...others, [id]: text } : others,
   }));
 }
 

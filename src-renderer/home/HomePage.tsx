@@ -6,11 +6,13 @@ import { PauseAll } from '../notices/PauseAll.tsx';
 import { useRequests } from '../permissions/records.ts';
 import { byName } from '../protocol/order.ts';
 import { deferredActions, routines } from '../protocol/records.ts';
+import { openChanges } from '../review/records.ts';
 import { LANGUAGE } from '../time/locale.ts';
 import { useViewer } from '../time/viewer.ts';
 import { troubleOf } from './attention.ts';
 import { Away } from './Away.tsx';
 import { NeedsYou } from './NeedsYou.tsx';
+import { ToReview } from './ToReview.tsx';
 import { UpNext } from './UpNext.tsx';
 import { Welcome } from './Welcome.tsx';
 
@@ -26,14 +28,16 @@ export function HomePage(): ReactNode {
   const requests = useRequests();
   const items = useStore(routines, (state) => state.items);
   const pending = useStore(deferredActions, (state) => state.items.size);
+  const toReview = useStore(openChanges, (state) => state.items.size);
   const active = [...items.values()].filter(({ archived }) => !archived);
-  if (active.length + requests.length + pending === 0) return <Welcome />;
+  if (active.length + requests.length + pending + toReview === 0) return <Welcome />;
   return (
     <Page title="Home" subtitle={longDate.format(viewer.now)} actions={<PauseAll />}>
       <div className="scroll">
         <div className="home">
           <div className="home-column">
             <NeedsYou requests={requests} troubled={active.filter(troubleOf).sort(byName)} />
+            <ToReview />
             <Away routines={active} />
           </div>
           <UpNext routines={active} />

@@ -4,22 +4,25 @@ import { type ReactNode, useState } from 'react';
 import type { PermissionRequest } from '../../src-shared/agent.ts';
 import { RestingButton } from '../design/RestingButton.tsx';
 import { attempt } from '../protocol/attempt.ts';
+import { call } from '../protocol/call.ts';
 import { useItem } from '../protocol/live.ts';
 import { bots, routines } from '../protocol/records.ts';
 import { useViewer } from '../time/viewer.ts';
 import { Exact } from './Exact.tsx';
 import { inputFields } from './input-fields.ts';
+import { RulesOffer } from './RulesOffer.tsx';
 import { TOOL_KINDS } from './tool-kinds.ts';
 import { ToolText } from './ToolText.tsx';
 import { useSettled } from './useSettled.ts';
 
 function Card({ request }: { request: PermissionRequest }): ReactNode {
-  const { id, botId, routineId, kind, title, input, canAlways, deadline } = request;
+  const { id, botId, routineId, kind, title, input, canAlways, rules = [], deadline } = request;
   const bot = useItem(bots, botId);
   const routine = useItem(routines, routineId);
   const viewer = useViewer();
   const { settled, onPointerEnter } = useSettled();
   const [answering, setAnswering] = useState(false);
+  const [offering, setOffering] = useState(false);
 
   const saidByInput = title === input || inputFields(input)?.some(([, value]) => value === title);
 
@@ -67,12 +70,28 @@ function Card({ request }: { request: PermissionRequest }): ReactNode {
         <p className="hint grow">With no answer, it is denied {when}.</p>
         <div className="inline" onPointerEnter={onPointerEnter}>
           <RestingButton {...answers('deny')}>Deny</RestingButton>
-          {canAlways && <RestingButton {...answers('always')}>Always for this routine</RestingButton>}
-          <RestingButton look="primary" {...answers('allow_once')}>
+          {rules.length > 0 ? (
+            <RestingButton aria-expanded={offering} resting={!settled} onPress={() => setOffering(!offering)}>
+              Always for this routine…
+            </RestingButton>
+          ) : (
+            canAlways && <RestingButton {...answers('always')}>Always for this routine</RestingButton>
+          )}
+          <RestingButton look={offering ? 'plain' : 'primary'} {...answers('allow_once')}>
             Allow once
           </RestingButton>
         </div>
       </div>
+      {offering && (
+        <RulesOffer
+          rules={rules}
+          submit="Add to its rules"
+          resting={!settled || answering}
+          onAllow={(edited) => call('permissions.answer', { id, answer: 'always', rules: edited })}
+        >
+          {canAlways && <RestingButton {...answers('always')}>Only exactly this</RestingButton>}
+        </RulesOffer>
+      )}
     </article>
   );
 }

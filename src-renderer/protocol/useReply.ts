@@ -10,7 +10,7 @@ import { call } from './call.ts';
 export function useReply<Name extends MethodName>(
   name: Name,
   params: Params<Name> | null,
-  epoch = 0,
+  epoch: number | string = 0,
 ): Reply<Result<Name>> | undefined {
   const asked = JSON.stringify(params);
   const [reply, setReply] = useState<Reply<Result<Name>>>();

@@ -1,21 +1,27 @@
-import { Square } from 'lucide-react';
-import { Fragment, type ReactNode } from 'react';
+import { Folder, Square } from 'lucide-react';
+import { Fragment, type ReactNode, useState } from 'react';
 import { isOpen } from '../../src-shared/ended.ts';
 import type { Message } from '../../src-shared/message.ts';
 import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
 import { Button } from '../design/Button.tsx';
-import { Callout } from '../design/states.tsx';
+import { BlockedList } from '../permissions/BlockedList.tsx';
 import { useRequests } from '../permissions/records.ts';
 import { RequestCard } from '../permissions/RequestCard.tsx';
 import { attempt } from '../protocol/attempt.ts';
 import { useItem, useLive } from '../protocol/live.ts';
 import { bots, routines } from '../protocol/records.ts';
 import { WhenLoaded } from '../protocol/WhenLoaded.tsx';
+import { CheckCard } from '../review/CheckCard.tsx';
+import { Replies } from '../review/Replies.tsx';
+import { ReviewBar } from '../review/ReviewBar.tsx';
+import { RunChanges } from '../review/RunChanges.tsx';
 import { formatBriefly, formatTime } from '../time/format.ts';
 import { useViewer } from '../time/viewer.ts';
 import { wallOf } from '../time/wall.ts';
+import { runAgain } from './again.ts';
 import { Deliveries } from './Deliveries.tsx';
+import { Denied } from './Denied.tsx';
 import { MessageOutput } from './MessageOutput.tsx';
 import { attemptOf, durationOf, exitCodeOf, triggerOf } from './outcome.ts';
 import { Output } from './Output.tsx';
@@ -32,14 +38,12 @@ function Reply({ message }: { message: Message }): ReactNode {
   return <MessageOutput message={message} isAgent={isAgent} />;
 }
 
-function RunOutput({ messageId, retried }: { messageId: string; retried: boolean }): ReactNode {
-  const live = useLive(oneMessage, messageId);
-  const message = useItem(live, messageId);
-  const hasGate = !!useItem(routines, message?.routineId)?.gate;
+function RunOutput({ message, retried }: { message: Message; retried: boolean }): ReactNode {
+  const hasGate = !!useItem(routines, message.routineId)?.gate;
   return (
-    <WhenLoaded live={live}>
-      {message && <Reply message={message} />}
-      {message && retried && (
+    <>
+      <Reply message={message} />
+      {retried && (
         <p className="hint">
           {hasGate ? 'Any earlier attempt that got past its gate is' : 'The earlier attempts are'} in{' '}
           <button
@@ -52,16 +56,14 @@ function RunOutput({ messageId, retried }: { messageId: string; retried: boolean
           .
         </p>
       )}
-    </WhenLoaded>
+    </>
   );
 }
 
-export function RunDetail({ run }: { run: Run }): ReactNode {
+function Heading({ run }: { run: Run }): ReactNode {
   const viewer = useViewer();
   const local = wallOf(run.scheduledForLocal);
-  const { attempts = 1, denied = [] } = run;
   const number = attemptOf(run);
-  const requests = useRequests().filter(({ runId }) => runId === run.id);
   const duration = durationOf(run);
   const facts = [
     viewer.dayAndTime(run.scheduledFor) +
@@ -76,55 +78,86 @@ export function RunDetail({ run }: { run: Run }): ReactNode {
     usageWords(run.usage),
   ];
   return (
-    <section className="run-detail" aria-label="Run">
-      <div className="inline">
-        <div className="grow">
-          <h2 aria-live="polite">
-            <Status status={run.status} />
-          </h2>
-          <p className="hint run-facts">
-            {facts.filter(Boolean).map((fact, index) => (
-              <Fragment key={index}>
-                {index > 0 && ' · '}
-                <span>{fact}</span>
-              </Fragment>
-            ))}
+    <div className="inline">
+      <div className="grow">
+        <h2 aria-live="polite">
+          <Status status={run.status} />
+        </h2>
+        <p className="hint run-facts">
+          {facts.filter(Boolean).map((fact, index) => (
+            <Fragment key={index}>
+              {index > 0 && ' · '}
+              <span>{fact}</span>
+            </Fragment>
+          ))}
+        </p>
+        {run.folder && (
+          <p className="marked hint">
+            <Folder aria-label="Folder" />
+            <bdi>{run.folder}</bdi>
           </p>
-        </div>
-        {isOpen(run) && (
-          <Button
-            look="danger"
-            icon={Square}
-            onPress={() => attempt('routines.cancelRun', { runId: run.id })}
-          >
-            Cancel run
-          </Button>
         )}
       </div>
-      {requests.map((request) => (
-        <RequestCard key={request.id} request={request} />
-      ))}
-      {requests.length === 0 && <Why item={run} />}
-      {denied.length > 0 && (
-        <Callout tone="warn">
-          <strong>It was not allowed to</strong>
-          <ul className="run-denied">
-            {denied.map((tool, index) => (
-              <li key={index}>{tool}</li>
-            ))}
-          </ul>
-        </Callout>
+      {isOpen(run) && (
+        <Button look="danger" icon={Square} onPress={() => attempt('routines.cancelRun', { runId: run.id })}>
+          Cancel run
+        </Button>
       )}
-      <Deliveries deliveries={run.deliveries} />
-      {run.gateOutput && (
-        <>
-          <p className="hint">What its gate printed{number > attempts && ` in attempt ${attempts}`}</p>
-          <Output text={run.gateOutput} label="Output of the gate" />
-        </>
-      )}
-      {run.messageId && <RunOutput key={run.messageId} messageId={run.messageId} retried={attempts > 1} />}
+    </div>
+  );
+}
+
+function Detail({ run }: { run: Run }): ReactNode {
+  const { attempts = 1, blocked, check, changes, replyIds } = run;
+  const routine = useItem(routines, run.routineId);
+  const live = useLive(oneMessage, run.messageId ?? '');
+  const message = useItem(live, run.messageId);
+  // The routine may have another bot by now.
+  const bot = useItem(bots, message?.botId ?? routine?.botId);
+  const requests = useRequests().filter(
+    ({ runId, messageId }) => runId === run.id && !replyIds?.includes(messageId),
+  );
+  const [scroller, setScroller] = useState<HTMLElement | null>(null);
+  const canReply = bot?.runtime.kind === 'agent' && !bot.archived && !!message?.startedAt;
+  const canRunAgain = !isOpen(run) && !routine?.archived && bot?.id === routine?.botId;
+  return (
+    <section className="run-pane" aria-label="Run">
+      <div ref={setScroller} className={changes || check || replyIds ? 'run-detail long' : 'run-detail'}>
+        <Heading run={run} />
+        {requests.map((request) => (
+          <RequestCard key={request.id} request={request} />
+        ))}
+        {requests.length === 0 && <Why item={run} />}
+        <Denied run={run} routine={routine} />
+        {bot && !!blocked?.length && (
+          <BlockedList bot={bot} blocked={blocked} again={canRunAgain ? () => runAgain(run) : undefined} />
+        )}
+        <Deliveries deliveries={run.deliveries} />
+        {run.gateOutput && (
+          <>
+            <p className="hint">
+              What its gate printed{attemptOf(run) > attempts && ` in attempt ${attempts}`}
+            </p>
+            <Output text={run.gateOutput} label="Output of the gate" />
+          </>
+        )}
+        {run.messageId && (
+          <WhenLoaded live={live}>
+            {message && <RunOutput message={message} retried={attempts > 1} />}
+          </WhenLoaded>
+        )}
+        {bot && <Replies bot={bot} ids={replyIds} />}
+        {check && <CheckCard check={check} />}
+        {changes && <RunChanges run={run} changes={changes} scroller={scroller} />}
+      </div>
+      {!isOpen(run) && (changes || canReply) && <ReviewBar run={run} canReply={canReply} />}
     </section>
   );
+}
+
+export function RunDetail({ run }: { run: Run }): ReactNode {
+  // What was typed, opened or refused for one run is nothing to the next.
+  return <Detail key={run.id} run={run} />;
 }
 
 /** For a run that lies beyond the pages loaded so far. */

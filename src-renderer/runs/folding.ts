@@ -12,10 +12,17 @@ export interface Fold {
 
 export type Entry = Fold | { kind: 'run'; id: string; run: Run; folded: boolean };
 
-/** A run that was refused a tool may be quiet only for that reason, so it stays in sight. */
+/** A run that was refused something may be quiet only for that reason, so it stays in sight, as one with changes does. */
 export function isQuiet(run: Run): boolean {
   if (run.status === 'skipped') return run.reason === 'gate';
-  return run.status === 'done' && !!run.quiet && !run.denied?.length;
+  return (
+    run.status === 'done' &&
+    !!run.quiet &&
+    !run.denied?.length &&
+    !run.blocked?.length &&
+    !run.changes &&
+    !run.replyIds
+  );
 }
 
 /** A fold grows at both ends, as runs arrive and pages load, so it is open while any of its runs is in `opened`. */

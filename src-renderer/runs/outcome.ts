@@ -1,6 +1,7 @@
 import { isOpen } from '../../src-shared/ended.ts';
 import type { Message } from '../../src-shared/message.ts';
 import type { FailReason, OpenRun, Run, SkipReason } from '../../src-shared/run.ts';
+import { filesWords } from '../review/words.ts';
 import { counted, formatDuration } from '../time/format.ts';
 import type { Viewer } from '../time/viewer.ts';
 import { MINUTE_MS } from '../time/wall.ts';
@@ -12,6 +13,7 @@ const REASONS: Record<FailReason | SkipReason, string> = {
   app_stopped: 'Routines stopped while it ran',
   timeout: 'Ran past its time limit',
   denied: 'A permission was denied',
+  check: 'Its check failed',
   overlap: 'The previous run was still going',
   paused: 'The bot was paused',
   missed: 'The time was missed',
@@ -21,7 +23,10 @@ const REASONS: Record<FailReason | SkipReason, string> = {
   skip_date: 'One of its dates to skip',
   skip_next: 'It was set to skip this one',
   all_paused: 'Everything was paused',
+  unreviewed: 'Earlier changes wait for review',
 };
+
+const CHANGES = { open: 'To review', accepted: 'Accepted', discarded: 'Discarded' };
 
 /** Why it failed or was skipped, in a few words; `detail` says more. */
 export function reasonOf(item: Run | Message): string | undefined {
@@ -51,9 +56,10 @@ export function attemptOf(run: Run): number {
   return (run.attempts ?? 0) + (isOpen(run) && run.hold?.for === 'gate' ? 1 : 0);
 }
 
-/** Nothing for 0, which Done says already. */
-export function exitCodeOf({ exitCode, messageId }: Run): string | undefined {
+/** Nothing for 0, which Done says already, nor for a check, which shows its own. */
+export function exitCodeOf({ exitCode, messageId, check }: Run): string | undefined {
   if (!exitCode) return undefined;
+  if (check?.exitCode === exitCode) return undefined;
   return messageId ? `Exit code ${exitCode}` : `Its gate exited with code ${exitCode}`;
 }
 
@@ -78,6 +84,8 @@ export function noteOf(run: Run, viewer: Viewer): string | undefined {
     run.status === 'failed' && run.reason === 'error' && exitCodeOf(run),
     isOpen(run) ? waitOf(run, viewer) : reasonOf(run),
     denied.length > 0 && `Denied ${counted(denied.length, 'tool')}`,
+    run.changes && `${CHANGES[run.changes.state]}: ${filesWords(run.changes)}`,
+    !!run.blocked?.length && 'The sandbox blocked something',
     run.quiet && 'Nothing to report',
     attempts > 1 && `Attempt ${attempts}`,
     run.trigger !== 'schedule' && triggerOf(run),

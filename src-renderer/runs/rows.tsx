@@ -1,10 +1,11 @@
-import { ChevronRight, MailWarning } from 'lucide-react';
+import { ChevronRight, FileDiff, Folder, MailWarning } from 'lucide-react';
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useState } from 'react';
 import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
 import { Button } from '../design/Button.tsx';
 import { formatBriefly, formatSpan } from '../time/format.ts';
 import { UnreadMark } from '../home/unread.tsx';
+import { folderName } from '../review/words.ts';
 import { LANGUAGE } from '../time/locale.ts';
 import { useViewerState } from '../time/viewer-state.ts';
 import { useViewer } from '../time/viewer.ts';
@@ -64,6 +65,18 @@ export const RunRow = memo(function RunRow({ run, unread, folded, selected, firs
       <span className="run-reason hint clip">
         {noteOf(run, viewer) ?? (duration ? `Took ${duration}` : triggerOf(run))}
       </span>{' '}
+      {run.status === 'failed' && run.changes?.state === 'open' && (
+        <span className="run-reason marked small tone-accent">
+          <FileDiff />
+          To review
+        </span>
+      )}{' '}
+      {run.folder && (
+        <span className="run-reason marked hint" title={run.folder}>
+          <Folder />
+          <bdi className="clip">{folderName(run.folder)}</bdi>
+        </span>
+      )}{' '}
       {unsent && (
         <span className={`run-reason marked small ${unsent.hasFailed ? 'tone-bad' : 'tone-warn'}`}>
           <MailWarning />

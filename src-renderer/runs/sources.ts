@@ -29,9 +29,10 @@ export function oneRun(runId: string): Source<Run> {
 
 export const readPage: ReadPage = async (params) => unwrap(await call('messages.output', params));
 
+/** With an empty id, as for a run that has no message yet, it holds nothing. */
 export function oneMessage(id: string): Source<Message> {
   return {
     listen: (report) => on('message.changed', ({ message }) => message.id === id && report(id, message)),
-    fetch: async () => [unwrap(await call('messages.get', { id })).message],
+    fetch: async () => (id ? [unwrap(await call('messages.get', { id })).message] : []),
   };
 }

@@ -1,16 +1,21 @@
+import './conversation.css';
 import { Repeat, Sunrise, Timer } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
 import type { Bot } from '../../../src-shared/bot.ts';
+import { isOpen } from '../../../src-shared/ended.ts';
 import type { Message } from '../../../src-shared/message.ts';
 import type { Routine } from '../../../src-shared/routine.ts';
 import { shortened } from '../../../src-shared/shortened.ts';
 import { navigate } from '../../app/navigation.ts';
 import { Callout } from '../../design/states.tsx';
 import { useReading } from '../../home/unread.tsx';
+import { BlockedList } from '../../permissions/BlockedList.tsx';
 import { Exact } from '../../permissions/Exact.tsx';
 import { ToolText } from '../../permissions/ToolText.tsx';
 import { useItem } from '../../protocol/live.ts';
 import { routines } from '../../protocol/records.ts';
+import { CheckCard } from '../../review/CheckCard.tsx';
+import { sendAgain } from '../../runs/again.ts';
 import { MessageOutput } from '../../runs/MessageOutput.tsx';
 import { Why } from '../../runs/Why.tsx';
 import { useViewer } from '../../time/viewer.ts';
@@ -37,8 +42,15 @@ function Reading({ routine }: { routine: Routine }): ReactNode {
   return null;
 }
 
-function Heading({ message }: { message: Message }): ReactNode {
-  const { kind, routineId, runId, envelope } = message;
+interface Props {
+  bot: Bot;
+  message: Message;
+  /** As a reply below its run, which names the folder and shows the latest check. */
+  onRunPage?: boolean;
+}
+
+function Heading({ message, onRunPage }: Omit<Props, 'bot'>): ReactNode {
+  const { kind, routineId, runId, envelope, replyTo, folder } = message;
   const viewer = useViewer();
   const routine = useItem(routines, routineId);
   const Icon = routineId ? Repeat : Timer;
@@ -55,6 +67,20 @@ function Heading({ message }: { message: Message }): ReactNode {
           <Icon />
           <bdi className="clip">{senderOf(message)}</bdi>
         </button>
+      )}
+      {replyTo && routineId && !onRunPage && (
+        <button
+          type="button"
+          className="link small clip"
+          onClick={() => navigate({ view: 'routine', routineId, runId: replyTo })}
+        >
+          to a run of <bdi>{routine?.name}</bdi>
+        </button>
+      )}
+      {folder && !onRunPage && (
+        <span className="hint clip" title={folder}>
+          in <bdi>{folder}</bdi> ·
+        </span>
       )}
       {routine?.unread && routine.unread.runId === runId && <Reading routine={routine} />}
       {envelope?.author && (
@@ -120,14 +146,14 @@ function Denied({ uses }: { uses: string[] }): ReactNode {
 }
 
 /** A message, and all that came of it. */
-export const Turn = memo(function Turn({ bot, message }: { bot: Bot; message: Message }): ReactNode {
+export const Turn = memo(function Turn({ bot, message, onRunPage }: Props): ReactNode {
   const { kind } = bot.runtime;
-  const { text, envelope, freshStart, denied } = message;
+  const { text, envelope, freshStart, denied, blocked, check } = message;
   const onlyDenied = denied && message.status === 'failed' && message.reason === 'denied';
   return (
     <article className="turn">
       {freshStart && <FreshStart {...freshStart} />}
-      <Heading message={message} />
+      <Heading message={message} onRunPage={onRunPage} />
       <Sent text={text} mono={KINDS[kind].mono} />
       {envelope?.gateOutput && (
         <Fold line="What its gate found">
@@ -135,7 +161,15 @@ export const Turn = memo(function Turn({ bot, message }: { bot: Bot; message: Me
         </Fold>
       )}
       <MessageOutput message={message} isAgent={kind === 'agent'} />
+      {check && !onRunPage && <CheckCard check={check} />}
       {denied && <Denied uses={denied} />}
+      {!!blocked?.length && (
+        <BlockedList
+          bot={bot}
+          blocked={blocked}
+          again={isOpen(message) || bot.archived ? undefined : () => sendAgain(message)}
+        />
+      )}
       {!onlyDenied && <Why item={message} />}
       <TurnFooter bot={bot} message={message} />
     </article>

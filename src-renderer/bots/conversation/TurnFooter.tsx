@@ -8,6 +8,7 @@ import { wholeOutput } from '../../../src-shared/output.ts';
 import { RestingButton } from '../../design/RestingButton.tsx';
 import { permissionRequests } from '../../permissions/records.ts';
 import { attempt } from '../../protocol/attempt.ts';
+import { sendAgain } from '../../runs/again.ts';
 import { durationOf } from '../../runs/outcome.ts';
 import { readPage } from '../../runs/sources.ts';
 import { Status } from '../../runs/Status.tsx';
@@ -39,15 +40,11 @@ function canBeSentAgain({ bot, message }: Props): boolean {
   return bot.runtime.kind === 'agent' && message.kind === 'owner' && message.reason !== 'denied';
 }
 
-function SendAgain({ message: { botId, text, routineId } }: Pick<Props, 'message'>): ReactNode {
+function SendAgain({ message }: Pick<Props, 'message'>): ReactNode {
   const [sent, setSent] = useState(false);
   async function send(): Promise<void> {
     setSent(true);
-    // A routine's message goes as a run of its own, with its envelope, gate and grants.
-    const taken = await (routineId
-      ? attempt('routines.runNow', { id: routineId })
-      : attempt('messages.send', { botId, text }));
-    setSent(!!taken);
+    setSent(await sendAgain(message));
   }
   return (
     <RestingButton

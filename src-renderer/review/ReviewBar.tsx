@@ -1,0 +1,122 @@
+import './review.css';
+import { Check, GitBranch, Reply, Trash2, Undo2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Changes } from '../../src-shared/changes.ts';
+import { isError, type Reply as Answer } from '../../src-shared/errors.ts';
+import type { Run } from '../../src-shared/run.ts';
+import { CopyButton } from '../bots/CopyButton.tsx';
+import { Button } from '../design/Button.tsx';
+import { RestingButton } from '../design/RestingButton.tsx';
+import { Callout } from '../design/states.tsx';
+import { showToast } from '../design/Toasts.tsx';
+import { useDrafts } from '../drafts/drafts.ts';
+import { attempt } from '../protocol/attempt.ts';
+import { call } from '../protocol/call.ts';
+import { ReplyBox } from './ReplyBox.tsx';
+
+function Standing({ changes: { state, acceptedAs, branch, replying } }: { changes: Changes }): ReactNode {
+  if (replying) return 'The agent is working on your reply.';
+  if (state === 'open') return 'Nothing in your folder changes until you accept.';
+  if (state === 'discarded') return 'Discarded.';
+  if (acceptedAs !== 'branch') return 'Accepted. The changes are in your folder, uncommitted.';
+  return (
+    <>
+      Accepted as the branch <code className="mono">{branch}</code>
+    </>
+  );
+}
+
+interface Props {
+  run: Run;
+  canReply: boolean;
+}
+
+/** What the owner can do with a run that has ended. It stays in sight below a long diff. */
+export function ReviewBar({ run: { id: runId, changes }, canReply }: Props): ReactNode {
+  const [writing, setWriting] = useState(() => runId in useDrafts.getState().messages);
+  const [busy, setBusy] = useState(false);
+  const [refusal, setRefusal] = useState<{ lead: string; text: string; of: string }>();
+  // A refusal is of the changes as they were.
+  const now = JSON.stringify(changes);
+  const resting = busy || !!changes?.replying;
+
+  async function act(lead: string, asked: Promise<Answer<object>>): Promise<boolean> {
+    setBusy(true);
+    setRefusal(undefined);
+    const reply = await asked;
+    setBusy(false);
+    if (isError(reply)) setRefusal({ lead, text: reply.error.message, of: now });
+    return !isError(reply);
+  }
+
+  const accept = (as: 'files' | 'branch'): unknown =>
+    act('Not accepted', call('changes.accept', { runId, as }));
+
+  async function discard(): Promise<void> {
+    if (await act('Not discarded', call('changes.discard', { runId })))
+      showToast({ text: 'Discarded the changes', undo: () => attempt('changes.restore', { runId }) });
+  }
+
+  return (
+    <div className="review-bar">
+      {refusal?.of === now && refusal && (
+        <Callout tone="bad" role="alert">
+          <strong>{refusal.lead}</strong>
+          {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it */}
+          <p className="verbatim" tabIndex={0}>
+            {refusal.text}
+          </p>
+        </Callout>
+      )}
+      {writing && canReply ? (
+        <ReplyBox runId={runId} onClose={() => setWriting(false)} />
+      ) : (
+        <div className="review-buttons">
+          <output className="hint grow">{changes && <Standing changes={changes} />}</output>
+          {changes?.acceptedAs === 'branch' && <CopyButton what="branch" text={changes.branch} />}
+          <div className="inline">
+            {changes?.state === 'discarded' && (
+              <RestingButton
+                icon={Undo2}
+                resting={resting}
+                onPress={() => act('Not restored', call('changes.restore', { runId }))}
+              >
+                Restore
+              </RestingButton>
+            )}
+            {canReply && (
+              <Button icon={Reply} onPress={() => setWriting(true)}>
+                Reply
+              </Button>
+            )}
+            {changes?.state === 'open' && (
+              <>
+                <RestingButton icon={Trash2} resting={resting} onPress={discard}>
+                  Discard
+                </RestingButton>
+                <div className="button-pair">
+                  <RestingButton
+                    look="primary"
+                    icon={Check}
+                    resting={resting}
+                    onPress={() => accept('files')}
+                  >
+                    Accept
+                  </RestingButton>
+                  <RestingButton
+                    aria-label="Accept as a branch"
+                    icon={GitBranch}
+                    resting={resting}
+                    onPress={() => accept('branch')}
+                  >
+                    as a branch
+                  </RestingButton>
+                </div>
+              </>
+            )}
+          </div>
+        </div>
+      )}
+    </div>
+  );
+}
