@@ -4,6 +4,7 @@ import { gitName, id, text } from './fields.ts';
 import { LIMITS } from './limits.ts';
 import { change, read } from './method.ts';
 import { runSchema as run } from './run.ts';
+import { workplaceFields } from './workplace.ts';
 
 export const REVIEW_METHODS = {
   'changes.list': read(
@@ -39,7 +40,20 @@ export const REVIEW_METHODS = {
   'changes.restore': change('Undoes a discard, for as long as git keeps the commit.', { runId: id }, { run }),
   'folders.inspect': read(
     'Says whether a folder is in a git repository, so that a routine can have a worktree of it.',
-    { folder: text('folder', LIMITS.pathChars) },
-    { folder: z.string().describe('As a full path'), isRepository: z.boolean() },
+    {
+      folder: text('folder', LIMITS.pathChars),
+      botId: id.optional(),
+      lookFor: z
+        .array(text('name', LIMITS.nameChars).regex(/^[^\\/]+$/, 'Give a name with no slash in it.'))
+        .max(LIMITS.folders)
+        .optional()
+        .describe('Names of files, such as `package.json`'),
+    },
+    {
+      folder: z.string().describe('As a full path'),
+      isRepository: z.boolean(),
+      workspace: workplaceFields.workspace.optional().describe("What a new routine of `botId`'s gets there"),
+      found: z.array(z.string()).optional().describe('Those of `lookFor` that it holds'),
+    },
   ),
 };

@@ -1,7 +1,11 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { ListedChanges } from '../../../src-shared/changes.ts';
 import type { Run } from '../../../src-shared/run.ts';
+import { requireBot } from '../../bots/bots.ts';
 import { folderFault, workingFolder } from '../../host/processes/working-folder.ts';
 import { presentChanges, presentRun } from '../../queries/present.ts';
+import { defaultWorkspace } from '../../routines/workplace.ts';
 import { acceptChanges, discardChanges, requireChanges, restoreChanges } from '../../runs/review.ts';
 import { requireRun } from '../../runs/runs.ts';
 import { formatInstant } from '../../schedule/instants.ts';
@@ -66,9 +70,16 @@ export function reviewHandlers({
       restoreChanges(commit, runId);
       return settled(runId);
     },
-    'folders.inspect': async (_stored, params) => {
+    'folders.inspect': async (stored, { botId, lookFor, ...params }) => {
+      const runtime = botId === undefined ? undefined : requireBot(stored, botId, 'botId').runtime;
       const folder = workingFolder(params.folder);
-      return { folder, isRepository: !(await folderFault(folder)) && repositoryAround(folder) !== undefined };
+      if (await folderFault(folder)) return { folder, isRepository: false };
+      return {
+        folder,
+        isRepository: repositoryAround(folder) !== undefined,
+        workspace: runtime && defaultWorkspace(runtime, [folder]),
+        found: lookFor?.filter((name) => existsSync(join(folder, name))),
+      };
     },
   };
 }
