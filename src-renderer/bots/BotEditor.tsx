@@ -19,6 +19,7 @@ import { AgentTrial } from './editor/AgentTrial.tsx';
 import { type BotForm, botForm, editsOf, readBotForm } from './editor/bot-form.ts';
 import { Limits } from './editor/Limits.tsx';
 import { Permissions } from './editor/Permissions.tsx';
+import { Sandbox, SANDBOX_FIELDS } from './editor/Sandbox.tsx';
 import { Variables } from './editor/Variables.tsx';
 import { KINDS } from './kinds.ts';
 
@@ -33,6 +34,7 @@ const SHOWN_FIELDS: Record<RuntimeKind, string[]> = {
   agent: [
     ...SHELL_FIELDS,
     'agent',
+    ...SANDBOX_FIELDS,
     'maxCostPerDay',
     'maxSelfScheduledPerDay',
     ...AGENT_SETTINGS.map((name) => `runtime.${name}`),
@@ -121,6 +123,7 @@ export function BotEditor({ view }: { view: Extract<View, { view: 'edit-bot' }> 
           )}
           {agent && <AgentTrial {...section} onRefusal={setRefusal} />}
           {agent && <Permissions {...section} />}
+          {agent && <Sandbox {...section} />}
           {form.kind !== 'reminder' && (
             <Disclosure
               title="Environment variables"

@@ -19,8 +19,11 @@ import { KINDS } from './kinds.ts';
 function subtitleOf({ archived, runtime }: Bot): string {
   if (archived) return 'Archived';
   if (runtime.kind !== 'agent') return KINDS[runtime.kind].does;
-  const { command, model, permissions = 'ask', cwd } = runtime;
-  return [LEVELS[permissions].state, command.split(/[\\/]/).at(-1), model, cwd].filter(Boolean).join(' · ');
+  const { command, model, permissions = 'ask', sandbox, cwd } = runtime;
+  const confined = sandbox === false ? 'No sandbox' : 'Sandboxed';
+  return [LEVELS[permissions].state, confined, command.split(/[\\/]/).at(-1), model, cwd]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 export function BotPage({ botId }: { botId: string }): ReactNode {

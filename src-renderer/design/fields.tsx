@@ -80,12 +80,15 @@ function choose<Id extends string>(
   if (option) onChange(option.id);
 }
 
-export function Select<Id extends string>(props: Captions & ChoiceProps<Id>): ReactNode {
+export function Select<Id extends string>(
+  props: Captions & ChoiceProps<Id> & { isDisabled?: boolean },
+): ReactNode {
   return (
     <Aria.Select
       className="field"
       value={props.value}
       onChange={(key) => choose(props, key)}
+      isDisabled={props.isDisabled}
       isInvalid={!!props.error}
       validationBehavior="aria"
       placeholder="Choose…"

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import type { RuntimeKind } from '../../src-shared/bot.ts';
 import { Disclosure } from '../design/Disclosure.tsx';
 import {
   Alerts,
@@ -12,6 +13,8 @@ import {
 } from './option-groups.tsx';
 import { optionWords } from './option-words.ts';
 import { type EditedOptions, readOptions } from './options-form.ts';
+import { Agent, Check, freshBecause } from './work-groups.tsx';
+import { fitted } from './workplace-form.ts';
 
 interface Group {
   title: string;
@@ -19,9 +22,25 @@ interface Group {
   usual: string;
   Fields: (props: GroupProps) => ReactNode;
   options: (keyof EditedOptions)[];
+  /** By default it is for every kind of bot. */
+  kinds?: RuntimeKind[];
 }
 
 const GROUPS: Group[] = [
+  {
+    title: 'Check',
+    usual: 'None. A command can decide whether the work is good',
+    Fields: Check,
+    options: ['check', 'checkRetries'],
+    kinds: ['agent', 'shell'],
+  },
+  {
+    title: 'Agent',
+    usual: 'The bot’s model and context, and no rules',
+    Fields: Agent,
+    options: ['model', 'context', 'allow'],
+    kinds: ['agent'],
+  },
   {
     title: 'Dates',
     usual: 'No start, end or dates to skip',
@@ -70,20 +89,23 @@ interface Props extends GroupProps {
 }
 
 export function MoreOptions({ refused, ...props }: Props): ReactNode {
-  const words = optionWords(readOptions(props.form), props.bot?.runtime.kind ?? 'shell');
+  const kind = props.bot?.runtime.kind ?? 'shell';
+  const groups = GROUPS.filter(({ kinds }) => kinds?.includes(kind) ?? true);
+  const context = freshBecause(props) ? 'fresh' : props.form.context;
+  const words = optionWords(fitted({ ...readOptions(props.form), context }, kind), kind);
   const summaryOf = ({ options }: Group): string[] => options.flatMap((option) => words[option] || []);
-  const atFault = GROUPS.find(({ options }) => options.some((option) => option === refused));
+  const atFault = groups.find(({ options }) => options.some((option) => option === refused));
   return (
     <Disclosure
       title="More options"
       summary={
-        GROUPS.flatMap(summaryOf).join(' · ') ||
-        'Dates, missed times, limits, retries, notifications, secrets'
+        groups.flatMap(summaryOf).join(' · ') ||
+        `${kind === 'reminder' ? 'Dates' : 'Check, dates'}, missed times, limits, retries, notifications, secrets`
       }
       needsAttention={!!atFault}
     >
       <div className="option-groups">
-        {GROUPS.map((group) => (
+        {groups.map((group) => (
           <Disclosure
             key={group.title}
             title={group.title}

@@ -29,11 +29,23 @@ import { blankForm, fieldsOf, formOf, isDateField, type RoutineForm, withSchedul
 import { saveRoutine } from './save.ts';
 import { type ScheduleForm, shownFields } from './schedule-form.ts';
 import { ScheduleFields } from './ScheduleFields.tsx';
+import { usePlace } from './usePlace.ts';
 import { skippedNext, usePreview } from './usePreview.ts';
+import { Where, WHERE_FIELDS } from './Where.tsx';
 import { ZoneField } from './ZoneField.tsx';
 
 const BOT_ORDER = oldestFirst('createdAt');
-const FIELDS = ['name', 'botId', 'prompt', 'text', 'timeZone', 'schedule', 'deliver', ...OPTION_FIELDS];
+const FIELDS = [
+  'name',
+  'botId',
+  'prompt',
+  'text',
+  'timeZone',
+  'schedule',
+  'deliver',
+  ...WHERE_FIELDS,
+  ...OPTION_FIELDS,
+];
 
 export function RoutineEditor({
   view,
@@ -62,9 +74,10 @@ export function RoutineEditor({
   const [refusal, setRefusal] = useState<ProtocolError>();
   const [inDoubt, setInDoubt] = useState(false);
   const computer = useReply('zones.offsets', form.timeZone === 'UTC' ? {} : null);
+  const chosenBot = allBots.find((bot) => bot.id === form.botId);
+  const place = usePlace(form.options, chosenBot);
   if (id && !original) return <NotFound what="routine" />;
 
-  const chosenBot = allBots.find((bot) => bot.id === form.botId);
   const runtime = chosenBot?.runtime.kind ?? 'shell';
   const botOptions = allBots
     .filter((bot) => !bot.archived || bot.id === form.botId)
@@ -91,10 +104,11 @@ export function RoutineEditor({
     change({ phrase: null, cron: null, schedule: { ...shown, ...patch } });
   const changeOptions = (patch: Partial<OptionsForm>): void =>
     change({ options: { ...form.options, ...patch } });
+  const options = { form: form.options, bot: chosenBot, place, errors, onChange: changeOptions };
 
   async function save(): Promise<void> {
     setRefusal(undefined);
-    const reply = await saveRoutine(id, draft.initial, form);
+    const reply = await saveRoutine(id, draft.initial, form, runtime);
     if (isError(reply)) return setRefusal(reply.error);
     routines.adopt(reply.routine);
     leaveEdit({ view: 'routine', routineId: reply.routine.id });
@@ -159,13 +173,8 @@ export function RoutineEditor({
                 error={errors.deliver}
                 onChange={(deliver) => changeOptions({ deliver })}
               />
-              <MoreOptions
-                form={form.options}
-                bot={chosenBot}
-                errors={errors}
-                refused={Object.keys(refused)[0]}
-                onChange={changeOptions}
-              />
+              {runtime !== 'reminder' && <Where {...options} />}
+              <MoreOptions {...options} refused={Object.keys(refused)[0]} />
               <Disclosure
                 title="Advanced"
                 summary={cronOnly ? `Cron: ${form.cron}` : 'Cron'}

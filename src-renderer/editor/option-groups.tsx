@@ -8,6 +8,7 @@ import { DateField } from './DateField.tsx';
 import type { OptionsForm } from './options-form.ts';
 import { AmountField } from './schedule-parts.tsx';
 import { SkipDates } from './SkipDates.tsx';
+import type { Place } from './usePlace.ts';
 
 const MISSED = [
   { id: 'run_once', label: 'Catch up once' },
@@ -28,6 +29,7 @@ const NOTIFY = [
 export interface GroupProps {
   form: OptionsForm;
   bot: Bot | undefined;
+  place: Place;
   errors: FieldErrors;
   onChange: (patch: Partial<OptionsForm>) => void;
 }

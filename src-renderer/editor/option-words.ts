@@ -10,6 +10,13 @@ const NOTIFIES = {
   never: 'Never notifies',
 };
 
+export function placeWords(folders: string[], workspace: EditedOptions['workspace']): string {
+  const [only = '~'] = folders;
+  const one = only === '~' ? 'your home folder' : only;
+  const named = folders.length > 1 ? `each of ${folders.length} folders: ${folders.join(', ')}` : one;
+  return workspace === 'worktree' ? `In its own copy of ${named}` : `In ${named}`;
+}
+
 /** Names what differs from the defaults, so that a folded option is never a surprise. */
 export function optionWords(
   options: EditedOptions,
@@ -21,6 +28,16 @@ export function optionWords(
   const { retries, notify = usual.notify, turnOffAfterFailures, warnAfterMinutes } = options;
   const given = (count: number | null): count is number => count !== null && count > 0;
   const words = {
+    check:
+      options.check && (options.check.trim().includes('\n') ? 'Has a check' : `Checked by ${options.check}`),
+    checkRetries:
+      !!options.check &&
+      options.checkRetries >= 0 &&
+      options.checkRetries !== usual.checkRetries &&
+      `${counted(options.checkRetries, 'turn')} to mend it`,
+    model: options.model && `Model ${options.model}`,
+    context: options.context === 'fresh' && 'Fresh context',
+    allow: options.allow.length > 0 && `Allows ${options.allow.join(', ')}`,
     startDate: isCalendarDay(startDate) && `From ${formatCalendarDay(startDate)}`,
     endDate: isCalendarDay(endDate) && `Until ${formatCalendarDay(endDate)}`,
     skipDates: skipDates.length > 0 && `Skips ${counted(skipDates.length, 'date')}`,

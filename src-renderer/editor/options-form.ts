@@ -1,15 +1,25 @@
 import type { RoutineOptions } from '../../src-shared/routine-defaults.ts';
 import { type Amount, amountOf, optionalMinutes, optionalNumber, secondsOf } from './typed-numbers.ts';
+import {
+  type EditedWorkplace,
+  readWorkplace,
+  type WorkplaceForm,
+  workplaceFormOf,
+} from './workplace-form.ts';
 
 /** Skipping the next time belongs to the routine's page, since it clears itself while an edit is open. */
-export type EditedOptions = Omit<RoutineOptions, 'skipNext' | 'notify'> &
+export type EditedOptions = Omit<RoutineOptions, 'skipNext' | 'notify' | 'workspace'> &
+  EditedWorkplace &
   Partial<Pick<RoutineOptions, 'notify'>>;
 
 /** As typed. An empty text means "none". */
-export interface OptionsForm extends Pick<
-  EditedOptions,
-  'enabled' | 'overlap' | 'missed' | 'leaveRunning' | 'skipDates' | 'deliver' | 'secrets'
-> {
+export interface OptionsForm
+  extends
+    WorkplaceForm,
+    Pick<
+      EditedOptions,
+      'enabled' | 'overlap' | 'missed' | 'leaveRunning' | 'skipDates' | 'deliver' | 'secrets'
+    > {
   /** Absent until it is chosen, so that it follows the kind of bot. */
   notify?: RoutineOptions['notify'];
   startDate: string;
@@ -39,6 +49,7 @@ export function optionsFormOf(options: EditedOptions): OptionsForm {
     leaveRunning,
     skipDates,
     notify,
+    ...workplaceFormOf(options),
     deliver: options.deliver,
     secrets: options.secrets,
     pingUrl: options.pingUrl ?? '',
@@ -67,6 +78,7 @@ export function readOptions(form: OptionsForm): EditedOptions {
     missed,
     leaveRunning,
     ...(notify && { notify }),
+    ...readWorkplace(form),
     deliver: form.deliver,
     secrets: form.secrets,
     pingUrl: form.pingUrl.trim() || null,

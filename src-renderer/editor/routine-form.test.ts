@@ -28,6 +28,16 @@ const OPTIONS = {
   deliver: [{ channelId: 'phone', on: ['failed', 'result'] }],
   pingUrl: 'https://ping.example/abc',
   secrets: ['GH_TOKEN'],
+  folders: ['~/a', '~/b c'],
+  model: 'small',
+  context: 'fresh',
+  workspace: 'worktree',
+  base: 'origin/main',
+  setup: 'npm ci',
+  check: 'npm test',
+  checkRetries: 0,
+  maxOpenChanges: 7,
+  allow: ['run: npm test *', 'edit: src/**'],
 } as any;
 
 test.each<Schedule>([
@@ -44,8 +54,13 @@ test.each<Schedule>([
   expect(routineFields.omit({ skipNext: true }).parse(fields)).toEqual(routine);
 });
 
-test("an untouched form means the core's defaults, and leaves notifications to the kind of bot", () => {
-  const { skipNext: _skipNext, notify: _notify, ...defaults } = routineDefaults('shell');
+test("an untouched form means the core's defaults, and leaves notifications and the workspace to it", () => {
+  const {
+    skipNext: _skipNext,
+    notify: _notify,
+    workspace: _workspace,
+    ...defaults
+  } = routineDefaults('shell');
   const fields = routineDraft.parse(fieldsOf({ ...blankForm('bot', 'UTC', '2027-01-01'), ...BASICS }));
   expect(fields).toEqual({ ...BASICS, ...defaults, schedule: expect.anything() });
 });

@@ -29,7 +29,7 @@ export function blankForm(botId: string, timeZone: string, tomorrow: string): Ro
     phrase: '',
     cron: null,
     schedule: defaultForm(tomorrow),
-    options: optionsFormOf({ ...routineDefaults('shell'), notify: undefined }),
+    options: optionsFormOf({ ...routineDefaults('shell'), notify: undefined, workspace: undefined }),
   };
 }
 

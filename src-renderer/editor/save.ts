@@ -1,12 +1,15 @@
+import type { RuntimeKind } from '../../src-shared/bot.ts';
 import { isError, type Reply } from '../../src-shared/errors.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import { call } from '../protocol/call.ts';
 import { changedFields, fieldsOf, formProblem, type RoutineForm, withSchedule } from './routine-form.ts';
+import { fitted } from './workplace-form.ts';
 
 export async function saveRoutine(
   id: string | undefined,
   initial: RoutineForm,
   typed: RoutineForm,
+  kind: RuntimeKind,
 ): Promise<Reply<{ routine: Routine }>> {
   let form = typed;
   // Enter can come before the phrase has filled the form, and one that cannot be read must never save an older schedule.
@@ -22,7 +25,8 @@ export async function saveRoutine(
     return {
       error: { code: 'invalid_params', field: 'botId', message: 'Create a bot first, or restore one.' },
     };
+  const fields = fitted(fieldsOf(form), kind);
   return id === undefined
-    ? call('routines.create', fieldsOf(form))
-    : call('routines.update', { id, ...changedFields(fieldsOf(initial), fieldsOf(form)) });
+    ? call('routines.create', fields)
+    : call('routines.update', { id, ...changedFields(fieldsOf(initial), fields) });
 }

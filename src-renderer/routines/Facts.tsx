@@ -5,7 +5,8 @@ import type { Routine } from '../../src-shared/routine.ts';
 import { navigate } from '../app/navigation.ts';
 import { KINDS } from '../bots/kinds.ts';
 import { Destinations } from '../channels/Destinations.tsx';
-import { optionWords } from '../editor/option-words.ts';
+import { optionWords, placeWords } from '../editor/option-words.ts';
+import { folderOf } from '../editor/usePlace.ts';
 import { ToolText } from '../permissions/ToolText.tsx';
 import { useSettings } from '../protocol/records.ts';
 import { useViewer } from '../time/viewer.ts';
@@ -21,9 +22,25 @@ export function Facts({ routine, bot }: { routine: Routine; bot: Bot | undefined
   const viewer = useViewer();
   const [inFull, setInFull] = useState(false);
   const skipped = skipWords(routine, bot, useSettings());
-  const { nextRunAt, skipNext, prompt, gate, createdBy } = routine;
+  const { nextRunAt, skipNext, prompt, gate, setup, check, allow, folders, workspace, base, createdBy } =
+    routine;
   const runtime = bot?.runtime.kind ?? 'shell';
-  const options = Object.values(optionWords(routine, runtime)).join(' · ');
+  const inCopy = workspace === 'worktree';
+  const options = [
+    (inCopy || folders.length > 0) && placeWords(folders.length > 0 ? folders : [folderOf(bot)], workspace),
+    inCopy && base && `From ${base}`,
+    setup && 'Has a setup',
+    ...Object.values(optionWords(routine, runtime)),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+  const texts = {
+    Gate: gate,
+    Setup: setup,
+    Check: check,
+    Folders: folders.length > 1 && folders.join('\n'),
+    Allow: allow.join('\n'),
+  };
   return (
     <>
       <dl className="routine-facts">
@@ -66,7 +83,10 @@ export function Facts({ routine, bot }: { routine: Routine; bot: Bot | undefined
         </Fact>
       </dl>
       {inFull && <ToolText label={KINDS[runtime].prompt.label} text={prompt} />}
-      {inFull && gate && <ToolText label="Gate" text={`# Gate\n${gate}`} />}
+      {inFull &&
+        Object.entries(texts).map(
+          ([label, text]) => text && <ToolText key={label} label={label} text={`# ${label}\n${text}`} />,
+        )}
       <Destinations routine={routine} />
       {(options || createdBy) && (
         <p className="routine-options inline">

@@ -5,6 +5,7 @@ import { Switch } from '../design/fields.tsx';
 import { Callout } from '../design/states.tsx';
 import { attempt } from '../protocol/attempt.ts';
 import { useReply } from '../protocol/useReply.ts';
+import { AgentsAtOnce } from './AgentsAtOnce.tsx';
 import { HistoryAge, HistorySize } from './History.tsx';
 import { setStartAtLogin, useLoginState } from './start-at-login.ts';
 
@@ -69,6 +70,7 @@ export function General({ settings }: { settings: Settings }): ReactNode {
       >
         Keep deferred actions across restarts
       </Switch>
+      <AgentsAtOnce count={settings.maxAgentsAtOnce} />
       <HistorySize megabytes={settings.historyMegabytes} />
       <HistoryAge days={settings.historyDays} />
       <h2 className="settings-section">About</h2>

@@ -7,7 +7,7 @@ import { Select } from '../../design/fields.tsx';
 import { Callout } from '../../design/states.tsx';
 import { call } from '../../protocol/call.ts';
 import { Status } from '../../runs/Status.tsx';
-import { readRuntime } from './bot-form.ts';
+import { readRuntime, sandboxOf } from './bot-form.ts';
 import type { SectionProps } from './section.ts';
 
 /** A list cannot have an empty key, and an agent may well call one of its own models "default". */
@@ -28,7 +28,7 @@ export function AgentTrial({
   onRefusal,
 }: SectionProps & { onRefusal: (error: ProtocolError) => void }): ReactNode {
   const program = JSON.stringify([form.command, form.args]);
-  const setUp = JSON.stringify([program, form.cwd, form.env, form.secrets, form.model]);
+  const setUp = JSON.stringify([program, form.cwd, form.env, form.secrets, form.model, sandboxOf(form)]);
   const [latest, setLatest] = useState<Trial>();
   const [offers, setOffers] = useState<Record<string, AgentTest['models']>>({});
   const trial = latest?.setUp === setUp ? latest : undefined;

@@ -4,15 +4,16 @@ import { Callout } from '../../design/states.tsx';
 import { LEVELS } from '../../permissions/levels.ts';
 import type { SectionProps } from './section.ts';
 
-const OPTIONS = (['ask', 'read_only', 'allow_all'] as const).map((id) => ({ id, ...LEVELS[id] }));
+const ORDER = ['ask', 'read_only', 'allow_all'] as const;
 
 export function Permissions({ form, onChange }: SectionProps): ReactNode {
-  const { limit } = LEVELS[form.permissions];
+  const where = form.sandboxed ? 'sandboxed' : 'unconfined';
+  const { limit } = LEVELS[form.permissions][where];
   return (
     <div className="field">
       <Choices
         label="Permissions"
-        options={OPTIONS}
+        options={ORDER.map((id) => ({ id, label: LEVELS[id].label, note: LEVELS[id][where].note }))}
         value={form.permissions}
         onChange={(permissions) => onChange({ permissions })}
       />

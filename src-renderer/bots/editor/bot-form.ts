@@ -5,6 +5,8 @@ import {
   DEFAULT_PERMISSION_SECONDS,
   DEFAULT_SELF_SCHEDULED_PER_DAY,
 } from '../../../src-shared/limits.ts';
+import type { Sandbox } from '../../../src-shared/workplace.ts';
+import { linesOf } from '../../editor/typed-lines.ts';
 import { type Amount, amountOf, optionalNumber, secondsOf } from '../../editor/typed-numbers.ts';
 import type { Level } from '../../permissions/levels.ts';
 import { joinArguments, splitArguments } from './arguments.ts';
@@ -23,6 +25,11 @@ export interface BotForm {
   args: string;
   model: string;
   permissions: Level;
+  sandboxed: boolean;
+  /** These three have one item to a line. */
+  allowHosts: string;
+  allowRead: string;
+  allowWrite: string;
   timeToAnswer: Amount;
   maxContextTokens: string;
   maxRunsPerDay: string;
@@ -33,6 +40,7 @@ export interface BotForm {
 export function botForm(bot: Bot | undefined): BotForm {
   const { kind = 'agent', ...settings } = bot?.runtime ?? {};
   const runtime: Partial<AgentConfig> = settings;
+  const { allowHosts = [], allowRead = [], allowWrite = [] } = runtime.sandbox || {};
   return {
     name: bot?.name ?? '',
     kind,
@@ -45,6 +53,10 @@ export function botForm(bot: Bot | undefined): BotForm {
     args: joinArguments(runtime.args ?? []),
     model: runtime.model ?? '',
     permissions: runtime.permissions ?? 'ask',
+    sandboxed: runtime.sandbox !== false,
+    allowHosts: allowHosts.join('\n'),
+    allowRead: allowRead.join('\n'),
+    allowWrite: allowWrite.join('\n'),
     timeToAnswer: amountOf(runtime.permissionSeconds ?? DEFAULT_PERMISSION_SECONDS),
     maxContextTokens: (runtime.maxContextTokens ?? DEFAULT_CONTEXT_TOKENS).toLocaleString('en'),
     maxRunsPerDay: String(bot?.maxRunsPerDay ?? ''),
@@ -64,6 +76,12 @@ function readCount(typed: string): number | null {
 
 function refuse(field: string, message: string): Reply<never> {
   return { error: { code: 'invalid_params', field, message } };
+}
+
+export function sandboxOf(form: BotForm): Sandbox {
+  if (!form.sandboxed) return false;
+  const lists = (['allowHosts', 'allowRead', 'allowWrite'] as const).filter((name) => form[name].trim());
+  return Object.fromEntries(lists.map((name) => [name, linesOf(form[name])]));
 }
 
 export function readRuntime(form: BotForm): Reply<RuntimeConfig> {
@@ -94,6 +112,7 @@ export function readRuntime(form: BotForm): Reply<RuntimeConfig> {
     args: args.length > 0 ? args : undefined,
     ...place,
     permissions,
+    sandbox: sandboxOf(form),
     permissionSeconds: secondsOf(form.timeToAnswer),
     model: form.model || undefined,
     maxContextTokens: readCount(form.maxContextTokens) ?? undefined,

@@ -1,0 +1,54 @@
+import type { RuntimeKind } from '../../src-shared/bot.ts';
+import { workplaceDefaults } from '../../src-shared/routine-defaults.ts';
+import { linesOf } from './typed-lines.ts';
+import { optionalNumber } from './typed-numbers.ts';
+
+type Workplace = ReturnType<typeof workplaceDefaults>;
+
+/** `workspace` is absent until it is chosen, so that a new routine gets the core's default. */
+export type EditedWorkplace = Omit<Workplace, 'workspace'> & Partial<Pick<Workplace, 'workspace'>>;
+
+/** As typed, with a list's items one to a line. */
+export type WorkplaceForm = Pick<EditedWorkplace, 'workspace' | 'context'> &
+  Record<Exclude<keyof Workplace, 'workspace' | 'context'>, string>;
+
+export function workplaceFormOf(fields: EditedWorkplace): WorkplaceForm {
+  return {
+    folders: fields.folders.join('\n'),
+    workspace: fields.workspace,
+    base: fields.base ?? '',
+    setup: fields.setup ?? '',
+    maxOpenChanges: String(fields.maxOpenChanges),
+    check: fields.check ?? '',
+    checkRetries: String(fields.checkRetries),
+    model: fields.model ?? '',
+    context: fields.context,
+    allow: fields.allow.join('\n'),
+  };
+}
+
+export function readWorkplace(form: WorkplaceForm): EditedWorkplace {
+  const { workspace, context } = form;
+  return {
+    folders: linesOf(form.folders),
+    ...(workspace && { workspace }),
+    base: form.base.trim() || null,
+    setup: form.setup.trim() ? form.setup : null,
+    maxOpenChanges: optionalNumber(form.maxOpenChanges) ?? workplaceDefaults().maxOpenChanges,
+    check: form.check.trim() ? form.check : null,
+    checkRetries: optionalNumber(form.checkRetries) ?? 0,
+    model: form.model.trim() || null,
+    context,
+    allow: linesOf(form.allow),
+  };
+}
+
+/** Puts back to its default what this kind of bot has no use for. The form keeps it, in case the bot is changed again. */
+export function fitted<Fields extends EditedWorkplace>(fields: Fields, kind: RuntimeKind): Fields {
+  const usual = workplaceDefaults();
+  const { model, context, allow, checkRetries } = usual;
+  return {
+    ...fields,
+    ...{ agent: {}, shell: { model, context, allow, checkRetries }, reminder: usual }[kind],
+  };
+}
