@@ -1,5 +1,7 @@
 import { Bot, Import, PenLine, Play } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { isError } from '../../src-shared/errors.ts';
+import type { Routine } from '../../src-shared/routine.ts';
 import { navigate } from '../app/navigation.ts';
 import { KINDS } from '../bots/kinds.ts';
 import { Button } from '../design/Button.tsx';
@@ -7,23 +9,75 @@ import { Page } from '../design/Page.tsx';
 import { LinkRow, Section } from '../design/Section.tsx';
 import { attempt } from '../protocol/attempt.ts';
 import { bots, routines } from '../protocol/records.ts';
+import { useReply } from '../protocol/useReply.ts';
 import { runNow } from '../routines/actions.ts';
 import { offerStartAtLogin } from '../settings/start-at-login.ts';
 import { onLocalClock } from '../time/format.ts';
+import { AGENT_TEMPLATES, type AgentTemplate } from './agent-templates.ts';
 import { type Template, TEMPLATES } from './templates.ts';
+
+const RepositoryDialog = lazy(() => import('./RepositoryDialog.tsx'));
 
 async function botFor(kind: Template['kind']): Promise<string | undefined> {
   const found = [...bots.getState().items.values()].find((bot) => !bot.archived && bot.runtime.kind === kind);
   return (found ?? (await attempt('bots.create', { name: KINDS[kind].name, runtime: { kind } }))?.bot)?.id;
 }
 
+async function showAndRun(routine: Routine): Promise<void> {
+  routines.adopt(routine);
+  navigate({ view: 'routine', routineId: routine.id });
+  await Promise.all([runNow(routine), offerStartAtLogin()]);
+}
+
 async function addAndRun({ name, kind, prompt, schedule }: Template): Promise<void> {
   const botId = await botFor(kind);
   const reply = botId && (await attempt('routines.create', { botId, name, prompt, schedule }));
-  if (!reply) return;
-  routines.adopt(reply.routine);
-  navigate({ view: 'routine', routineId: reply.routine.id });
-  await Promise.all([runNow(reply.routine), offerStartAtLogin()]);
+  if (reply) await showAndRun(reply.routine);
+}
+
+function Card({ template, children }: { template: AgentTemplate; children: ReactNode }): ReactNode {
+  return (
+    <article className="template" aria-label={template.name}>
+      <template.icon />
+      <div>
+        <h3>{template.name}</h3>
+        <p className="hint">{template.does}</p>
+      </div>
+      <div className="template-footer inline">
+        <span className="hint grow">{onLocalClock(template.when)}</span>
+        {children}
+      </div>
+    </article>
+  );
+}
+
+/** It comes late, once an agent has been found, and so stands below the other templates, which it would move. */
+function AgentJobs(): ReactNode {
+  const reply = useReply('agents.presets', {});
+  const [chosen, setChosen] = useState<AgentTemplate>();
+  const agent = reply && !isError(reply) && reply.presets.find(({ path }) => path);
+  if (!agent) return null;
+  return (
+    <Section title={`Let ${agent.name} work overnight`}>
+      <div className="templates three">
+        {AGENT_TEMPLATES.map((template) => (
+          <Card key={template.name} template={template}>
+            <Button onPress={() => setChosen(template)}>Set up…</Button>
+          </Card>
+        ))}
+      </div>
+      <Suspense>
+        {chosen && (
+          <RepositoryDialog
+            template={chosen}
+            agent={agent}
+            onAdded={showAndRun}
+            onClose={() => setChosen(undefined)}
+          />
+        )}
+      </Suspense>
+    </Section>
+  );
 }
 
 export function Welcome(): ReactNode {
@@ -42,22 +96,15 @@ export function Welcome(): ReactNode {
           <Section title="Try one now">
             <div className="templates">
               {TEMPLATES.map((template) => (
-                <article key={template.name} className="template" aria-label={template.name}>
-                  <template.icon />
-                  <div>
-                    <h3>{template.name}</h3>
-                    <p className="hint">{template.does}</p>
-                  </div>
-                  <div className="template-footer inline">
-                    <span className="hint grow">{onLocalClock(template.when)}</span>
-                    <Button icon={Play} isPending={adding} onPress={() => add(template)}>
-                      Add and run
-                    </Button>
-                  </div>
-                </article>
+                <Card key={template.name} template={template}>
+                  <Button icon={Play} isPending={adding} onPress={() => add(template)}>
+                    Add and run
+                  </Button>
+                </Card>
               ))}
             </div>
           </Section>
+          <AgentJobs />
           <Section title="Or start with your own">
             <LinkRow
               lead={<PenLine className="soft" />}
