@@ -15,6 +15,13 @@ await withSampleApp(async (page) => {
   await page.setViewportSize({ width: 1180, height: 740 });
 
   await save('home', 'light', 'Take a break');
+  await page.getByRole('region', { name: 'To review' }).getByRole('button').click();
+  await page.setViewportSize({ width: 1280, height: 960 });
+  await save('review', 'light', 'a discount gives whole cents');
+  await page.setViewportSize({ width: 1180, height: 740 });
+  await go('Settings');
+  await page.getByRole('tab', { name: 'Channels' }).click();
+  await save('channels', 'light', 'Team chat');
   await go('Calendar');
   await save('calendar', 'light', 'Weekly review');
   await go('Assistant');

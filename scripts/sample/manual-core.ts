@@ -11,7 +11,7 @@ import type { MethodName, Params, Result } from '../../src-shared/protocol.ts';
 import { FakeKeychain } from '../../tests/core/support/fake-surroundings.ts';
 import { ManualClock } from '../../tests/core/support/manual-clock.ts';
 
-export type AnyTurn = Pick<Turn, 'message' | 'signal' | 'write' | 'agent'>;
+export type AnyTurn = Pick<Turn, 'message' | 'signal' | 'write' | 'agent' | 'config'>;
 
 /** Stands in for every bot: it writes to the turn, and says how that ends and after how long. */
 export type Actor = (turn: AnyTurn, now: number) => TurnResult & { ms: number };
@@ -62,7 +62,7 @@ export async function startManualCore(
     endProcessTree: async () => {},
     environment: async () => ({}),
     keychain: Object.assign(new FakeKeychain(), { is: 'none' }),
-    network: { post: unavailable, mail: unavailable },
+    network: { post: async () => ({ status: 200, body: 'ok' }), mail: unavailable },
     copies: createCopies({
       folder: join(home, 'copies'),
       environment: async () => ({ PATH: process.env.PATH }),

@@ -12,6 +12,8 @@ export function withSampleApp(work: (page: Page, app: App) => Promise<void>): Pr
     const computer = new Computer();
     let app: App | undefined;
     try {
+      // The core of this process must find the sample's project at `~`, as the app will.
+      Object.assign(process.env, { HOME: computer.home, USERPROFILE: computer.home });
       await seedWeeks(computer.dataFolder);
       const setClock = `{ const real = Date.now; Date.now = () => real() + ${SAMPLE_NOW - Date.now()}; }`;
       const clockFile = join(computer.home, 'clock.cjs');

@@ -1,11 +1,15 @@
 /** Three weeks in the life of a made-up computer. The scheduler is the real one; what the bots say is written here. */
+import { setTimeout as delay } from 'node:timers/promises';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src-main/host/durations.ts';
+import { workingFolder } from '../../src-main/host/processes/working-folder.ts';
 import { QUIET_MARKER } from '../../src-shared/limits.ts';
 import { type Actor, type AnyTurn, startManualCore } from './manual-core.ts';
+import { makeProject, NIGHT_JOB, nightActor } from './night-job.ts';
 
 export const SAMPLE_ZONE = 'Europe/Berlin';
 /** A Thursday morning. */
 export const SAMPLE_NOW = Date.parse('2026-10-15T09:36:00+02:00');
+const LAST_NIGHT = Date.parse('2026-10-15T02:00:00+02:00');
 export const SAMPLE_LEFT = SAMPLE_NOW - 15 * HOUR - 20 * MINUTE;
 
 const BRIEFINGS = [
@@ -28,6 +32,8 @@ function speakAsAgent({ agent, write }: AnyTurn, text: string, command: string |
   });
 }
 
+const actAtNight = nightActor();
+
 const act: Actor = (turn, now) => {
   const day = Math.floor((SAMPLE_NOW + 12 * HOUR - now) / DAY);
   const varied = (seconds: number): number => seconds * (0.8 + ((day * 7) % 5) / 10) * SECOND;
@@ -43,6 +49,8 @@ const act: Actor = (turn, now) => {
     detail: `The script exited with code ${exitCode}.`,
   });
   switch (turn.message.envelope?.name) {
+    case NIGHT_JOB:
+      return actAtNight(turn, now);
     case 'Back up documents':
       return says(`Saved ${148 - day * 5} new files (${312 - day * 9} MB) to the backup drive.\n`, 95);
     case 'Sync photos':
@@ -78,6 +86,9 @@ export async function seedWeeks(home: string): Promise<void> {
   const [shell = '', reminders = ''] = (await call('bots.list', {})).bots.map(({ id }) => id);
   const runtime = { kind: 'agent', command: 'my-agent', cwd: '~/projects/website' } as const;
   const agent = (await call('bots.create', { name: 'Assistant', runtime })).bot.id;
+  const team = { name: 'Team chat', kind: 'slack', url: 'https://chat.example/hooks/team' } as const;
+  const channelId = (await call('channels.create', { ...team, events: [] })).channel.id;
+  await call('channels.create', { name: 'My phone', kind: 'ntfy', url: 'https://ntfy.example/mine' });
   for (const [botId, name, when, prompt] of [
     [shell, 'Back up documents', 'every day at 7:00', 'restic backup ~/Documents'],
     [shell, 'Sync photos', 'every day at 21:00', 'rsync -a ~/Pictures/ nas.example:photos/'],
@@ -106,7 +117,8 @@ export async function seedWeeks(home: string): Promise<void> {
     [reminders, 'Weekly review', 'Fridays at 16:00', 'What went well, and what comes next?'],
   ] as const) {
     const { schedule } = await call('routines.parse', { text: when });
-    await call('routines.create', { botId, name, prompt, schedule });
+    const deliver = name === 'Morning briefing' ? [{ channelId, on: ['result' as const] }] : [];
+    await call('routines.create', { botId, name, prompt, schedule, deliver });
   }
   await call('settings.update', { startAtLoginOffered: true });
 
@@ -114,6 +126,23 @@ export async function seedWeeks(home: string): Promise<void> {
   await call('app.pause', { until: new Date(SAMPLE_NOW - 66 * HOUR).toISOString() });
   await passTo(SAMPLE_LEFT);
   await call('results.markRead', {});
+  makeProject(workingFolder('~/projects/shop'));
+  const {
+    routine: { id },
+  } = await call('routines.create', {
+    botId: agent,
+    name: NIGHT_JOB,
+    prompt: 'Find one small, real bug, show it with a test, and fix it.',
+    schedule: (await call('routines.parse', { text: 'every day at 2:00' })).schedule,
+    folders: ['~/projects/shop'],
+    check: 'npm test',
+  });
+  // Git takes real time, which the sample's clock must not run away from.
+  for (let time = LAST_NIGHT; !(await call('routines.get', { id })).routine.lastSuccessAt; time += SECOND) {
+    if (time > LAST_NIGHT + HOUR) throw new Error('The night’s job did not succeed.');
+    await passTo(time);
+    await delay(20);
+  }
   await passTo(SAMPLE_NOW - 2 * MINUTE);
   await call('messages.send', { botId: agent, text: QUESTION });
   const at = new Date(SAMPLE_NOW + 4 * HOUR + 24 * MINUTE).toISOString();

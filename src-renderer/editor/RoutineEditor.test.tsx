@@ -1,7 +1,7 @@
-import { cleanup, configure, render, screen } from '@testing-library/react';
+import { act, cleanup, configure, render, screen } from '@testing-library/react';
 import { userEvent } from '@testing-library/user-event';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { routineDefaults } from '../../src-shared/routine-defaults.ts';
+import { routineDefaults, workplaceDefaults } from '../../src-shared/routine-defaults.ts';
 import { fakeProtocol } from '../../tests/window/fake-protocol.ts';
 import { useDrafts } from '../drafts/drafts.ts';
 import { bots, channels, routines } from '../protocol/records.ts';
@@ -145,4 +145,36 @@ test('a duplicate keeps the channels and secrets, and not the ping address', asy
   render(<RoutineEditor view={{ view: 'new-routine', copyOf: 'original' }} />);
   await click('Create routine');
   expect(create.mock.calls).toMatchObject([[{ ...kept, pingUrl: null }]]);
+});
+
+test('what the chosen kind of bot refuses is not sent, and is still there if the bot is changed back', async () => {
+  const create = await openEditor();
+  act(() => bots.adopt({ id: 'nudge', name: 'Nudge', runtime: { kind: 'reminder' } } as any));
+  await click(/^More options/);
+  await click(/^Check/);
+  await paste('Check command', 'npm test');
+  await click(/^Agent/);
+  await paste('Allow without asking', 'run: ls\n\nedit: src/**');
+  for (const name of ['Nudge', 'Scout']) {
+    await click(/Bot$/);
+    await userEvent.click(screen.getByRole('option', { name }));
+    await click('Create routine');
+    await screen.findByText('The disk is full.');
+  }
+  expect(create.mock.calls).toMatchObject([
+    [{ check: null, allow: [], workspace: 'folder' }],
+    [{ check: 'npm test', allow: ['run: ls', 'edit: src/**'] }],
+  ]);
+  expect(create.mock.lastCall![0]).not.toHaveProperty('workspace');
+});
+
+test('a draft from before a routine had folders and a check opens, and saves with their defaults', async () => {
+  const create = await openEditor();
+  cleanup();
+  const [draft] = Object.values(useDrafts.getState().edits) as any[];
+  for (const field of Object.keys(workplaceDefaults()))
+    for (const form of [draft.initial, draft.value]) delete form.options[field];
+  render(<RoutineEditor view={{ view: 'new-routine' }} />);
+  await click('Create routine');
+  expect(create.mock.calls).toMatchObject([[{ name: 'Watch', folders: [], check: null, maxOpenChanges: 3 }]]);
 });

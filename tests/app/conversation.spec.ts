@@ -24,7 +24,10 @@ async function send(page: Page, text: string) {
 }
 
 async function addScout(app: App, prompt: string) {
-  const { bot } = await app.call('bots.create', { name: 'Scout', runtime: scriptedAgent() });
+  const { bot } = await app.call('bots.create', {
+    name: 'Scout',
+    runtime: { ...scriptedAgent(), sandbox: false },
+  });
   return app.addRoutine({ botId: bot.id, name: 'Morning brief', prompt });
 }
 
