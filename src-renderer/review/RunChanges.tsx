@@ -1,5 +1,5 @@
 import './review.css';
-import { lazy, type ReactNode, Suspense, useRef, useState } from 'react';
+import { lazy, type ReactNode, Suspense, useState } from 'react';
 import type { ChangedFile, Changes } from '../../src-shared/changes.ts';
 import { isError } from '../../src-shared/errors.ts';
 import type { Run } from '../../src-shared/run.ts';
@@ -9,7 +9,6 @@ import { useReply } from '../protocol/useReply.ts';
 import { WhenAnswered } from '../protocol/WhenAnswered.tsx';
 import { counted } from '../time/format.ts';
 import { Counts } from './Counts.tsx';
-import type { DiffHandle } from './diff/DiffView.tsx';
 import { filesWords } from './words.ts';
 
 const FILES_AT_FIRST = 8;
@@ -51,7 +50,7 @@ export function RunChanges({ run, changes, scroller }: Props): ReactNode {
   const reply = useReply('changes.diff', { runId: run.id }, epoch);
   const leftOut = new Set(reply && !isError(reply) ? reply.leftOut : []);
   const [inFull, setInFull] = useState(files.length <= FILES_AT_FIRST + 1);
-  const diff = useRef<DiffHandle>(null);
+  const [wanted, setWanted] = useState<ChangedFile>();
   return (
     <section className="changes" aria-label="Changes">
       <h3>
@@ -63,7 +62,7 @@ export function RunChanges({ run, changes, scroller }: Props): ReactNode {
             key={file.path}
             file={file}
             isLeftOut={leftOut.has(file.path)}
-            onShow={() => diff.current?.showFile(file.path)}
+            onShow={() => setWanted({ ...file })}
           />
         ))}
         {!inFull && (
@@ -93,7 +92,7 @@ export function RunChanges({ run, changes, scroller }: Props): ReactNode {
       <WhenAnswered reply={reply}>
         {({ patch }) => (
           <Suspense fallback={<Loading />}>
-            {scroller && patch && <DiffView ref={diff} patch={patch} scroller={scroller} />}
+            {scroller && patch && <DiffView wanted={wanted} patch={patch} scroller={scroller} />}
           </Suspense>
         )}
       </WhenAnswered>

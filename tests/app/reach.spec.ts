@@ -16,6 +16,7 @@ test('an agent bot made in the window gets a folder of its own and its limit, an
   await field('Name').fill('Scout');
   await field('Command').fill(command);
   await field('Arguments').fill(`"${args[0]}"`);
+  await page.getByText('Run it in a sandbox').click();
   await button(/^Limits/).click();
   await expect(field('Most self-scheduled turns a day')).toHaveValue('50');
   await field('Most self-scheduled turns a day').fill('120');
@@ -29,7 +30,8 @@ test('an agent bot made in the window gets a folder of its own and its limit, an
 
   const { id } = await app.addRoutine({ botId: bot.id, name: 'Tidy', prompt: '/ask git clean -fdx' });
   await app.call('routines.runNow', { id });
-  await button('Always for this routine').click();
+  await button('Always for this routine…').click();
+  await button('Only exactly this').click();
   await button('1 always allowed').click();
   await expect(page.getByRole('dialog')).toContainText(`in ${folder}`);
 });

@@ -1,5 +1,5 @@
 import './diff.css';
-import { memo, type ReactNode, type Ref, useImperativeHandle, useMemo, useRef } from 'react';
+import { memo, type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
 import { Diff, type RenderToken, type TokenNode } from 'react-diff-view';
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
 import { Exact } from '../../permissions/Exact.tsx';
@@ -9,15 +9,12 @@ import { type Row, rowsOf } from './patch.ts';
 /** As diff.css has them. A line that wraps is measured once it is drawn. */
 const HEIGHTS = { file: 46, note: 24, line: 19 };
 
-export interface DiffHandle {
-  showFile(path: string): void;
-}
-
 interface Props {
   patch: string;
   /** The element that scrolls it, with all that is above it. */
   scroller: HTMLElement;
-  ref: Ref<DiffHandle>;
+  /** The file to go to. Each new object goes there again. */
+  wanted: { path: string } | undefined;
 }
 
 /** A character that would not be seen, or would turn the line around, is named. */
@@ -61,19 +58,21 @@ const DiffRow = memo(function DiffRow({ row }: { row: Row }): ReactNode {
 });
 
 /** Draws and highlights only the rows that are in sight or nearly so. */
-export default function DiffView({ patch, scroller, ref }: Props): ReactNode {
+export default function DiffView({ patch, scroller, wanted }: Props): ReactNode {
   const rows = useMemo(() => rowsOf(patch), [patch]);
   const heights = useMemo(
     () => rows.map((row) => (row.kind === 'lines' ? row.changes.length * HEIGHTS.line : HEIGHTS[row.kind])),
     [rows],
   );
   const list = useRef<VirtuosoHandle>(null);
-  useImperativeHandle(ref, () => ({
-    showFile(path) {
-      const index = rows.findIndex((row) => row.kind === 'file' && row.path === path);
-      if (index >= 0) list.current?.scrollToIndex({ index });
-    },
-  }));
+  const [hasHeight, setHasHeight] = useState(false);
+  const show = useEffectEvent((path: string) => {
+    const index = rows.findIndex((row) => row.kind === 'file' && row.path === path);
+    if (index >= 0) list.current?.scrollToIndex({ index });
+  });
+  useEffect(() => {
+    if (wanted && hasHeight) show(wanted.path);
+  }, [wanted, hasHeight]);
   return (
     <section className="diff-view" aria-label="Diff" dir="ltr">
       <Virtuoso
@@ -81,6 +80,7 @@ export default function DiffView({ patch, scroller, ref }: Props): ReactNode {
         data={rows}
         customScrollParent={scroller}
         heightEstimates={heights}
+        totalListHeightChanged={(height) => requestAnimationFrame(() => setHasHeight(height > 0))}
         increaseViewportBy={300}
         itemContent={(_index, row) => <DiffRow row={row} />}
       />
