@@ -16,7 +16,7 @@ await withSampleApp(async (page) => {
 
   await save('home', 'light', 'Take a break');
   await page.getByRole('region', { name: 'To review' }).getByRole('button').click();
-  await page.setViewportSize({ width: 1280, height: 960 });
+  await page.setViewportSize({ width: 1280, height: 1020 });
   await save('review', 'light', 'a discount gives whole cents');
   await page.setViewportSize({ width: 1180, height: 740 });
   await go('Settings');

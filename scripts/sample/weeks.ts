@@ -1,15 +1,12 @@
 /** Three weeks in the life of a made-up computer. The scheduler is the real one; what the bots say is written here. */
-import { setTimeout as delay } from 'node:timers/promises';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src-main/host/durations.ts';
-import { workingFolder } from '../../src-main/host/processes/working-folder.ts';
 import { QUIET_MARKER } from '../../src-shared/limits.ts';
 import { type Actor, type AnyTurn, startManualCore } from './manual-core.ts';
-import { makeProject, NIGHT_JOB, nightActor } from './night-job.ts';
+import { addNightJob, NIGHT_JOB, nightActor, passNight } from './night-job.ts';
 
 export const SAMPLE_ZONE = 'Europe/Berlin';
 /** A Thursday morning. */
 export const SAMPLE_NOW = Date.parse('2026-10-15T09:36:00+02:00');
-const LAST_NIGHT = Date.parse('2026-10-15T02:00:00+02:00');
 export const SAMPLE_LEFT = SAMPLE_NOW - 15 * HOUR - 20 * MINUTE;
 
 const BRIEFINGS = [
@@ -82,7 +79,8 @@ const act: Actor = (turn, now) => {
 };
 
 export async function seedWeeks(home: string): Promise<void> {
-  const { call, passTo, stop } = await startManualCore(home, SAMPLE_ZONE, SAMPLE_NOW - 21 * DAY, act);
+  const core = await startManualCore(home, SAMPLE_ZONE, SAMPLE_NOW - 21 * DAY, act);
+  const { call, passTo, stop } = core;
   const [shell = '', reminders = ''] = (await call('bots.list', {})).bots.map(({ id }) => id);
   const runtime = { kind: 'agent', command: 'my-agent', cwd: '~/projects/website' } as const;
   const agent = (await call('bots.create', { name: 'Assistant', runtime })).bot.id;
@@ -122,27 +120,14 @@ export async function seedWeeks(home: string): Promise<void> {
   }
   await call('settings.update', { startAtLoginOffered: true });
 
+  const nightJob = await addNightJob(core, agent);
+  for (const nightsAgo of [4, 3]) await passNight(core, nightJob, nightsAgo);
   await passTo(SAMPLE_NOW - 67 * HOUR);
   await call('app.pause', { until: new Date(SAMPLE_NOW - 66 * HOUR).toISOString() });
+  for (const nightsAgo of [2, 1]) await passNight(core, nightJob, nightsAgo);
   await passTo(SAMPLE_LEFT);
   await call('results.markRead', {});
-  makeProject(workingFolder('~/projects/shop'));
-  const {
-    routine: { id },
-  } = await call('routines.create', {
-    botId: agent,
-    name: NIGHT_JOB,
-    prompt: 'Find one small, real bug, show it with a test, and fix it.',
-    schedule: (await call('routines.parse', { text: 'every day at 2:00' })).schedule,
-    folders: ['~/projects/shop'],
-    check: 'npm test',
-  });
-  // Git takes real time, which the sample's clock must not run away from.
-  for (let time = LAST_NIGHT; !(await call('routines.get', { id })).routine.lastSuccessAt; time += SECOND) {
-    if (time > LAST_NIGHT + HOUR) throw new Error('The night’s job did not succeed.');
-    await passTo(time);
-    await delay(20);
-  }
+  await passNight(core, nightJob, 0);
   await passTo(SAMPLE_NOW - 2 * MINUTE);
   await call('messages.send', { botId: agent, text: QUESTION });
   const at = new Date(SAMPLE_NOW + 4 * HOUR + 24 * MINUTE).toISOString();

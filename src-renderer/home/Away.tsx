@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { useStore } from 'zustand';
 import { isError } from '../../src-shared/errors.ts';
 import type { Routine } from '../../src-shared/routine.ts';
 import { navigate } from '../app/navigation.ts';
@@ -7,6 +8,7 @@ import { LinkRow, Section } from '../design/Section.tsx';
 import { attempt } from '../protocol/attempt.ts';
 import { useChanges } from '../protocol/useChanges.ts';
 import { useReply } from '../protocol/useReply.ts';
+import { openChanges } from '../review/records.ts';
 import { LANGUAGE } from '../time/locale.ts';
 import { useViewer } from '../time/viewer.ts';
 import { useAbsence } from './absence.ts';
@@ -56,9 +58,10 @@ function MarkAll(): ReactNode {
 export function Away({ routines }: { routines: Routine[] }): ReactNode {
   const viewer = useViewer();
   const unread = routines.filter(hasUnread);
-  // Those in trouble are listed above.
+  const toReview = useStore(openChanges, ({ items }) => items);
+  // Those in trouble or to review are listed above.
   const listed = unread
-    .filter((routine) => !troubleOf(routine))
+    .filter((routine) => !troubleOf(routine) && !toReview.has(routine.unread.runId))
     .sort((a, b) => (a.unread.runId < b.unread.runId ? 1 : -1));
   return (
     <Section title="While you were away" action={unread.length > 0 && <MarkAll />}>

@@ -1,10 +1,10 @@
-import { Folder, Square } from 'lucide-react';
+import { Folder, Maximize2, Minimize2, Square } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import { isOpen } from '../../src-shared/ended.ts';
 import type { Message } from '../../src-shared/message.ts';
 import type { Run } from '../../src-shared/run.ts';
 import { navigate } from '../app/navigation.ts';
-import { Button } from '../design/Button.tsx';
+import { Button, IconButton } from '../design/Button.tsx';
 import { BlockedList } from '../permissions/BlockedList.tsx';
 import { useRequests } from '../permissions/records.ts';
 import { RequestCard } from '../permissions/RequestCard.tsx';
@@ -60,7 +60,7 @@ function RunOutput({ message, retried }: { message: Message; retried: boolean })
   );
 }
 
-function Heading({ run }: { run: Run }): ReactNode {
+function Heading({ run, children }: { run: Run; children: ReactNode }): ReactNode {
   const viewer = useViewer();
   const local = wallOf(run.scheduledForLocal);
   const number = attemptOf(run);
@@ -103,6 +103,7 @@ function Heading({ run }: { run: Run }): ReactNode {
           Cancel run
         </Button>
       )}
+      {children}
     </div>
   );
 }
@@ -118,16 +119,26 @@ function Detail({ run }: { run: Run }): ReactNode {
     ({ runId, messageId }) => runId === run.id && !replyIds?.includes(messageId),
   );
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
+  const [filling, setFilling] = useState(false);
+  const onlyDenied = run.status === 'failed' && run.reason === 'denied' && !!run.denied?.length;
   const canReply = bot?.runtime.kind === 'agent' && !bot.archived && !!message?.startedAt;
   const canRunAgain = !isOpen(run) && !routine?.archived && bot?.id === routine?.botId;
   return (
-    <section className="run-pane" aria-label="Run">
+    <section className={filling && changes ? 'run-pane filling' : 'run-pane'} aria-label="Run">
       <div ref={setScroller} className={changes || check || replyIds ? 'run-detail long' : 'run-detail'}>
-        <Heading run={run} />
+        <Heading run={run}>
+          {changes && (
+            <IconButton
+              icon={filling ? Minimize2 : Maximize2}
+              label={filling ? 'Show the other runs' : 'Fill the page'}
+              onPress={() => setFilling(!filling)}
+            />
+          )}
+        </Heading>
         {requests.map((request) => (
           <RequestCard key={request.id} request={request} />
         ))}
-        {requests.length === 0 && <Why item={run} />}
+        {requests.length === 0 && !onlyDenied && <Why item={run} />}
         <Denied run={run} routine={routine} />
         {bot && !!blocked?.length && (
           <BlockedList bot={bot} blocked={blocked} again={canRunAgain ? () => runAgain(run) : undefined} />
