@@ -1,5 +1,5 @@
 import './review.css';
-import { lazy, type ReactNode, Suspense, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { ChangedFile, Changes } from '../../src-shared/changes.ts';
 import { isError } from '../../src-shared/errors.ts';
 import type { Run } from '../../src-shared/run.ts';
@@ -13,7 +13,14 @@ import { filesWords } from './words.ts';
 
 const FILES_AT_FIRST = 8;
 
-const DiffView = lazy(() => import('./diff/DiffView.tsx'));
+type Viewer = typeof import('./diff/DiffView.tsx');
+
+/** Loads while the patch is read. React's `lazy` would begin after that, and then show its fallback for 300 ms. */
+function useDiffViewer(): Viewer | undefined {
+  const [viewer, setViewer] = useState<Viewer>();
+  useEffect(() => void import('./diff/DiffView.tsx').then(setViewer), []);
+  return viewer;
+}
 
 interface FileProps {
   file: ChangedFile;
@@ -48,6 +55,7 @@ export function RunChanges({ run, changes, scroller }: Props): ReactNode {
   // An attempt or a reply can change a line and leave every count as it was.
   const epoch = JSON.stringify([changes, run.status, run.replyIds]);
   const reply = useReply('changes.diff', { runId: run.id }, epoch);
+  const viewer = useDiffViewer();
   const leftOut = new Set(reply && !isError(reply) ? reply.leftOut : []);
   const [inFull, setInFull] = useState(files.length <= FILES_AT_FIRST + 1);
   const [wanted, setWanted] = useState<ChangedFile>();
@@ -90,11 +98,13 @@ export function RunChanges({ run, changes, scroller }: Props): ReactNode {
         </Callout>
       )}
       <WhenAnswered reply={reply}>
-        {({ patch }) => (
-          <Suspense fallback={<Loading />}>
-            {scroller && patch && <DiffView wanted={wanted} patch={patch} scroller={scroller} />}
-          </Suspense>
-        )}
+        {({ patch }) =>
+          viewer && scroller ? (
+            <viewer.DiffView wanted={wanted} patch={patch} scroller={scroller} />
+          ) : (
+            <Loading />
+          )
+        }
       </WhenAnswered>
     </section>
   );

@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 
 /** All that a test's routines, and the app itself, can find by name. */
 const TOOLS =
-  `awk basename bash cat chmod cp cut date dbus-send df dirname du echo env false find git grep head hostname id kill
+  `awk basename bash bwrap cat chmod cp cut date dbus-send df dirname du echo env false find git grep head hostname id kill
   ln ls mkdir mktemp mv printf ps pwd readlink rm sed seq sh sleep sort tail tee test touch tr true uname uptime wc xargs
   yes`.split(/\s+/);
 

@@ -113,7 +113,8 @@ test('a request is answered from any page, and a grant holds until it is revoked
   await expect(request(page)).toContainText(/for Morning brief.*git push U\+202E--force.*it is denied/s);
   await expect(button(page, 'Deny')).toBeEnabled();
   await expectAccessible(page);
-  await button(page, 'Always for this routine').click();
+  await button(page, /^Always for this routine/).click();
+  await button(page, 'Only exactly this').click();
   await expect.poll(ended).toEqual(['done']);
   await expect(field(page, 'Name')).toHaveValue('Unfinished');
   await field(page, 'Name').clear();
@@ -139,7 +140,7 @@ test('a request is answered from any page, and a grant holds until it is revoked
   await send(page, '/ask ls');
   await expect(button(page, 'Allow once')).toBeEnabled();
   await expect(field(page, 'Message')).toBeFocused();
-  await expect(button(page, 'Always for this routine')).toBeHidden();
+  await expect(button(page, /^Always for this routine/)).toBeHidden();
   await expectAccessible(page);
   await button(page, 'Allow once').click();
   await expect(lastTurn(page)).toContainText(/Allowed\..*Done/s);

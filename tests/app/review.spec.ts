@@ -81,6 +81,8 @@ test('of 10,000 changed lines only those in sight are drawn, and work that faile
     .getByRole('button', { name: /Failed its check/ })
     .click();
   await expect(region('Check')).toContainText(/Check failed.*Exit code 4.*too many/);
+  await button('Fill the page').click();
+  await expect(region('Runs')).toBeHidden();
   await button(/^z\.txt/).click();
   await expect(region('Diff').getByText('the end')).toBeInViewport();
   await expect(region('Diff').getByRole('row').filter({ hasText: 'n10000 =' })).toContainText(/^10000/);

@@ -1,6 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { scriptedAgent } from '../support/scripted-agent.ts';
+import { WebhookServer } from '../support/webhook-server.ts';
 import { controlsOf } from './controls.ts';
 import { expect, expectAccessible, test } from './harness.ts';
 import { makeRepository, writeFiles } from './repository.ts';
@@ -126,4 +127,42 @@ test('a request and a denial become rules, as edited', async ({ app, page }) => 
   await button('Allow and run again').click();
   await expect(region('Run').getByRole('heading', { name: 'Done' })).toBeVisible();
   expect((await app.call('routines.get', { id })).routine.allow).toEqual(['run: npm *', 'run: git status']);
+});
+
+test('a host that the sandbox blocked is allowed with one click, on a run and in the conversation', async ({
+  computer,
+  app,
+  page,
+}) => {
+  await using first = await WebhookServer.start();
+  await using second = await WebhookServer.start();
+  const { button, field, region, goTo } = controlsOf(page);
+  const post = ({ url }: WebhookServer) =>
+    `/sh '${process.execPath}' -e "fetch('${url}', { method: 'POST', body: '{}' }).catch(() => {})"`;
+  const [one, two] = [first, second].map(({ url }) => new URL(url).host);
+  const { bot } = await app.call('bots.create', {
+    name: 'Scout',
+    runtime: { ...scriptedAgent(), sandbox: {} },
+  });
+  writeFiles(computer.home, { 'a/file': '', 'b/file': '' });
+  const { id } = await app.addRoutine({ botId: bot.id, prompt: post(first), folders: ['~/a', '~/b'] });
+  await app.call('routines.runNow', { id, folder: '~/b' });
+  await goTo('Routines');
+  await button(/^Test/).click();
+  await expect(button(`Allow and run again: ${one}`)).toBeVisible();
+  await expectAccessible(page);
+  expect(first.received).toEqual([]);
+  await button(`Allow and run again: ${one}`).click();
+  await expect.poll(() => first.received).toHaveLength(1);
+  await expect.poll(() => computer.runs(id)).toMatchObject(Array(2).fill({ folder: '~/b', status: 'done' }));
+
+  await goTo('Scout');
+  await expect(region('Conversation')).toContainText('Allowed now');
+  await field('Message').fill(post(second));
+  await page.keyboard.press('Enter');
+  await button(`Allow and run again: ${two}`).click();
+  await expect.poll(() => second.received).toHaveLength(1);
+  expect((await app.call('bots.list', {})).bots.at(-1)!.runtime).toMatchObject({
+    sandbox: { allowHosts: [one, two] },
+  });
 });

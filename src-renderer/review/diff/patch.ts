@@ -3,7 +3,7 @@ import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from 'diff
 import type { ChangeData } from 'react-diff-view';
 import { counted } from '../../time/format.ts';
 
-const ROW_LINES = 20;
+const ROW_LINES = 10;
 /** Highlighted together, so that a comment or a string keeps its colour from row to row. */
 const STRETCH_LINES = 10 * ROW_LINES;
 /** A minified file is one line, which takes seconds to lay out. */
