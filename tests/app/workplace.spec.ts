@@ -84,13 +84,13 @@ test('where an agent is found, a template asks only for the repository', async (
   await expect(region('Let Codex work overnight').getByRole('article')).toHaveCount(3);
   await row('Add a missing test').getByRole('button').click();
   await field('Repository').fill('~/nowhere');
-  await button('Add and run').click();
+  await field('Repository').press('Enter');
   await expect(field('Repository')).toHaveAccessibleDescription(/no git repository at .*nowhere/);
   await field('Repository').fill('~/site');
   await expect(page.getByRole('dialog')).toContainText(/npm ci.*npm test.*registry\.npmjs\.org/);
   await expectAccessible(page);
   await field('Repository').fill('~/shop');
-  await button('Add and run').click();
+  await field('Repository').press('Enter');
   await expect(region('Run').getByRole('heading', { name: 'Done' })).toBeVisible();
   await expect(region('Check')).toContainText('Check passed');
   expect((await app.call('routines.list', {})).routines).toMatchObject([{ workspace: 'worktree' }]);
