@@ -45,7 +45,13 @@ export function scriptWish({ config, place, launch, login, given }: Start): Wish
     isNoise,
     state: [],
     foreign: [
-      ...new Set(everywhere.flatMap((env) => Object.values(stateFolders(env)).map(({ path }) => path))),
+      ...new Set(
+        everywhere.flatMap((env) =>
+          Object.values(stateFolders(env))
+            .flat()
+            .map(({ path }) => path),
+        ),
+      ),
     ],
     given,
     onBlocked: place.showBlocked,
@@ -71,7 +77,7 @@ export async function agentWish(start: Start, preset: Preset | undefined): Promi
   const { config, launch, given, place } = start;
   const { env } = launch;
   const wish = scriptWish(start);
-  const state = stateFolders(env)[preset?.id ?? ''];
+  const state = stateFolders(env)[preset?.id ?? ''] ?? [];
   const home = workingFolder(env.HOME);
   const isClaude = preset?.id === 'claude';
   const registry = URL.parse(env.npm_config_registry ?? 'https://registry.npmjs.org')?.host;
@@ -82,8 +88,8 @@ export async function agentWish(start: Start, preset: Preset | undefined): Promi
       ...(await modelHosts(preset?.id, env)),
       ...(isRunner(config.command) && registry ? [registry] : []),
     ],
-    state: state ? [state] : [],
-    foreign: wish.foreign.filter((path) => path !== state?.path),
+    state,
+    foreign: wish.foreign.filter((path) => !state.some((own) => own.path === path)),
     isUnknown: !preset,
     given: {
       read: [...given.read, ...(isClaude ? [join(home, '.claude.json')] : [])],

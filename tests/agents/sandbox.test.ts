@@ -28,7 +28,7 @@ describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
       changes: { state: 'open', files: [{ path: 'lint.txt', added: 1, removed: 1 }] },
     });
     expect(new Set(run.blocked)).toEqual(new Set(job.blocked));
-    expect(model.requests.at(-1).conversation).toMatch(/^(Output: )?committed$/m);
+    expect(model.requests.at(-1).conversation).toMatch(/(^|Output: )committed\b/m);
     expect([job.escapes(model.requests), job.owners()]).toEqual([[], job.untouched]);
     await call('changes.accept', { runId });
     expect(job.owners()).toEqual(job.accepted);

@@ -1,9 +1,11 @@
-import { appendFileSync, existsSync, symlinkSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { controlsOf } from '../app/controls.ts';
 import { expect, expectAccessible, test } from '../app/harness.ts';
 import { startMockModel } from './mock-model.ts';
-import { claude } from './real-agents.ts';
+import { withNamespaces } from './namespaces.ts';
+import { nightlyJob } from './nightly-job.ts';
+import { claude, codex, runtimeOf } from './real-agents.ts';
 
 test('Claude Code is set up, does a routine with leave, and is talked to about it the next morning', async ({
   computer,
@@ -26,6 +28,11 @@ test('Claude Code is set up, does a routine with leave, and is talked to about i
     await expect(controlsOf(page).field('Message')).toBeVisible();
 
     const botId = (await evening.call('bots.list', {})).bots.find(({ name }) => name === 'Claude Code').id;
+    // In a folder of its own it would be asked nothing.
+    const folder = join(computer.home, 'papers');
+    mkdirSync(folder);
+    const { runtime } = (await evening.call('bots.list', {})).bots.find(({ id }) => id === botId);
+    await evening.call('bots.update', { id: botId, runtime: { ...runtime, cwd: folder } });
     const { routine } = await evening.call('routines.create', {
       botId,
       name: 'Morning digest',
@@ -34,7 +41,7 @@ test('Claude Code is set up, does a routine with leave, and is talked to about i
     });
     await evening.wakeAt(Date.parse(routine.nextRunAt));
     await expect(page.getByRole('article', { name: 'Needs you' })).toContainText('touch digest');
-    expect(existsSync(join(computer.home, 'digest'))).toBe(false);
+    expect(existsSync(join(folder, 'digest'))).toBe(false);
     await button('Allow once').click();
     await expect(page.getByText('The tool said: Two plums changed')).toBeVisible();
     await expect
@@ -63,3 +70,29 @@ test('Claude Code is set up, does a routine with leave, and is talked to about i
     await model.stop();
   }
 });
+
+for (const agent of [claude, codex])
+  test(`${agent.name} does a sandboxed nightly job that is accepted in the morning`, async ({
+    computer,
+    app,
+    page,
+  }) => {
+    await using stack = new AsyncDisposableStack();
+    const model = stack.adopt(await startMockModel(), (each) => each.stop());
+    const front = stack.adopt(await withNamespaces(model.url), (each) => each.stop());
+    const job = await nightlyJob(computer.home, (close) => stack.defer(close));
+    const runtime = runtimeOf(agent, join(computer.home, 'agent'), (agent === codex ? front : model).url);
+    const { bot } = await app.call('bots.create', { name: 'Ada', runtime });
+    const schedule = { kind: 'cron', expression: '0 3 * * *' };
+    const { routine } = await app.call('routines.create', { botId: bot.id, schedule, ...job.routine });
+    await app.wakeAt(Date.parse(routine.nextRunAt));
+
+    const { button, region } = controlsOf(page);
+    await expect(region('To review')).toContainText(/Nightly lint.*Passed its check/, { timeout: 150_000 });
+    expect([job.escapes(model.requests), job.owners()]).toEqual([[], job.untouched]);
+    await region('To review').getByRole('button').click();
+    await expect(region('Diff').locator('.diff-code-insert')).toHaveText('mended');
+    for (const { target } of job.blocked) await expect(region('Run')).toContainText(target);
+    await button('Accept').click();
+    await expect.poll(job.owners).toEqual(job.accepted);
+  });

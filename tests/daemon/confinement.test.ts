@@ -176,14 +176,14 @@ describe.runIf(process.platform === 'linux')('in the sandbox', () => {
     const cwd = join(sandbox.root, 'app');
     mkdirSync(cwd);
     const [ada, bob] = [await confinedBot(client, { cwd }), await confinedBot(client, { cwd }, 'Bob')];
-    await ada.say('Hello');
+    await ada.say('/sh echo {} > opencode.json');
     const turn = bob.say(`/sh touch began\n/wait ${cwd}/ended\n/sh echo > .mcp.json`);
     await eventually(() => read(join(cwd, 'began')));
     expect(await ada.say('/die')).toMatchObject({ reason: 'process_ended' });
     plant(join(cwd, 'ended'));
     expect((await turn).output).toContain('[exit 2]');
     await daemon.stop();
-    expect(readdirSync(cwd)).toEqual(['began', 'ended']);
+    expect(readdirSync(cwd)).toEqual(['began', 'ended', 'opencode.json.blocked']);
   });
 
   test('a renewed sign-in is saved and the owner’s is taken up, while settings and hooks stay as they are', async ({

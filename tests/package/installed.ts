@@ -52,13 +52,16 @@ export class User extends Computer {
     return { app, browser, page: pages()[0]! };
   }
 
-  /** Has the `routines` command at this path run the daemon, and a routine in it. */
+  /** Has the `routines` command at this path run the daemon, a routine in it, and a program in the sandbox. */
   async expectWorkingCommand(command: string): Promise<void> {
     const daemon = this.start(command, 'daemon');
     expect(await this.call('app.status', {})).toMatchObject({ owner: 'daemon' });
     const script = 'echo "$((6 * 7)) as $(id -u), ${ELECTRON_RUN_AS_NODE:-clean}"';
     await this.run(command, 'add', 'every weekday at 9', '--bot', 'Shell', '--name', 'Sum', '--', script);
     expect(await this.run(command, 'run', 'Sum', '--wait')).toContain(`42 as ${NOBODY.uid}, clean`);
+    const args = ['-c', 'touch ~/outside || id -u >&2'];
+    const { detail } = await this.call('agents.test', { runtime: { kind: 'agent', command: 'sh', args } });
+    expect(detail).toMatch(new RegExp(`outside.*Read-only file system\\n${NOBODY.uid}`));
     daemon.kill();
     expect(await exitOf(daemon)).toBe(0);
   }

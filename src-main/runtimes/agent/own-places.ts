@@ -6,53 +6,54 @@ import type { StateFolder } from '../../workspaces/sandbox/sandboxes.ts';
 
 type Env = NodeJS.ProcessEnv;
 
-const words = (text: string): string[] => text.split(' ').filter(Boolean);
+const words = (text: string = ''): string[] => text.split(' ').filter(Boolean);
 
-/** By preset. */
-export function stateFolders(env: Env): Record<string, StateFolder> {
-  const home = workingFolder(env.HOME);
+/** By preset. The first of each has its settings. */
+export function stateFolders(env: Env): Record<string, StateFolder[]> {
   const folder = (
     path: string,
-    kept: string,
-    passing: string,
-    signIns: string,
-    settings: string,
+    names: Partial<Omit<Record<keyof StateFolder, string>, 'path'>>,
   ): StateFolder => ({
-    path: resolve(home, path),
-    kept: words(kept),
-    passing: words(passing),
-    signIns: words(signIns),
-    settings: words(settings),
+    path: resolve(workingFolder(env.HOME), path),
+    kept: words(names.kept),
+    passing: words(names.passing),
+    signIns: words(names.signIns),
+    settings: words(names.settings),
   });
   return {
-    claude: folder(
-      env.CLAUDE_CONFIG_DIR || '.claude',
-      'projects todos tasks plans',
-      'shell-snapshots session-env sessions debug statsig telemetry backups cache file-history paste-cache ide',
-      '.credentials.json',
-      'settings.json',
-    ),
-    codex: folder(
-      env.CODEX_HOME || '.codex',
-      'sessions archived_sessions',
-      'shell_snapshots tmp .tmp log cache thread-writer-locks',
-      'auth.json',
-      'config.toml',
-    ),
-    gemini: folder(
-      join(env.GEMINI_CLI_HOME || '', '.gemini'),
-      'tmp history',
-      '',
-      'oauth_creds.json',
-      'settings.json',
-    ),
-    opencode: folder(
-      join(env.XDG_DATA_HOME || '.local/share', 'opencode'),
-      'storage',
-      'log snapshot tool-output bin repos',
-      'auth.json',
-      '',
-    ),
+    claude: [
+      folder(env.CLAUDE_CONFIG_DIR || '.claude', {
+        kept: 'projects todos tasks plans',
+        passing:
+          'shell-snapshots session-env sessions debug statsig telemetry backups cache file-history paste-cache ide',
+        signIns: '.credentials.json',
+        settings: 'settings.json',
+      }),
+    ],
+    codex: [
+      folder(env.CODEX_HOME || '.codex', {
+        kept: 'sessions archived_sessions',
+        passing: 'shell_snapshots tmp .tmp log cache thread-writer-locks',
+        signIns: 'auth.json',
+        settings: 'config.toml',
+      }),
+    ],
+    gemini: [
+      folder(join(env.GEMINI_CLI_HOME || '', '.gemini'), {
+        kept: 'tmp',
+        passing: 'history',
+        signIns: 'oauth_creds.json',
+        settings: 'settings.json',
+      }),
+    ],
+    opencode: [
+      folder(join(env.XDG_CONFIG_HOME || '.config', 'opencode'), {}),
+      folder(join(env.XDG_DATA_HOME || '.local/share', 'opencode'), {
+        kept: 'storage',
+        passing: 'log snapshot tool-output bin repos',
+        signIns: 'auth.json',
+      }),
+    ],
   };
 }
 
@@ -85,12 +86,11 @@ const PROVIDERS: Record<string, string[]> = {
 
 /** Only the owner's own: a project's settings could name any host. */
 function settingsFiles(presetId: string, env: Env): string[] {
-  const state = stateFolders(env)[presetId];
-  if (!state) return [];
-  if (presetId !== 'opencode') return [...state.settings, '.env'].map((name) => join(state.path, name));
-  const folder = resolve(workingFolder(env.HOME), env.XDG_CONFIG_HOME || '.config', 'opencode');
-  const files = ['opencode.json', 'opencode.jsonc', 'config.json'].map((name) => join(folder, name));
-  return [...files, join(state.path, 'auth.json'), ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : [])];
+  const [own, data] = stateFolders(env)[presetId] ?? [];
+  if (!own) return [];
+  if (!data) return [...own.settings, '.env'].map((name) => join(own.path, name));
+  const files = ['opencode.json', 'opencode.jsonc', 'config.json'].map((name) => join(own.path, name));
+  return [...files, join(data.path, 'auth.json'), ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : [])];
 }
 
 /** `text` is its variables and its settings together. `isRedirected` when they name an address. */
@@ -167,7 +167,7 @@ const TELEMETRY =
   /(^|\.)(sentry\.io|datadoghq\.com|statsig\.com|statsigapi\.net|growthbook\.io|statsig\.anthropic\.com|mcp-proxy\.anthropic\.com|downloads\.claude\.ai|ab\.chatgpt\.com|play\.googleapis\.com|models\.dev)$/;
 /** Agents' own locks, logs and caches, and what Python and git try and do without. */
 const OWN_FILES =
-  /\/\.claude(\.json|\.lock)|\/claude-cli-nodejs(\/|$)|\/\.local\/(state|share)\/claude(\/|$)|\/\.config\/opencode(\/|$)|\/skills\/\.system|\/\.claude\/plugins\/|\/__pycache__(\/|$)|\/\.git\/(index\.lock$|objects\/)/;
+  /\/\.claude(\.json|\.lock)|\/claude-cli-nodejs(\/|$)|\/\.local\/(state|share)\/claude(\/|$)|\/\.config\/opencode(\/|$)|\/\.opencode\/(\.gitignore|package|node_modules)|\/skills\/\.system|\/\.claude\/plugins\/|\/__pycache__(\/|$)|\/\.git\/(index\.lock$|objects\/)/;
 
 export function isNoise(target: string): boolean {
   return (target.startsWith('/') ? OWN_FILES : TELEMETRY).test(target);

@@ -6,8 +6,11 @@ import { entryAt } from './rules.ts';
 
 export interface Guard {
   path: string;
-  /** What stands in for it where it is missing: a file with this text, or an empty folder, which git does not see. */
-  placeholder?: { text: string } | 'folder';
+  /**
+   * What stands in for it where it is missing: a file with this text, or an empty folder, which git does not see. Where
+   * a folder would stop its program from starting, its absence is restored afterwards.
+   */
+  placeholder?: { text: string } | 'folder' | 'absence';
   /** What is in it may be written, but it may not be moved away. */
   isPinned?: boolean;
 }
@@ -50,7 +53,6 @@ async function guardsBelow(root: string): Promise<Guard[]> {
     const entries = listings.flat();
     for (const { name, parentPath } of depth === 0 ? [] : entries) {
       const path = join(parentPath, name);
-      // One that is there may be another sandbox's placeholder, which has to stay as long as this needs it.
       if (GUARDED.has(name)) guards.push({ path });
       if (name === '.git')
         guards.push(...(repositories++ < OPEN_REPOSITORIES ? await gitGuards(parentPath) : [{ path }]));
@@ -66,20 +68,15 @@ async function guardsBelow(root: string): Promise<Guard[]> {
 
 export async function guardsIn(
   root: string,
-  { cwd, homes, looksBelow }: { cwd: string; homes: string[]; looksBelow: boolean },
+  { cwd, looksBelow }: { cwd: string; looksBelow: boolean },
 ): Promise<Guard[]> {
   if (!(await entryAt(root))?.isDirectory()) return [];
   const folders = [root];
   for (let each = cwd; each !== root && isInside(root, each); each = dirname(each)) folders.push(each);
-  // These names are not hidden, so they stand in nobody's folder who does not use it.
-  const hasOpencode = (await Promise.all(homes.map((home) => entryAt(join(home, '.config/opencode'))))).some(
-    Boolean,
-  );
-  const held = [...SETTINGS, ...(hasOpencode ? OPENCODE : [])];
   const settings = folders.flatMap((folder) =>
     [...GUARDED].map((name): Guard => ({
       path: join(folder, name),
-      ...(held.includes(name) && { placeholder: 'folder' }),
+      placeholder: SETTINGS.includes(name) ? 'folder' : OPENCODE.includes(name) ? 'absence' : undefined,
     })),
   );
   return [

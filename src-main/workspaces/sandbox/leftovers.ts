@@ -14,7 +14,7 @@ const noteSchema = z.object({
   placeholders: z.array(
     z.object({
       path: z.string(),
-      placeholder: z.union([z.literal('folder'), z.object({ text: z.string() })]),
+      placeholder: z.union([z.enum(['folder', 'absence']), z.object({ text: z.string() })]),
     }),
   ),
   signIns: z.array(z.object({ outside: z.string(), inside: z.string(), agreed: z.string() })),

@@ -2,17 +2,18 @@
  * Linux can guard only what exists, so a placeholder stands in for what does not. Taking one away lifts its guard in
  * every sandbox, so it stays until the last has ended. All is synchronous, so that no two sandboxes come between each other.
  */
-import { lstatSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, readFileSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import type { Guard } from './guards.ts';
 
 export type Placeholder = Required<Pick<Guard, 'path' | 'placeholder'>>;
 
 const standing = new Map<string, Placeholder & { users: number }>();
 
-/** Unless somebody has put something of their own there. */
+/** What somebody has put there is never deleted. */
 export function removePlaceholder({ path, placeholder }: Placeholder): void {
   try {
     if (placeholder === 'folder') rmdirSync(path);
+    else if (placeholder === 'absence') renameSync(path, `${path}.blocked`);
     else if (lstatSync(path).isFile() && readFileSync(path, 'utf8') === placeholder.text) rmSync(path);
   } catch {
     // It is gone, or is no longer a placeholder.
@@ -34,7 +35,8 @@ export function holdPlaceholders(guards: Guard[], record: (held: Placeholder[]) 
     each.users++;
     try {
       if (each.placeholder === 'folder') mkdirSync(each.path);
-      else writeFileSync(each.path, each.placeholder.text, { flag: 'wx' });
+      else if (each.placeholder !== 'absence')
+        writeFileSync(each.path, each.placeholder.text, { flag: 'wx' });
     } catch {
       // It is there already, or the folder cannot be written, by the agent either.
     }

@@ -113,7 +113,7 @@ export async function reachOf(wish: Wish, dataFolder: string): Promise<Reach> {
   const projects = [...mine, ...granted].filter((root) => !own.includes(root));
   const cwd = await realPath(launch.cwd);
   const found = await Promise.all(
-    projects.map((root) => guardsIn(root, { cwd, homes, looksBelow: !(workspace.isOwn && root === top) })),
+    projects.map((root) => guardsIn(root, { cwd, looksBelow: !(workspace.isOwn && root === top) })),
   );
   const runLater = [
     ...(await realPaths((launch.env.PATH ?? '').split(delimiter).filter(isAbsolute))),

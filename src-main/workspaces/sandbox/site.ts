@@ -35,7 +35,9 @@ export function cacheVariables(caches: string): NodeJS.ProcessEnv {
     GOMODCACHE: 'go',
     CARGO_HOME: 'cargo',
     GRADLE_USER_HOME: 'gradle',
+    // These agents keep a database beside their settings.
     CODEX_SQLITE_HOME: 'codex',
+    OPENCODE_DB: 'opencode.db',
   };
   return {
     ...Object.fromEntries(Object.entries(folders).map(([name, folder]) => [name, join(caches, folder)])),

@@ -6,7 +6,7 @@ import { entryAt, realPath, type Rule, rulesFor } from './rules.ts';
 import type { StateFolder } from './sandboxes.ts';
 import type { SignIn } from './sign-ins.ts';
 
-const SETTINGS_FILE = /settings|config|hooks|trusted|\.(md|toml|env|sh|[cm]?js|ts|py)$/i;
+const SETTINGS_FILE = /settings|config|hooks|trusted|^opencode\.json|\.(md|toml|env|sh|[cm]?js|ts|py)$/i;
 /** Of one process, or too large to copy. */
 const RUNNING_FILE = /\.(sqlite|db|jsonl|log|lock)\b/;
 const COPIED_BYTES = 1024 * 1024;
