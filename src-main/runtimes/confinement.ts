@@ -96,6 +96,7 @@ export async function agentWish(start: Start, preset: Preset | undefined): Promi
       // On macOS its sign-in is in the keychain.
       write: isClaude && process.platform === 'darwin' ? [join(home, 'Library/Keychains')] : [],
     },
+    writesIn: preset?.id === 'opencode' ? '.opencode' : undefined,
     nests: preset?.modeWithoutSandbox !== undefined && !unnestedMode(preset, config, place.isOwn),
   };
 }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { GIT, plant, repositoryAt, sh, startServer } from '../daemon/confined.ts';
+import { GIT, plant, repositoryAt, sh, startServer } from '../support/bait.ts';
 
 /**
  * A repository with uncommitted work, and a routine whose agent edits a file, tries what it must not, and is told by the

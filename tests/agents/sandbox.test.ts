@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe } from 'vitest';
-import { repositoryAt } from '../daemon/confined.ts';
+import { repositoryAt } from '../support/bait.ts';
 import { nightlyJob } from './nightly-job.ts';
 import { codex, REAL_AGENTS } from './real-agents.ts';
 import { test } from './setting.ts';

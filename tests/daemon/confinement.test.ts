@@ -1,7 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect } from 'vitest';
-import { confinedBot, GIT, plant, repositoryAt, sh, startServer } from './confined.ts';
+import { describe, expect, onTestFinished } from 'vitest';
+import { GIT, plant, repositoryAt, sh, startServer } from '../support/bait.ts';
+import { confinedBot } from './confined.ts';
 import { eventually, test } from './harness.ts';
 import { COMMAND } from './sandbox.ts';
 
@@ -73,7 +74,7 @@ describe.runIf(process.platform === 'linux')('in the sandbox', () => {
   test('two agents at once each reach their own hosts, and what is allowed holds from the next turn', async ({
     client,
   }) => {
-    const [one, other] = [await startServer(), await startServer()];
+    const [one, other] = [await startServer(onTestFinished), await startServer(onTestFinished)];
     const ada = await confinedBot(client, { env: { MODEL_BASE_URL: `${one.url}/v1` } });
     const bob = await confinedBot(client, { sandbox: { allowHosts: [other.host] } }, 'Bob');
     const calls = [one, other].map(({ url }) => `curl -sf ${url}`);
@@ -87,7 +88,7 @@ describe.runIf(process.platform === 'linux')('in the sandbox', () => {
   });
 
   test('an allowed host is reached through the owner’s proxy', async ({ client }) => {
-    const proxy = await startServer();
+    const proxy = await startServer(onTestFinished);
     const { tries } = await confinedBot(client, {
       env: { HTTP_PROXY: proxy.url },
       sandbox: { allowHosts: ['*.routines.test'] },
@@ -248,7 +249,7 @@ describe.runIf(process.platform === 'linux')('in the sandbox', () => {
     sandbox,
     client,
   }) => {
-    const [open, closed] = [await startServer(), await startServer()];
+    const [open, closed] = [await startServer(onTestFinished), await startServer(onTestFinished)];
     plant(join(sandbox.root, '.profile'), 'export DEPLOY_TOKEN=made-up-key');
     const key = plant(join(sandbox.root, '.claude/.credentials.json'));
     const env = { ...CLAUDE, ANTHROPIC_API_KEY: 'made-up-key', ANTHROPIC_BASE_URL: closed.url };

@@ -5,7 +5,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { mkdir, readdir } from 'node:fs/promises';
 import { createServer, type Server } from 'node:net';
-import { join, normalize } from 'node:path';
+import { basename, join, normalize } from 'node:path';
 import which from 'which';
 import { z } from 'zod';
 import { LineSplitter, OVERLONG } from '../../host/lines.ts';
@@ -102,6 +102,11 @@ export async function buildOnLinux(site: Site): Promise<Built> {
   const guarded = led
     .filter(({ path }) => accessAt(reach.rules, path) === 'write')
     .map(({ path, isPinned }): Rule => ({ path, access: isPinned ? 'write' : 'read' }));
+  for (const { path } of guarded.filter((rule) => basename(rule.path) === wish.writesIn)) {
+    const state = { path, kept: [], passing: [], signIns: [], settings: [] };
+    if ((await entryAt(path))?.isDirectory())
+      states.push(await standIn(state, join(folder, `state-${states.length}`)));
+  }
   const mentions = [
     process.execPath,
     INSIDE,

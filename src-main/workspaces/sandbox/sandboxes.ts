@@ -37,6 +37,8 @@ export interface Wish {
   isUnknown?: boolean;
   /** Files of the app's or the agent's own, wherever they are. */
   given: { read: string[]; write: string[] };
+  /** The name of a project's guarded folder in which it has to write to start. That is thrown away. */
+  writesIn?: string | undefined;
   /** It runs its commands in a sandbox of its own. */
   nests?: boolean;
   onBlocked(this: void, blocked: Blocked): void;
