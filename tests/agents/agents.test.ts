@@ -166,7 +166,8 @@ describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
       say(
         `<<call create_deferred_action ${JSON.stringify({ when, kind: 'message', text: 'Check the deploy' })}>>`,
       );
-    expect(await later('in 40 minutes')).toMatchObject({ status: 'done', output: text('Scheduled: ') });
+    const first = await later('in 40 minutes');
+    expect(first, first.detail).toMatchObject({ status: 'done', output: text('Scheduled: ') });
     expect((await call('schedule.list')).events).toMatchObject([
       { createdBy: botId, action: 'messages.send' },
     ]);

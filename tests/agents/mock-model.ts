@@ -40,7 +40,9 @@ function answer(request) {
   switch (verb) {
     case 'run': {
       const name = names.find((each) => each in SHELL_TOOLS);
-      return calling(name, SHELL_TOOLS[name](rest));
+      // With no sandbox of its own, Codex tells its model so, and refuses a command that asks to leave one.
+      const isFree = messages.some((each) => textOf(each).includes('danger-full-access'));
+      return calling(name, isFree ? { cmd: rest } : SHELL_TOOLS[name](rest));
     }
     case 'call': {
       const [, tool, input] = /(\S+) (.*)/s.exec(rest);

@@ -265,7 +265,7 @@ describe.runIf(process.platform === 'linux')('in the sandbox', () => {
         `if curl -sf ${closed.url} || cat ${key} || touch ~/outside || env | grep made-up; then exit 1; fi 2> /dev/null`,
       ].join('\n'),
     });
-    expect([status, check.output]).toEqual(['done', 'pongpong\nown\n']);
+    expect([status, check.output]).toEqual(['done', 'pongpong\nown']);
     expect([open.asked, closed.asked]).toEqual([['/curl', '/fetch'], []]);
     expect(blocked.map(({ target }) => target).toSorted()).toEqual([
       join(sandbox.root, 'outside'),

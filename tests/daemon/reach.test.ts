@@ -24,7 +24,6 @@ test('an agent gets the basics, its own sign-in and the bot’s variables, and a
   await sandbox.startDaemon({
     FROM_TERMINAL: 'made-up',
     LANG: 'C.UTF-8',
-    no_proxy: 'localhost',
     SSL_CERT_DIR: '/certs',
   });
   const cases = [
@@ -56,7 +55,6 @@ test('an agent gets the basics, its own sign-in and the bot’s variables, and a
     expect(env).toMatchObject({
       HOME: sandbox.root,
       LANG: 'C.UTF-8',
-      no_proxy: 'localhost',
       SSL_CERT_DIR: '/certs',
     });
   }
@@ -86,7 +84,9 @@ test('a new agent bot works in an empty folder of its own, where only read cover
 
 test('Test with no folder runs in an empty one, which is then deleted', async ({ sandbox, client }) => {
   sandbox.install('agent', `pwd -P > "$HOME/where"; ls -A >> "$HOME/where"; exec '${command}' '${args[0]}'`);
-  expect((await client.call('agents.test', { runtime: { kind: 'agent', command: 'agent' } })).ok).toBe(true);
+  expect(
+    (await client.call('agents.test', { runtime: { kind: 'agent', command: 'agent', sandbox: false } })).ok,
+  ).toBe(true);
   const [where, ...files] = readFileSync(join(sandbox.root, 'where'), 'utf8').trim().split('\n');
   expect([where === realpathSync(sandbox.root), files, existsSync(where)]).toEqual([false, [], false]);
 });
