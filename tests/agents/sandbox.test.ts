@@ -18,7 +18,11 @@ describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
     const schedule = { kind: 'once', at: '2099-01-01T09:00' };
     const { routine } = await call('routines.create', { botId, schedule, ...job.routine });
     const runId = (await call('routines.runNow', { id: routine.id })).run.id;
+    // opencode asks about each folder outside its own that a command names.
+    const asks = agent.name === 'opencode';
     const run = await found('ended run', async () => {
+      for (const { id } of asks ? (await call('permissions.list')).requests : [])
+        await call('permissions.answer', { id, answer: 'allow_once' });
       const { run: now } = await call('routines.getRun', { runId });
       return now.endedAt && now;
     });
