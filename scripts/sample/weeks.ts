@@ -2,6 +2,7 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../../src-main/host/durations.ts';
 import { QUIET_MARKER } from '../../src-shared/limits.ts';
 import { type Actor, type AnyTurn, startManualCore } from './manual-core.ts';
+import { addNightJob, NIGHT_JOB, nightActor, passNight } from './night-job.ts';
 
 export const SAMPLE_ZONE = 'Europe/Berlin';
 /** A Thursday morning. */
@@ -28,6 +29,8 @@ function speakAsAgent({ agent, write }: AnyTurn, text: string, command: string |
   });
 }
 
+const actAtNight = nightActor();
+
 const act: Actor = (turn, now) => {
   const day = Math.floor((SAMPLE_NOW + 12 * HOUR - now) / DAY);
   const varied = (seconds: number): number => seconds * (0.8 + ((day * 7) % 5) / 10) * SECOND;
@@ -43,6 +46,8 @@ const act: Actor = (turn, now) => {
     detail: `The script exited with code ${exitCode}.`,
   });
   switch (turn.message.envelope?.name) {
+    case NIGHT_JOB:
+      return actAtNight(turn, now);
     case 'Back up documents':
       return says(`Saved ${148 - day * 5} new files (${312 - day * 9} MB) to the backup drive.\n`, 95);
     case 'Sync photos':
@@ -74,10 +79,14 @@ const act: Actor = (turn, now) => {
 };
 
 export async function seedWeeks(home: string): Promise<void> {
-  const { call, passTo, stop } = await startManualCore(home, SAMPLE_ZONE, SAMPLE_NOW - 21 * DAY, act);
+  const core = await startManualCore(home, SAMPLE_ZONE, SAMPLE_NOW - 21 * DAY, act);
+  const { call, passTo, stop } = core;
   const [shell = '', reminders = ''] = (await call('bots.list', {})).bots.map(({ id }) => id);
   const runtime = { kind: 'agent', command: 'my-agent', cwd: '~/projects/website' } as const;
   const agent = (await call('bots.create', { name: 'Assistant', runtime })).bot.id;
+  const team = { name: 'Team chat', kind: 'slack', url: 'https://chat.example/hooks/team' } as const;
+  const channelId = (await call('channels.create', { ...team, events: [] })).channel.id;
+  await call('channels.create', { name: 'My phone', kind: 'ntfy', url: 'https://ntfy.example/mine' });
   for (const [botId, name, when, prompt] of [
     [shell, 'Back up documents', 'every day at 7:00', 'restic backup ~/Documents'],
     [shell, 'Sync photos', 'every day at 21:00', 'rsync -a ~/Pictures/ nas.example:photos/'],
@@ -106,14 +115,19 @@ export async function seedWeeks(home: string): Promise<void> {
     [reminders, 'Weekly review', 'Fridays at 16:00', 'What went well, and what comes next?'],
   ] as const) {
     const { schedule } = await call('routines.parse', { text: when });
-    await call('routines.create', { botId, name, prompt, schedule });
+    const deliver = name === 'Morning briefing' ? [{ channelId, on: ['result' as const] }] : [];
+    await call('routines.create', { botId, name, prompt, schedule, deliver });
   }
   await call('settings.update', { startAtLoginOffered: true });
 
+  const nightJob = await addNightJob(core, agent);
+  for (const nightsAgo of [4, 3]) await passNight(core, nightJob, nightsAgo);
   await passTo(SAMPLE_NOW - 67 * HOUR);
   await call('app.pause', { until: new Date(SAMPLE_NOW - 66 * HOUR).toISOString() });
+  for (const nightsAgo of [2, 1]) await passNight(core, nightJob, nightsAgo);
   await passTo(SAMPLE_LEFT);
   await call('results.markRead', {});
+  await passNight(core, nightJob, 0);
   await passTo(SAMPLE_NOW - 2 * MINUTE);
   await call('messages.send', { botId: agent, text: QUESTION });
   const at = new Date(SAMPLE_NOW + 4 * HOUR + 24 * MINUTE).toISOString();

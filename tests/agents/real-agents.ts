@@ -35,7 +35,7 @@ export const claude: RealAgent = {
   }),
 };
 
-const codex: RealAgent = {
+export const codex: RealAgent = {
   name: 'Codex',
   command: installed('.', 'codex-acp'),
   args: [],
@@ -45,6 +45,7 @@ const codex: RealAgent = {
       model = "mock"
       model_provider = "mock"
       check_for_update_on_startup = false
+      mcp_optional_startup_grace_ms = 60000
       analytics.enabled = false
       feedback.enabled = false
       features.plugins = false
