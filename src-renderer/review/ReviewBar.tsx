@@ -1,6 +1,6 @@
 import './review.css';
 import { Check, GitBranch, Reply, Trash2, Undo2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Changes } from '../../src-shared/changes.ts';
 import { isError, type Reply as Answer } from '../../src-shared/errors.ts';
 import type { Run } from '../../src-shared/run.ts';
@@ -40,6 +40,15 @@ export function ReviewBar({ run: { id: runId, changes }, canReply }: Props): Rea
   const now = JSON.stringify(changes);
   const resting = busy || !!changes?.replying;
 
+  const standing = useRef<HTMLOutputElement>(null);
+  const face = `${writing} ${changes?.state}`;
+  const lastFace = useRef(face);
+  useEffect(() => {
+    // The button that was pressed has gone, which would send the keyboard back to the top of the window.
+    if (lastFace.current !== face && document.activeElement === document.body) standing.current?.focus();
+    lastFace.current = face;
+  }, [face]);
+
   async function act(lead: string, asked: Promise<Answer<object>>): Promise<boolean> {
     setBusy(true);
     setRefusal(undefined);
@@ -72,7 +81,9 @@ export function ReviewBar({ run: { id: runId, changes }, canReply }: Props): Rea
         <ReplyBox runId={runId} onClose={() => setWriting(false)} />
       ) : (
         <div className="review-buttons">
-          <output className="hint grow">{changes && <Standing changes={changes} />}</output>
+          <output ref={standing} tabIndex={-1} className="hint grow">
+            {changes && <Standing changes={changes} />}
+          </output>
           {changes?.acceptedAs === 'branch' && <CopyButton what="branch" text={changes.branch} />}
           <div className="inline">
             {changes?.state === 'discarded' && (

@@ -113,8 +113,7 @@ test('a request is answered from any page, and a grant holds until it is revoked
   await expect(request(page)).toContainText(/for Morning brief.*git push U\+202E--force.*it is denied/s);
   await expect(button(page, 'Deny')).toBeEnabled();
   await expectAccessible(page);
-  await button(page, /^Always for this routine/).click();
-  await button(page, 'Only exactly this').click();
+  await button(page, 'Always for this routine').click();
   await expect.poll(ended).toEqual(['done']);
   await expect(field(page, 'Name')).toHaveValue('Unfinished');
   await field(page, 'Name').clear();

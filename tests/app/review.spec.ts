@@ -60,6 +60,7 @@ test('changes wait on Home, are read as a diff, survive a discard and a clash, a
   git(folder, 'checkout', 'a.ts');
   await button('Accept').click();
   await expect(region('Run')).toContainText('The changes are in your folder');
+  await expect(region('Run').getByRole('status')).toBeFocused();
   await expect(region('Run').getByRole('alert')).toBeHidden();
   expect(readFileSync(join(folder, 'a.ts'), 'utf8')).toContain('<img src=x>');
   await goTo('Home');
