@@ -28,7 +28,7 @@ export function Facts({ routine, bot }: { routine: Routine; bot: Bot | undefined
   const inCopy = workspace === 'worktree';
   const options = [
     (inCopy || folders.length > 0) && placeWords(folders.length > 0 ? folders : [folderOf(bot)], workspace),
-    inCopy && base && `From ${base}`,
+    inCopy && base && `Based on ${base}`,
     setup && 'Has a setup',
     ...Object.values(optionWords(routine, runtime)),
   ]

@@ -74,7 +74,8 @@ test('a routine made in the form runs now, and then at 9:00 with the window clos
   const reopened = await restarted.window();
   await controlsOf(reopened).goTo('Routines');
   await controlsOf(reopened)
-    .button(/^Morning report/)
+    .row('Morning report')
+    .getByRole('button', { name: /^Morning report/ })
     .click();
   await expect(reopened.getByRole('log', { name: 'Output' })).toContainText(
     `Gathering for ${nextRunAtLocal}`,

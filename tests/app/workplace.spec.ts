@@ -35,7 +35,7 @@ test('the editor says where a new routine will run, and the core agrees', async 
   await expectAccessible(page);
   await field('Base').fill('main');
   await button('Create routine').click();
-  await expect(page.getByText('In its own copy of ~/shop · From main')).toBeVisible();
+  await expect(page.getByText('In its own copy of ~/shop · Based on main')).toBeVisible();
   expect(await saved()).toMatchObject({ workspace: 'worktree', folders: [], context: 'shared' });
 
   await button('Edit').click();
@@ -108,7 +108,7 @@ test('a request and a denial become rules, as edited', async ({ app, page }) => 
   const { id } = await app.addRoutine({ botId: bot.id, prompt: '/ask npm test\n/ask git status' });
   const rules = field('Always allow this routine to');
   await goTo('Routines');
-  await button(/^Test/).click();
+  await page.getByRole('article').getByRole('button', { name: /^Test/ }).click();
   await button('Run now').click();
   await button('Always for this routine…').click();
   await expect(rules).toHaveValue(/^run: npm test/);
@@ -148,7 +148,7 @@ test('a host that the sandbox blocked is allowed with one click, on a run and in
   const { id } = await app.addRoutine({ botId: bot.id, prompt: post(first), folders: ['~/a', '~/b'] });
   await app.call('routines.runNow', { id, folder: '~/b' });
   await goTo('Routines');
-  await button(/^Test/).click();
+  await page.getByRole('article').getByRole('button', { name: /^Test/ }).click();
   await expect(button(`Allow and run again: ${one}`)).toBeVisible();
   await expectAccessible(page);
   expect(first.received).toEqual([]);

@@ -11,14 +11,14 @@ const LISTS = [
     label: 'Hosts that it may reach',
     verb: 'Reaches',
     placeholder: 'Such as registry.npmjs.org or *.github.com',
-    hint: 'One to a line. It can send them whatever it can read.',
+    hint: 'One to a line. It can send them whatever it can read. An agent of your own may need its model’s host here.',
   },
   {
     name: 'allowRead',
     label: 'Hidden folders that it may read',
     verb: 'Reads',
     placeholder: 'Such as ~/.config/gh',
-    hint: 'Only stores of keys, such as ~/.ssh, are hidden from it.',
+    hint: 'Stores of keys, such as ~/.ssh, and other agents’ folders are hidden from it.',
   },
   {
     name: 'allowWrite',
