@@ -1,5 +1,5 @@
 import { BookCheck, Bug, FlaskConical } from 'lucide-react';
-import { WEEKDAYS } from '../../src-shared/schedule.ts';
+import { WEEKDAYS } from '../../src-shared/calendar-text.ts';
 import type { Template } from './templates.ts';
 
 export type AgentTemplate = Omit<Template, 'kind'>;

@@ -80,7 +80,7 @@ test('where an agent is found, a template asks only for the repository', async (
   makeRepository(join(computer.home, 'site'), { 'package.json': '{}', 'package-lock.json': '{}' });
   const app = await computer.launch();
   const page = await app.window();
-  const { button, field, region, row } = controlsOf(page);
+  const { field, region, row } = controlsOf(page);
   await expect(region('Let Codex work overnight').getByRole('article')).toHaveCount(3);
   await row('Add a missing test').getByRole('button').click();
   await field('Repository').fill('~/nowhere');
