@@ -40,6 +40,25 @@ describe.concurrent.for(REAL_AGENTS)('$name', (agent) => {
 });
 
 describe.concurrent('Codex', () => {
+  test('at read_only, reads its own copy', async ({ botOf, expect }) => {
+    const { botId, call, found, runtime } = await botOf(codex, { permissions: 'read_only' });
+    repositoryAt(runtime.cwd);
+    const prompt = `<<call exec_command ${JSON.stringify({ cmd: 'cat notes.txt', yield_time_ms: 30_000 })}>>`;
+    const schedule = { kind: 'once', at: '2099-01-01T09:00' };
+    const { routine } = await call('routines.create', {
+      botId,
+      name: 'Read',
+      prompt,
+      schedule,
+      workspace: 'worktree',
+    });
+    await call('routines.runNow', { id: routine.id });
+    const { status, output } = await found('ended turn', async () =>
+      (await call('messages.list', { botId })).messages.find(({ endedAt }) => endedAt),
+    );
+    expect([status, output]).toEqual(['done', expect.stringMatching(/^one$/m)]);
+  });
+
   test.for(['ask', 'allow_all'])(
     'at %s, runs a command for which it seeks no leave',
     async (permissions, { botOf, expect }) => {

@@ -95,7 +95,10 @@ export class AgentProcess {
       const env = envOf(preset);
       const limits =
         preset && onlyReads
-          ? await readLimitsFor({ ...surroundingsOf(config, dataFolder()), preset, command, env })
+          ? await readLimitsFor(
+              { ...surroundingsOf(config, dataFolder()), preset, command, env },
+              place.copy?.top,
+            )
           : {};
       const rules = await writeRules(limits.rules);
       const args = [...(config.args ?? []), ...rules.args];

@@ -58,6 +58,8 @@ export const PRESETS: Preset[] = [
     signIn: 'Run “claude-agent-acp --cli auth login” in a terminal, or set ANTHROPIC_API_KEY.',
     knownAs: /^claude-(agent|code)-acp$/,
     askingMode: { id: 'default', by: 'option' },
+    // Or a command that a rule allows would run wherever an earlier `cd` had led.
+    askingEnv: { CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: '1' },
     savesCost: 'on_close',
     // These its adapter handles itself, and looks for only in the first block.
     takesTextBefore: (command) =>

@@ -172,11 +172,17 @@ const BY_PRESET: Record<string, (start: Start) => ReadLimits | Promise<ReadLimit
   opencode: forOpencode,
 };
 
-export async function readLimitsFor(start: Omit<Start, 'closed' | 'touchesClosed'>): Promise<ReadLimits> {
-  const [closed, [folder = start.folder]] = await Promise.all([
+/** `copyTop` is that of the run's own copy, which is open though it lies in the data folder. */
+export async function readLimitsFor(
+  start: Omit<Start, 'closed' | 'touchesClosed'>,
+  copyTop?: string,
+): Promise<ReadLimits> {
+  const [places, [folder = start.folder], open] = await Promise.all([
     closedPlaces(start),
     realPaths([start.folder]),
+    realPaths(copyTop ? [copyTop] : []),
   ]);
+  const closed = (await Promise.all(places.map((each) => allBut(each, open)))).flat();
   const touchesClosed = closed.some((each) => isInside(folder, each) || isInside(each, folder));
   return BY_PRESET[start.preset.id]?.({ ...start, folder, closed, touchesClosed }) ?? {};
 }
