@@ -101,6 +101,6 @@ export function tellOfLot(commit: Commit, routine: StoredRoutine, { first, last 
       ),
     )
     .at(0);
-  if (worst) pingEnd(commit, routine, first, worst.phase.ending, () => `${lineOf(commit, worst, runs)}`);
+  if (worst) pingEnd(commit, routine, first, worst.phase.ending, () => lineOf(commit, worst, runs));
   tell(commit, routine, runs);
 }

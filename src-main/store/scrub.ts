@@ -26,7 +26,7 @@ function oneOf(names: string): RegExp {
 
 /** The fields of records that hold free text. Any other is an id, a time or one of a few words. */
 const TEXT_FIELD = oneOf(
-  'text detail gateOutput title input output notes denied why recap words summary body lead answer causesTold excerpt',
+  'text detail gateOutput title input output notes denied deniedRules target allow why recap words summary body lead answer causesTold excerpt',
 );
 /** In an action's parameters it is the other way round. */
 const FIXED_PARAMETER = oneOf(

@@ -92,7 +92,9 @@ export function undoWrongClock(commit: Commit, firstId: string): string[] {
   // What was open at the leap may have ended during it, and is each routine's last before it.
   const earlier = commit.routines
     .all()
-    .flatMap(({ id }) => commit.runs.page({ parent: id, before: firstId, limit: 2 }));
+    .flatMap(({ id, folders }) =>
+      commit.runs.page({ parent: id, before: firstId, limit: 2 * (folders.length || 1) }),
+    );
   for (const run of [...earlier, ...commit.runs.where('id >= ?', firstId)].reverse()) {
     commit.contain(run.id, () => {
       if (mendRun(commit, commit.runs.get(run.id) ?? run).ran && run.id >= firstId)
