@@ -59,9 +59,9 @@ export class Core {
     if (folder.keptBeforeUpgrade)
       log.info(`The data folder was upgraded. Its old files are kept in ${folder.keptBeforeUpgrade}.`);
     await this.#endWhatWasLeft();
+    runCopies.settleAll();
     commits.open();
     housekeeping.start();
-    runCopies.settleAll();
     secretValues.moveToKeychain();
     scrubbing.begin();
     this.#started.resolve();

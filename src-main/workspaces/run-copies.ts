@@ -86,10 +86,13 @@ export class RunCopies {
     return this.#inLine(id, () => this.#settle(id));
   }
 
-  /** At a start, once the processes that were left have been ended. */
+  /** At a start, once the processes that were left have been ended. It waits for a commit, which mends a damaged database. */
   settleAll(): void {
-    for (const id of this.#options.stored.copies.ids('unsettled'))
-      this.settle(id).catch((error: unknown) => this.#options.log.error(messageOf(error)));
+    const { commits, log } = this.#options;
+    void commits.record('', (commit) => {
+      for (const id of commit.copies.ids('unsettled'))
+        commit.afterCommit(() => void this.settle(id).catch((error: unknown) => log.error(messageOf(error))));
+    });
   }
 
   async settled(): Promise<void> {
