@@ -34,6 +34,7 @@ export class Owner {
     if (!library) throw new Error('These tests move the clock. Install faketime: sudo apt install faketime');
     this.#setClock(START);
     this.sandbox.install('systemd-inhibit', 'echo held >> ~/awake; cat; echo let go >> ~/awake');
+    this.sandbox.install('notify-send', 'echo "$3" >> ~/shown');
     await this.sandbox.startDaemon({
       LD_PRELOAD: library,
       FAKETIME_TIMESTAMP_FILE: this.path('clock'),
