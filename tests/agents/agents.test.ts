@@ -193,7 +193,7 @@ describe.concurrent('Claude Code', () => {
       costs.push((await say('<<say Hello.>>')).usage.cost);
     }
     // A turn is sent a little more than the last. The running total would be three times as much.
-    expect(Math.max(...costs) / Math.min(...costs)).toBeLessThan(1.2);
+    expect(Math.max(...costs) / Math.min(...costs), String(costs)).toBeLessThan(1.2);
     expect(model.requests).toHaveLength(4);
 
     const { tools } = model.requests[0];

@@ -104,7 +104,12 @@ export class Connection {
       saved = (await within(CLOSE_MS, closed)) ?? false;
     }
     await this.process.end();
-    return saved;
+    return saved && this.savesCost !== 'never';
+  }
+
+  /** Claude Code keeps its total among its settings, which a sandbox does not let it write. */
+  get savesCost(): Preset['savesCost'] | 'never' {
+    return this.process.how.enclosure && this.preset?.id === 'claude' ? 'never' : this.preset?.savesCost;
   }
 
   #hear(update: acp.SessionUpdate): void {
