@@ -38,7 +38,8 @@ export async function connectClient(home: string): Promise<Client> {
   try {
     await once(socket, 'connect');
   } catch (error) {
-    throw systemCode(error) === 'ENOENT' || systemCode(error) === 'ECONNREFUSED' ? notRunning : error;
+    // One that is dying can still be listening, and then resets the connection.
+    throw ['ENOENT', 'ECONNREFUSED', 'ECONNRESET'].includes(systemCode(error) ?? '') ? notRunning : error;
   }
   const client = new Client(socket);
   if (address.token) unwrap(await client.send('auth', { token: address.token }));
