@@ -14,8 +14,8 @@ import { createTray } from './tray/tray.ts';
 import { serveWindow } from './window/ipc.ts';
 import { MainWindow } from './window/main-window.ts';
 
-/** Making the tray, and reading every routine for it, would hold up a window that is opening. */
-const TRAY_DELAY_MS = 1000;
+/** Making the menu would hold up a window that is opening, and so would the tray, which reads every routine. */
+const FIRST_SCREEN_MS = 600;
 
 /** Keeps an idle computer from falling asleep. The screen may still turn off. */
 function createKeepAwake(): KeepAwake {
@@ -71,7 +71,6 @@ export async function startApp(home: string, profile: string, hidden: boolean): 
     throw error;
   });
 
-  Menu.setApplicationMenu(applicationMenu(window, quit));
   // Electron's own answer is a dialog that would hold up every routine until someone closed it.
   process.on('uncaughtException', (error) => core.log.error('An unexpected error was ignored.', error));
   app.on('activate', () => window.show());
@@ -80,6 +79,8 @@ export async function startApp(home: string, profile: string, hidden: boolean): 
     // The computer may have woken in another zone.
     fillTray();
   });
-  if (!hidden) await sleep(TRAY_DELAY_MS);
+  if (!hidden) await sleep(FIRST_SCREEN_MS);
+  Menu.setApplicationMenu(applicationMenu(window, quit));
+  if (!hidden) await sleep(FIRST_SCREEN_MS);
   fillTray();
 }

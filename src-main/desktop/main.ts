@@ -38,6 +38,8 @@ async function start(): Promise<void> {
 
   if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath);
   registerPageScheme();
+  // The page loads nothing from the network, so a process for that would only slow the launch.
+  app.commandLine.appendSwitch('enable-features', 'NetworkServiceInProcess2');
   // Spares Electron building a menu of its own.
   Menu.setApplicationMenu(null);
 

@@ -1,6 +1,7 @@
 import { PLACE_PARAMETER } from '../../src-shared/bridge.ts';
 import type { Place } from '../../src-shared/notice.ts';
-import { watchAbsence } from '../home/absence.ts';
+import { useAbsence, watchAbsence } from '../home/absence.ts';
+import { UP_NEXT } from '../home/attention.ts';
 import { grants, permissionRequests } from '../permissions/records.ts';
 import { on } from '../protocol/call.ts';
 import {
@@ -12,6 +13,7 @@ import {
   settings,
   storage,
 } from '../protocol/records.ts';
+import { askAhead } from '../protocol/useReply.ts';
 import { openChanges } from '../review/records.ts';
 import { startViewerClock } from '../time/viewer-state.ts';
 import { HOME, navigate, useNavigation } from './navigation.ts';
@@ -26,6 +28,10 @@ window.addEventListener('keydown', onShortcut);
 on('window.navigate', ({ place }) => navigate(place));
 watchAbsence();
 startViewerClock();
+if ((first ?? HOME).view === 'home') {
+  askAhead('agenda.next', { count: UP_NEXT });
+  askAhead('results.summary', { since: new Date(useAbsence.getState().since).toISOString() });
+}
 for (const live of [
   bots,
   routines,

@@ -7,13 +7,12 @@ import { useChanges } from '../protocol/useChanges.ts';
 import { useReply } from '../protocol/useReply.ts';
 import { WhenAnswered } from '../protocol/WhenAnswered.tsx';
 import { useViewer } from '../time/viewer.ts';
+import { UP_NEXT } from './attention.ts';
 import { ShortList } from './ShortList.tsx';
-
-const COUNT = 10;
 
 export function UpNext({ routines }: { routines: Routine[] }): ReactNode {
   const viewer = useViewer();
-  const reply = useReply('agenda.next', { count: COUNT }, useChanges(AGENDA_CHANGES));
+  const reply = useReply('agenda.next', { count: UP_NEXT }, useChanges(AGENDA_CHANGES));
   const underWay = routines.flatMap(({ name, openRun }) => (openRun ? [{ name, run: openRun }] : []));
   const calendar = (
     <button type="button" className="link" onClick={() => navigate({ view: 'calendar' })}>

@@ -8,3 +8,6 @@ export function troubleOf({ standing }: Routine): string | undefined {
 export function hasUnread(routine: Routine): routine is Routine & Required<Pick<Routine, 'unread'>> {
   return !routine.archived && routine.unread !== undefined;
 }
+
+/** How many coming times Home shows. */
+export const UP_NEXT = 10;

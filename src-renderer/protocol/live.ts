@@ -5,7 +5,7 @@ import { messageOf } from '../../src-shared/errors.ts';
 /** Notifications that arrive within one frame cost one render. */
 const BATCH_MS = 16;
 /** Reading all the records would compete with drawing the first few. */
-const FIRST_SCREEN_MS = 150;
+const FIRST_SCREEN_MS = 250;
 /** A paged list that is left open starts again from its first page once this many records have arrived. */
 export const MAX_ARRIVALS = 2000;
 

@@ -16,6 +16,9 @@ const posix = process.platform !== 'win32';
 const bounds = (app: App) =>
   app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]!.getBounds());
 
+const hasMenu = (app) =>
+  expect.poll(() => app.electron.evaluate(({ Menu }) => Menu.getApplicationMenu() !== null)).toBe(true);
+
 test('a second launch brings the window up, and leaves one owner', async ({ computer, app }) => {
   await app.closeWindow();
   expect(await exitOf(computer.launchPlain({ args: ['--hidden'] }))).toBe(0);
@@ -115,6 +118,7 @@ test('Quit warns while a run is open, and can be called off', async ({ computer,
   test.skip(!onLinux);
   const { id } = await app.addRoutine({ prompt: 'true' });
   const pids = await computer.startLongRun(id);
+  await hasMenu(app);
   const quit = () =>
     app.electron.evaluate(({ Menu }) => void Menu.getApplicationMenu()!.getMenuItemById('quit')!.click());
 
@@ -202,6 +206,7 @@ test("the menu's shortcuts lead to their places", async ({ app, page }) => {
   await page.evaluate(
     "window.places = []; routines.on('window.navigate', ({ place }) => places.push(place.view))",
   );
+  await hasMenu(app);
   const keys = await app.electron.evaluate(({ Menu }) =>
     Menu.getApplicationMenu()!
       .items.flatMap(({ submenu }) => submenu!.items.filter(({ id }) => id && id !== 'quit'))

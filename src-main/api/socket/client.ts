@@ -39,7 +39,7 @@ export async function connectClient(home: string): Promise<Client> {
     await once(socket, 'connect');
   } catch (error) {
     // One that is dying can still be listening, and then resets the connection.
-    throw ['ENOENT', 'ECONNREFUSED', 'ECONNRESET'].includes(systemCode(error) ?? '') ? notRunning : error;
+    throw ['ENOENT', 'ECONNREFUSED', 'ECONNRESET'].includes(String(systemCode(error))) ? notRunning : error;
   }
   const client = new Client(socket);
   if (address.token) unwrap(await client.send('auth', { token: address.token }));

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { readFileSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { app, Menu, type MessageBoxOptions, protocol, session, shell, type WebContents } from 'electron';
 import { fileFor, isForBrowser, isSameSite, PAGE_SCHEME, PAGE_URL } from './addresses.ts';
@@ -36,9 +36,10 @@ export function registerPageScheme(): void {
   ]);
 }
 
-async function serveFile({ url }: Request): Promise<Response> {
+/** In one turn, since a core that is starting leaves few. */
+function serveFile({ url }: Request): Response {
   const path = fileFor(url, join(BUILD, 'renderer'));
-  const body = path && (await readFile(path).catch(() => undefined));
+  const body = path && statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path);
   if (!body) return new Response(null, { status: 404 });
   const headers = {
     'Content-Type': CONTENT_TYPES[extname(path)] ?? 'application/octet-stream',
